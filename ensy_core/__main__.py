@@ -1,0 +1,3 @@
+from ensy_core.cli import main
+
+main()

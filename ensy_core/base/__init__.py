@@ -1,0 +1,1 @@
+"""What every layer uses: refusals, progress, settings, packing and the disk cache."""

@@ -1,0 +1,51 @@
+"""The disposable disk cache: bytes by key, with the least recently used dropped past the size limit."""
+
+from collections.abc import Callable
+from contextlib import suppress
+from functools import cache
+from pathlib import Path
+from typing import Any, TypeVar
+
+from ensy_core.base import settings
+from ensy_core.base.packing import digest, pack, unpack
+
+T = TypeVar("T")
+
+
+def _entry(key: str, data: bytes | None) -> bytes:
+    if data is None:
+        raise KeyError(key)
+    return data
+
+
+@cache
+def _shelf(folder: Path) -> tuple[Any, Any]:
+    from joblib import Memory
+
+    memory = Memory(folder, verbose=0)
+    return memory, memory.cache(_entry, ignore=["data"])
+
+
+def read(key: str) -> bytes | None:
+    """The stored bytes; None if they are absent or damaged, or the folder cannot be used."""
+    with suppress(KeyError, OSError):
+        return _shelf(settings.cache_dir())[1](key, None)
+    return None
+
+
+def write(key: str, data: bytes) -> None:
+    """Store the bytes if the disk allows it: a cache that cannot be written only costs time."""
+    with suppress(OSError):
+        memory, entry = _shelf(settings.cache_dir())
+        entry(key, data)
+        memory.reduce_size(bytes_limit=settings.cache_limit())
+
+
+def remember(identity: Any, kind: type[T], compute: Callable[[], T]) -> T:
+    """An intermediate value, computed once. `identity` must hold all that the value depends on."""
+    key = digest(identity)
+    if (data := read(key)) is not None:
+        return unpack(data, kind)
+    value = compute()
+    write(key, pack(value))
+    return value

@@ -1,0 +1,84 @@
+"""The `ensy` command: the app, the sidecar, and one subcommand for each task."""
+
+import os
+import sys
+from typing import Annotated, Any
+
+import typer
+from typer.core import TyperCommand, TyperGroup
+
+from ensy_core.base import settings
+from ensy_core.base.errors import EnsyError
+from ensy_core.sidecar import tasks
+
+Host = Annotated[str, typer.Option(help="The address to listen on.")]
+
+
+class _Commands(TyperGroup):
+    """Builds a task's command only when it is run: the list in `--help` needs just the summaries."""
+
+    def list_commands(self, ctx: Any) -> list[str]:
+        return [*(name.replace("_", "-") for name in tasks.names()), *super().list_commands(ctx)]
+
+    def get_command(self, ctx: Any, cmd_name: str) -> Any:
+        if (name := cmd_name.replace("-", "_")) in tasks.names():
+            return TyperCommand(cmd_name, help=tasks.summary(name))
+        return super().get_command(ctx, cmd_name)
+
+    def resolve_command(self, ctx: Any, args: list[str]) -> Any:
+        if (name := args[0].replace("-", "_")) not in tasks.names():
+            return super().resolve_command(ctx, args)
+        from ensy_core.cli.task_command import command_for
+
+        return args[0], command_for(name), args[1:]
+
+
+app = typer.Typer(cls=_Commands, add_completion=False, pretty_exceptions_enable=False, rich_markup_mode=None)
+
+
+@app.callback(invoke_without_command=True)
+def start(
+    ctx: typer.Context,
+    port: Annotated[int | None, typer.Option(help="The app's port; 8501 or the next free one.")] = None,
+    host: Host = "127.0.0.1",
+) -> None:
+    """Fly through a language model's embeddings. With no command, opens the app."""
+    if ctx.invoked_subcommand is None:
+        from ensy_core.ui.launch import launch
+
+        launch(host, port)
+
+
+@app.command()
+def serve(port: Annotated[int, typer.Option(help="The port.")] = 8000, host: Host = "127.0.0.1") -> None:
+    """Start the sidecar alone, with the HTTP API."""
+    from ensy_core.sidecar import server
+
+    listener = server.listen(host, port)
+    typer.echo(f"API reference: http://{host}:{listener.getsockname()[1]}/docs", err=True)
+    server.serve(listener)
+
+
+@app.command()
+def precompute(
+    names: Annotated[list[str] | None, typer.Argument(help="Tasks; all by default.")] = None,
+) -> None:
+    """Rewrite the results that ship with ENSy."""
+    from ensy_core.cli.terminal import progress_bar
+    from ensy_core.sidecar import results
+
+    if settings.INSTALLED:
+        raise EnsyError("This rewrites files of the package itself, so run it in a checkout.")
+    if unknown := set(names or ()) - set(tasks.names()):
+        raise EnsyError(f"There is no task {', '.join(unknown)}. Choose from {', '.join(tasks.names())}.")
+    with progress_bar() as progress:
+        files = results.precompute(names or tasks.names(), progress)
+    typer.echo(f"Wrote {len(files)} results, {sum(file.stat().st_size for file in files) / 1e6:.1f} MB.")
+
+
+def main() -> None:
+    os.environ.setdefault("HF_HUB_DISABLE_TELEMETRY", "1")
+    try:
+        app(prog_name="ensy")
+    except EnsyError as error:
+        sys.exit(f"ensy: {error}")

@@ -1,0 +1,1 @@
+"""Neighbours, projections and their quality: arrays in, arrays out."""

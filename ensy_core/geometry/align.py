@@ -1,0 +1,18 @@
+"""Rigid moves that make layouts comparable. They change no rank, and so no score."""
+
+import numpy as np
+
+from ensy_core.base.arrays import Floats
+
+
+def fitted(coords: Floats, radius: float) -> Floats:
+    """Centre a layout and scale it so that 95% of its points lie within `radius`."""
+    centred = coords - coords.mean(axis=0)
+    reach = np.quantile(np.linalg.norm(centred, axis=1), 0.95)
+    return (centred * (radius / (reach or 1))).astype(np.float32)
+
+
+def rotation(moving: Floats, target: Floats) -> Floats:
+    """The rotation or reflection R that brings `moving @ R` closest to `target` (Procrustes)."""
+    left, _, right = np.linalg.svd((moving - moving.mean(axis=0)).T @ (target - target.mean(axis=0)))
+    return left @ right

@@ -1,0 +1,98 @@
+"""The table of projection engines. To add one, write its module and list it here.
+
+An engine is `fit(cloud, progress, notes, **parameters) -> [N, 3]`; it appends to `notes` what a reader of the
+layout should know.
+"""
+
+from collections.abc import Mapping
+from dataclasses import dataclass, field
+
+from ensy_core.base.errors import EnsyError, listed
+
+
+@dataclass(frozen=True)
+class Parameter:
+    frozen: float  # the protocol's value; an int where only whole numbers make sense
+    low: float
+    high: float
+    help: str
+
+
+@dataclass(frozen=True)
+class Engine:
+    title: str
+    fit: str  # "module:function" in this package, imported on use
+    summary: str
+    parameters: dict[str, Parameter] = field(default_factory=dict)
+    linear: bool = False  # needs no neighbour graph
+    role: str = "protocol"  # or "ablation": never ranked with the others
+    most_points: int = 300_000
+
+    @property
+    def frozen(self) -> dict[str, float]:
+        return {name: parameter.frozen for name, parameter in self.parameters.items()}
+
+    def settle(self, chosen: Mapping[str, float]) -> dict[str, float]:
+        """The frozen parameters, with the chosen ones checked and put in their place."""
+        settled = self.frozen
+        for name, value in chosen.items():
+            if (known := self.parameters.get(name)) is None:
+                takes = listed(list(self.parameters)) or "none"
+                raise EnsyError(f"{self.title} has no parameter “{name}”. It takes {takes}.")
+            whole = isinstance(known.frozen, int)
+            if not known.low <= value <= known.high or (whole and value != int(value)):
+                kind = "a whole number" if whole else "a number"
+                raise EnsyError(f"{name} must be {kind} from {known.low} to {known.high}; got {value}.")
+            settled[name] = int(value) if whole else float(value)
+        return settled
+
+
+_SEED = Parameter(42, 0, 2**31 - 1, "Another seed gives another, equally valid layout.")
+_NEIGHBOURS = Parameter(15, 2, 200, "How many neighbours each point is linked to.")
+
+ENGINES = {
+    "umap": Engine(
+        "UMAP",
+        "umap:fit",
+        "keeps neighbours together and shows clusters, but not their true sizes or distances",
+        {
+            "n_neighbors": _NEIGHBOURS,
+            "min_dist": Parameter(0.1, 0.0, 1.0, "How tightly points may pack."),
+            "seed": _SEED,
+        },
+    ),
+    "tsne": Engine(
+        "t-SNE",
+        "tsne:fit",
+        "keeps the very nearest neighbours; gaps between clusters mean little",
+        {"perplexity": Parameter(5.0, 1.0, 100.0, "Roughly how many neighbours count."), "seed": _SEED},
+    ),
+    "pca": Engine("PCA", "pca:fit", "is the shadow along the three directions of most variance", linear=True),
+    "isomap": Engine(
+        "Isomap",
+        "isomap:fit",
+        "keeps distances measured by hopping from neighbour to neighbour",
+        {"n_neighbors": _NEIGHBOURS},
+        most_points=10_000,  # it holds all pairwise path lengths: 0.4 GB at this size
+    ),
+    "pca_nc": Engine(
+        "PCA-NC (ablation)",
+        "pca:fit_uncentred",
+        "skips centring, so its first axis mostly points at the average word",
+        linear=True,
+        role="ablation",
+    ),
+}
+
+
+def engine_named(name: str) -> Engine:
+    if name not in ENGINES:
+        raise EnsyError(f"There is no engine “{name}”. Choose one of {', '.join(ENGINES)}.")
+    return ENGINES[name]
+
+
+def at_most(name: str, value: float, limit: float, notes: list[str]) -> float:
+    """Lower a parameter that the number of points cannot support, and say so."""
+    if value > limit:
+        notes.append(f"{name} was lowered from {value:g} to {limit:.3g}, the most that so few points allow.")
+    return min(value, limit)

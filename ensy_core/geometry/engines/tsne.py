@@ -1,0 +1,85 @@
+"""t-SNE by openTSNE, on the shared neighbours and with an exact gradient."""
+
+from typing import Any
+
+import numpy as np
+from numba import njit
+from openTSNE import TSNE, affinity, initialization
+from openTSNE.nearest_neighbors import PrecomputedNeighbors
+
+from ensy_core.base.arrays import Floats, Ints
+from ensy_core.base.progress import Progress
+from ensy_core.geometry.blocks import CORES, pool, split
+from ensy_core.geometry.engines import at_most
+from ensy_core.geometry.engines.pca import principal_scores
+from ensy_core.geometry.neighbours import Cloud
+
+_EXACT_UP_TO = 60_000  # in 3D, summing all pairs with SIMD beats the Barnes-Hut tree up to about here
+_EARLY, _LATE, _REPORT_EVERY = 250, 500, 5
+
+
+def fit(cloud: Cloud, progress: Progress, notes: list[str], *, perplexity: float, seed: int) -> Floats:
+    n = len(cloud)
+    perplexity = at_most("perplexity", perplexity, (n - 1) / 3, notes)
+    near = cloud.nearest(min(n - 1, round(3 * perplexity)), progress)
+    index = PrecomputedNeighbors(near.indices.astype(np.int64), near.distances.astype(np.float64))
+    start = initialization.rescale(principal_scores(cloud.vectors, 3).astype(np.float64))
+    reports = iter(range(0, 2 * (_EARLY + _LATE), _REPORT_EVERY))
+    optimiser = TSNE(
+        n_components=3,
+        early_exaggeration_iter=_EARLY,
+        n_iter=_LATE,
+        negative_gradient_method=exact_gradient if n <= _EXACT_UP_TO else "bh",
+        n_jobs=CORES,
+        random_state=seed,
+        callbacks=lambda *_: progress("Running t-SNE", next(reports) / (_EARLY + _LATE)),
+        callbacks_every_iters=_REPORT_EVERY,
+    )
+    affinities = affinity.PerplexityBasedNN(perplexity=perplexity, k_neighbors=index.k, knn_index=index)
+    jittered = initialization.jitter(start, random_state=seed)
+    return np.array(optimiser.fit(affinities=affinities, initialization=jittered))
+
+
+def exact_gradient(embedding: Floats, P: Any, **_: Any) -> tuple[float, Floats]:
+    """openTSNE's objective hook. The divergence itself is only ever logged, so it is not computed."""
+    columns = np.ascontiguousarray(embedding.T, np.float32)
+    pull, push, mass = np.empty(embedding.shape), np.empty(embedding.shape), np.empty(len(embedding))
+
+    def work(rows: slice) -> None:
+        _forces(columns, P.indptr, P.indices, P.data, rows.start, rows.stop, pull, push, mass)
+
+    list(pool.map(work, split(len(embedding))))
+    return 0.0, pull - push / mass.sum()
+
+
+@njit(nogil=True, cache=True, fastmath=True, error_model="numpy")
+def _forces(
+    columns: Floats,
+    indptr: Ints,
+    indices: Ints,
+    affinities: Floats,
+    start: int,
+    stop: int,
+    pull: Floats,
+    push: Floats,
+    mass: Floats,
+) -> None:
+    """With w = 1 / (1 + d²): the sums of p w (yi - yj), of w² (yi - yj) and of w."""
+    xs, ys, zs = columns[0], columns[1], columns[2]
+    one = np.float32(1)
+    for i in range(start, stop):
+        x, y, z = xs[i], ys[i], zs[i]
+        fx = fy = fz = total = np.float32(0)
+        for j in range(len(xs)):
+            dx, dy, dz = x - xs[j], y - ys[j], z - zs[j]
+            w = one / (one + dx * dx + dy * dy + dz * dz)
+            total += w
+            fx, fy, fz = fx + w * w * dx, fy + w * w * dy, fz + w * w * dz
+        push[i, 0], push[i, 1], push[i, 2], mass[i] = fx, fy, fz, total - one
+        ax = ay = az = 0.0
+        for edge in range(indptr[i], indptr[i + 1]):
+            j = indices[edge]
+            dx, dy, dz = x - xs[j], y - ys[j], z - zs[j]
+            strength = affinities[edge] / (one + dx * dx + dy * dy + dz * dz)
+            ax, ay, az = ax + strength * dx, ay + strength * dy, az + strength * dz
+        pull[i, 0], pull[i, 1], pull[i, 2] = ax, ay, az

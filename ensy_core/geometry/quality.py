@@ -1,0 +1,116 @@
+"""The co-ranking scores (Lee and Verleysen 2009), read off the ranks of each point's nearest neighbours."""
+
+from dataclasses import dataclass
+from functools import cached_property
+
+import numpy as np
+
+from ensy_core.base.arrays import Floats, Ints
+
+PROTOCOL_KS = (5, 10, 15, 20)
+METRICS = ("trustworthiness", "continuity", "q_nx", "b_nx")
+
+
+@dataclass(frozen=True)
+class Side:
+    """Each point's nearest neighbours in one of the two spaces. All [N, max K], nearest first."""
+
+    indices: Ints
+    other_ranks: Ints  # the rank that each has in the other space; 1 is nearest
+    cosines: Floats  # always in the original space
+
+
+@dataclass(frozen=True)
+class RankMatrix:
+    """The co-ranking matrix in bins: pairs counted by original rank (rows) and layout rank (columns)."""
+
+    counts: Ints  # [bins, bins]
+    edges: Ints  # [bins + 1]: the first rank of each bin, then N
+    points: int  # how many points' rankings were counted
+
+
+@dataclass(frozen=True)
+class Quality:
+    """How well a layout keeps neighbourhoods. Each score is a mapping from K."""
+
+    ks: tuple[int, ...]
+    n: int
+    original: Side
+    layout: Side
+
+    @cached_property
+    def trustworthiness(self) -> dict[int, float]:
+        """1 when no neighbour in the layout is a false one."""
+        return self._unpenalised(self.layout)
+
+    @cached_property
+    def continuity(self) -> dict[int, float]:
+        """1 when no real neighbour is missing from the layout."""
+        return self._unpenalised(self.original)
+
+    @cached_property
+    def qnx_local(self) -> dict[int, Floats]:
+        """[N]: the share of each point's K neighbours that the layout keeps."""
+        return {k: self.kept_counts[:, k - 1] / k for k in self.ks}
+
+    @cached_property
+    def bnx_local(self) -> dict[int, Floats]:
+        """[N]: among kept neighbours, those that fell in rank less those that rose, over K."""
+        return {k: self.balance_counts[:, k - 1] / k for k in self.ks}
+
+    @cached_property
+    def q_nx(self) -> dict[int, float]:
+        return {k: float(local.mean()) for k, local in self.qnx_local.items()}
+
+    @cached_property
+    def b_nx(self) -> dict[int, float]:
+        return {k: float(local.mean()) for k, local in self.bnx_local.items()}
+
+    @cached_property
+    def kept_counts(self) -> Ints:
+        """[N, max K]: K times the local Q_NX."""
+        return self._accumulate(np.ones_like(self.original.other_ranks))
+
+    @cached_property
+    def balance_counts(self) -> Ints:
+        """[N, max K]: K times the local B_NX."""
+        return self._accumulate(np.sign(self.original.other_ranks - self._own_ranks))
+
+    def curves(self, ks: tuple[int, ...] | None = None) -> dict[str, dict[int, float]]:
+        """The four scores by name, at those of `ks` that were measured."""
+        chosen = [k for k in ks or self.ks if k in self.ks]
+        return {name: {k: getattr(self, name)[k] for k in chosen} for name in METRICS}
+
+    def probe(self, point: int, k: int) -> dict[str, list[tuple[int, float]]]:
+        """A point's true, false and missing neighbours at K, as (row, cosine)."""
+
+        def pick(side: Side, kept: bool) -> list[tuple[int, float]]:
+            chosen = (side.other_ranks[point, :k] <= k) == kept
+            rows, cosines = side.indices[point, :k][chosen], side.cosines[point, :k][chosen]
+            return list(zip(rows.tolist(), cosines.tolist(), strict=True))
+
+        return {
+            "true": pick(self.original, True),
+            "false": pick(self.layout, False),
+            "missing": pick(self.original, False),
+        }
+
+    @property
+    def _own_ranks(self) -> Ints:
+        return np.arange(1, self.original.indices.shape[1] + 1, dtype=np.int32)
+
+    def _accumulate(self, weights: Ints) -> Ints:
+        """A neighbour counts at every K from the larger of its two ranks on."""
+        rows, width = weights.shape
+        enters = np.minimum(np.maximum(self.original.other_ranks, self._own_ranks), width + 1) - 1
+        cells = enters + (width + 1) * np.arange(rows)[:, None]
+        sums = np.bincount(cells.ravel(), weights.ravel(), rows * (width + 1))
+        return sums.reshape(rows, width + 1)[:, :width].cumsum(axis=1).astype(np.int32)
+
+    def _unpenalised(self, side: Side) -> dict[int, float]:
+        def score(k: int) -> float:
+            worst = k * (2 * self.n - 3 * k - 1) if k < self.n / 2 else (self.n - k) * (self.n - k - 1)
+            excess = np.maximum(side.other_ranks[:, :k] - k, 0).sum(dtype=np.int64)
+            return float(1 - 2 * excess / (len(side.other_ranks) * worst))
+
+        return {k: score(k) for k in self.ks}

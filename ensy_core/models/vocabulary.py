@@ -1,0 +1,88 @@
+"""A model's tokens: which words it holds whole, and how each token is shown."""
+
+from collections.abc import Sequence
+from functools import cached_property
+
+from tokenizers import Tokenizer
+
+from ensy_core.base.errors import EnsyError
+from ensy_core.base.memo import Memo
+from ensy_core.base.progress import Progress, silent
+from ensy_core.models.hub import Repo
+
+SPACE = "␣"
+_VISIBLE = {" ": SPACE, "\n": "↵", "\t": "⇥"}
+_LEAD = "a"  # a word is tokenised as it would be in mid-sentence, after this one
+
+# Byte-level BPE writes printable bytes as themselves and the others as U+0100 onward, in order.
+_PRINTABLE = [*range(33, 127), *range(161, 173), *range(174, 256)]
+_BYTES = {chr(byte): byte for byte in _PRINTABLE} | {
+    chr(256 + place): byte for place, byte in enumerate(sorted(set(range(256)) - set(_PRINTABLE)))
+}
+
+_loaded: "Memo[Vocabulary]" = Memo(4)
+
+
+class Vocabulary:
+    def __init__(self, tokenizer: Tokenizer) -> None:
+        tokenizer.no_padding()
+        tokenizer.no_truncation()
+        self.tokenizer = tokenizer
+        self.special = {id for id, added in tokenizer.get_added_tokens_decoder().items() if added.special}
+        if unknown := getattr(tokenizer.model, "unk_token", None):
+            self.special.add(tokenizer.token_to_id(unknown))
+
+    @cached_property
+    def ids(self) -> list[int]:
+        """Every id that has a token."""
+        return sorted(self.tokenizer.get_vocab().values())
+
+    def pieces(self, words: Sequence[str]) -> list[list[int]]:
+        """Each word's tokens in mid-sentence: the bare word for BERT, with its leading space for GPT-2."""
+        lead = self.tokenizer.encode(_LEAD, add_special_tokens=False).ids
+        phrases = self.tokenizer.encode_batch_fast([f"{_LEAD} {w}" for w in words], add_special_tokens=False)
+        return [phrase.ids[len(lead) :] if phrase.ids[: len(lead)] == lead else [] for phrase in phrases]
+
+    def word_ids(self, words: Sequence[str]) -> list[int | None]:
+        """Each word's token, or None if it splits or is unknown."""
+        return [
+            ids[0] if len(ids) == 1 and ids[0] not in self.special else None for ids in self.pieces(words)
+        ]
+
+    def text(self, id: int) -> str:
+        """The token as text, with its leading space. Bytes that are only part of a character are escaped."""
+        piece = self.tokenizer.id_to_token(id)
+        if self._byte_level and all(char in _BYTES for char in piece):
+            return bytes(_BYTES[char] for char in piece).decode(errors="backslashreplace")
+        return piece.replace("▁", " ")
+
+    def label(self, id: int) -> str:
+        """The token for display, with spaces, newlines and control characters made visible."""
+        return visible(self.text(id))
+
+    @cached_property
+    def _byte_level(self) -> bool:
+        decoder = self.tokenizer.decoder
+        return decoder is not None and "ByteLevel" in repr(decoder)
+
+
+def visible(text: str) -> str:
+    return "".join(_VISIBLE.get(char) or (char if char.isprintable() else ascii(char)[1:-1]) for char in text)
+
+
+def load_vocabulary(repo: Repo, progress: Progress = silent) -> Vocabulary:
+    return _loaded.get(repo, lambda: Vocabulary(_tokenizer(repo, progress)))
+
+
+def _tokenizer(repo: Repo, progress: Progress) -> Tokenizer:
+    if repo.on_disk("tokenizer.json") or "tokenizer.json" in repo.files():
+        return Tokenizer.from_file(str(repo.fetch("tokenizer.json", progress)))
+    from transformers import AutoTokenizer
+
+    older = {"vocab.txt", "vocab.json", "merges.txt", "tokenizer_config.json", "special_tokens_map.json"}
+    if not {"vocab.txt", "vocab.json"} & (present := older & set(repo.files())):
+        raise EnsyError(f"{repo.title} has no tokenizer.json or vocabulary file. Choose a text model.")
+    for file in present:
+        repo.fetch(file, progress)
+    folder = repo.fetch("config.json").parent
+    return AutoTokenizer.from_pretrained(folder, trust_remote_code=False).backend_tokenizer

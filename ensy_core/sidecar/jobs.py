@@ -1,0 +1,148 @@
+"""The job queue: one heavy job at a time, identical requests joined, unwanted jobs dropped.
+
+Each job has a thread, and the threads pass one turn among them inside the progress callback. Jobs go in
+order of arrival, but one that has run for a quantum lets those that have run less go first, so a long job
+never holds up short ones.
+"""
+
+import logging
+import threading
+import time
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager
+from dataclasses import dataclass, field
+
+from ensy_core.base.background import step_aside
+from ensy_core.base.errors import EnsyError
+from ensy_core.base.progress import Progress
+from ensy_core.base.trust import for_visitor
+from ensy_core.sidecar.status import Status
+
+Work = Callable[[Progress], Iterator[bytes]]
+_MOST_JOBS = 500
+
+
+class _Dropped(Exception):
+    """Raised inside a job that nobody waits for."""
+
+
+@dataclass(eq=False)
+class Job:
+    key: str
+    heavy: bool
+    tickets: dict[str, float] = field(default_factory=dict)  # who waits, and until when
+    stage: str = "Starting"
+    fraction: float = 0.0
+    data: bytes = b""  # the latest partial result, or the whole one
+    step: int = 0  # how many results it has yielded
+    error: str | None = None
+    done: bool = False
+    aside: bool = False  # waiting on a download, without the turn
+    served: float = 0.0  # seconds with the turn
+
+
+class Jobs:
+    def __init__(self, *, lease: float = 10.0, quantum: float = 3.0) -> None:
+        self._lease, self._quantum = lease, quantum
+        self._jobs: dict[str, Job] = {}  # in order of arrival
+        self._running: Job | None = None
+        self._since = 0.0
+        self._changed = threading.Condition()
+        self.started = 0
+
+    def __len__(self) -> int:
+        return sum(not job.done for job in list(self._jobs.values()))
+
+    def find(self, key: str) -> Job | None:
+        return self._jobs.get(key)
+
+    def join(self, key: str, ticket: str, work: Work, *, heavy: bool = True, lease: float = 0) -> Job:
+        """Wait for the job with this key, starting it if need be. A ticket waits for one job at a time."""
+        with self._changed:
+            self.leave(ticket, but=key)
+            job = self._jobs.get(key)
+            if job is None or (job.done and ticket not in job.tickets):  # so a failure can be tried again
+                if len(self) >= _MOST_JOBS:
+                    raise EnsyError("The server has too many jobs waiting. Try again in a minute.")
+                earlier, job = self._jobs.pop(key, None), Job(key, heavy)
+                job.tickets = earlier.tickets if earlier else {}
+                self._jobs[key] = job
+                self.started += 1
+                threading.Thread(target=self._work, args=(job, work), daemon=True).start()
+            job.tickets[ticket] = time.monotonic() + max(lease, self._lease)
+            return job
+
+    def leave(self, ticket: str, but: str | None = None) -> None:
+        with self._changed:
+            for job in list(self._jobs.values()):
+                if job.key != but:
+                    job.tickets.pop(ticket, None)
+                    if job.done and not _wanted(job):
+                        del self._jobs[job.key]
+            self._changed.notify_all()
+
+    def status(self, job: Job) -> Status:
+        with self._changed:
+            line = sorted(self._line(), key=lambda other: other is not self._running)
+            ahead = line.index(job) if job in line else 0
+            return Status(job.done, job.stage, job.fraction, ahead, job.step, job.error)
+
+    def _work(self, job: Job, work: Work) -> None:
+        def progress(stage: str, fraction: float) -> None:
+            job.stage, job.fraction = stage, float(fraction)
+            self._take_turn(job)
+
+        for_visitor.set(True)
+        step_aside.set(lambda: self._aside(job))
+        try:
+            self._take_turn(job)
+            for data in work(progress):
+                job.data, job.step = data, job.step + 1
+        except _Dropped:
+            pass
+        except EnsyError as error:
+            job.error = str(error)
+        except Exception as error:
+            logging.getLogger(__name__).exception("Job %s failed", job.key)
+            job.error = f"The computation failed ({type(error).__name__}). The server's log has the details."
+        finally:
+            with self._changed:
+                job.done = True
+                self._give_up_turn(job)
+
+    def _take_turn(self, job: Job) -> None:
+        with self._changed:
+            self._give_up_turn(job)
+            while True:
+                if not _wanted(job):
+                    self._jobs.pop(job.key, None)
+                    raise _Dropped
+                if job.aside or not job.heavy:
+                    return
+                if self._running is None and self._line()[0] is job:
+                    self._running, self._since = job, time.monotonic()
+                    return
+                self._changed.wait(1)
+
+    def _give_up_turn(self, job: Job) -> None:
+        if self._running is job:
+            job.served += time.monotonic() - self._since
+            self._running = None
+        self._changed.notify_all()
+
+    def _line(self) -> list[Job]:
+        ready = (job for job in self._jobs.values() if job.heavy and not job.done and not job.aside)
+        return sorted(ready, key=lambda job: job.served // self._quantum)
+
+    @contextmanager
+    def _aside(self, job: Job) -> Iterator[None]:
+        with self._changed:
+            job.aside = True
+            self._give_up_turn(job)
+        yield
+        job.aside = False
+        self._take_turn(job)
+
+
+def _wanted(job: Job) -> bool:
+    return any(until > time.monotonic() for until in job.tickets.values())

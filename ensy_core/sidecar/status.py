@@ -1,0 +1,15 @@
+"""Where a job stands, as the sidecar tells its client."""
+
+from dataclasses import dataclass
+
+HEADER = "X-ENSy-Status"
+
+
+@dataclass(frozen=True)
+class Status:
+    done: bool
+    stage: str = ""
+    fraction: float = 1.0  # of the stage
+    ahead: int = 0  # jobs that run before this one
+    step: int = 0  # partial results so far
+    error: str | None = None

@@ -1,0 +1,87 @@
+"""What a computation declares, once. Its cache key, HTTP route and CLI command follow from it."""
+
+import json
+from collections.abc import Iterator
+from typing import Annotated, Any, ClassVar, Generic, Self, TypeVar
+
+from pydantic import AfterValidator, BaseModel, ConfigDict, Field, ValidationError
+
+from ensy_core.base.errors import EnsyError
+from ensy_core.base.packing import digest, plain
+from ensy_core.base.progress import Progress
+from ensy_core.base.spreadsheet import Table, to_csv
+from ensy_core.models.menu import short_name
+
+R = TypeVar("R")
+
+ModelName = Annotated[
+    str, Field(max_length=1000, description="A short name, a hub id or a folder."), AfterValidator(short_name)
+]
+
+
+class Task(BaseModel, Generic[R]):
+    """A request. Its fields are the arguments, and `steps` computes the answer."""
+
+    model_config = ConfigDict(frozen=True, extra="forbid", allow_inf_nan=False)
+
+    result: ClassVar[type]  # a dataclass, from a module that imports neither torch nor numba
+    version: ClassVar[int] = 1  # raise it when the same request would now give another result
+    heavy: ClassVar[bool] = True  # waits its turn; light tasks answer beside the running job
+    cached: ClassVar[bool] = True
+    positional: ClassVar[tuple[str, ...]] = ()  # fields that the CLI takes without a flag
+
+    def __init__(self, **fields: Any) -> None:
+        try:
+            super().__init__(**fields)
+        except ValidationError as error:
+            raise EnsyError(complaint(error.errors())) from error
+
+    def steps(self, progress: Progress) -> Iterator[R]:
+        """Yield the result. A task that yields earlier, partial results has them shown as they come."""
+        raise NotImplementedError
+
+    def depends_on(self) -> Any:
+        """What the result depends on besides the fields: model revisions, digests of files."""
+        return None
+
+    def table(self, result: R) -> Table:
+        """The result's main numbers, for the terminal and for CSV."""
+        raise NotImplementedError
+
+    def remarks(self, result: R) -> list[str]:
+        """Sentences to print with the table."""
+        return []
+
+    def as_json(self, result: R) -> Any:
+        """What HTTP and `--json` answer."""
+        return result
+
+    def json_bytes(self, result: R) -> bytes:
+        return json.dumps(self.as_json(result), default=plain, allow_nan=False).encode()
+
+    def export(self, result: R, suffix: str) -> bytes:
+        """The contents of a file with this ending."""
+        if suffix == ".json":
+            return self.json_bytes(result)
+        if suffix == ".csv":
+            return to_csv(self.table(result)).encode("utf-8-sig")
+        raise EnsyError(f"Cannot write a “{suffix}” file. Use a name that ends in .csv or .json.")
+
+    @classmethod
+    def shipped(cls) -> list[Self]:
+        """The requests whose results come with ENSy."""
+        return []
+
+    @classmethod
+    def name(cls) -> str:
+        return cls.__module__.rpartition(".")[2]
+
+    def key(self) -> str:
+        fields = json.dumps(self.model_dump(mode="json"), sort_keys=True)
+        return f"{self.name()}-{digest((self.version, fields, self.depends_on()))}"
+
+
+def complaint(errors: Any) -> str:
+    """Pydantic's list of faults as one sentence."""
+    faults = (f"{'.'.join(str(part) for part in e['loc'] if part != 'body')}: {e['msg']}" for e in errors)
+    return "; ".join(faults).lstrip(": ") + "."

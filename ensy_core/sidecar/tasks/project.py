@@ -1,0 +1,101 @@
+"""Project a model's embeddings to 3D and score the layout."""
+
+from collections.abc import Iterator
+from typing import Annotated, Any, Literal, Self
+
+from pydantic import Field, ValidationInfo, field_validator
+
+from ensy_core.base.progress import Progress
+from ensy_core.base.spreadsheet import Table
+from ensy_core.geometry.engines import ENGINES, engine_named
+from ensy_core.geometry.quality import PROTOCOL_KS
+from ensy_core.models.menu import DEFAULT_MODELS
+from ensy_core.sidecar.task import ModelName, Task
+from ensy_core.spaces.lexicon import frozen_lexicon
+from ensy_core.spaces.projection import Projection, measure
+from ensy_core.spaces.sources import open_space, revision_of
+
+WordList = Annotated[tuple[Annotated[str, Field(max_length=200)], ...], Field(max_length=100_000)]
+TABLE_K = 10  # Appendix B lists each word's neighbours at one K
+
+
+class ProjectRequest(Task[Projection]):
+    result = Projection
+    positional = ("model", "engine")
+
+    model: ModelName = "bert"
+    engine: str = Field("umap", description=", ".join(ENGINES))
+    words: Literal["lexicon", "all"] | WordList = Field(
+        "lexicon", description="lexicon, all, or a JSON list."
+    )
+    without: WordList = Field((), description="A word to leave out.")
+    parameters: dict[str, int | float] = Field(
+        {}, description='Off-protocol parameters as JSON, such as {"perplexity": 30}.'
+    )
+
+    @field_validator("engine")
+    @classmethod
+    def _known(cls, engine: str) -> str:
+        engine_named(engine)
+        return engine
+
+    @field_validator("parameters")
+    @classmethod
+    def _changed_only(cls, chosen: dict[str, float], info: ValidationInfo) -> dict[str, float]:
+        """Naming a frozen value is the same request as leaving it out."""
+        engine = engine_named(info.data.get("engine", ""))
+        return {name: value for name, value in engine.settle(chosen).items() if value != engine.frozen[name]}
+
+    def depends_on(self) -> Any:
+        return revision_of(self.model), frozen_lexicon().sha256, ENGINES[self.engine].frozen
+
+    def steps(self, progress: Progress) -> Iterator[Projection]:
+        space = open_space(self.model, self.words, self.without, progress)
+        yield measure(space, self.engine, self.parameters, progress)
+
+    def table(self, result: Projection) -> Table:
+        return result.scores(PROTOCOL_KS) or result.scores()
+
+    def remarks(self, result: Projection) -> list[str]:
+        return [f"{result.origin.name}, {result.engine_title}, N = {len(result.labels):,}.", *result.notes]
+
+    def as_json(self, result: Projection, k: int = TABLE_K) -> Any:
+        """The schema of the thesis's Appendix B, with the local Q_NX added."""
+        quality = result.quality
+        k = min(k, quality.ks[-1])
+        metrics = quality.curves(PROTOCOL_KS)
+        local = {
+            name: {size: getattr(quality, name)[size].tolist() for size in metrics["q_nx"]}
+            for name in ("bnx_local", "qnx_local")
+        }
+        categories = result.columns[result.classes] if result.classes else None
+
+        def node(row: int) -> dict[str, Any]:
+            return {
+                "id": row,
+                "label": result.labels[row],
+                "token_id": None if result.token_ids is None else int(result.token_ids[row]),
+                "category": categories and categories[row],
+                "coords": dict(zip(("x3d", "y3d", "z3d"), result.layout.coords[row].tolist(), strict=True)),
+                **{
+                    name: {size: values[row] for size, values in by_k.items()} for name, by_k in local.items()
+                },
+                **{
+                    f"{kind}_neighbors": [
+                        {"label": result.labels[other], "cosine_similarity": round(cosine, 5)}
+                        for other, cosine in found
+                    ]
+                    for kind, found in quality.probe(row, k).items()
+                },
+            }
+
+        return {
+            "status": "STABLE",
+            "meta": {**result.manifest(), "neighbors_k": k},
+            "nodes": [node(row) for row in range(len(result.labels))],
+            "metrics": {**metrics, "silhouette": result.silhouette},
+        }
+
+    @classmethod
+    def shipped(cls) -> list[Self]:
+        return [cls(model=model, engine=engine) for model in DEFAULT_MODELS for engine in ENGINES]

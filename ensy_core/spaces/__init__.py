@@ -1,0 +1,1 @@
+"""Labelled vectors: from a model, a file or a checkpoint; and the lexicon."""

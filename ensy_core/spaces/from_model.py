@@ -1,0 +1,80 @@
+"""Spaces cut from a model's input embedding table."""
+
+from collections.abc import Collection, Iterable
+from dataclasses import replace
+from pathlib import Path
+
+import numpy as np
+
+from ensy_core.base.errors import EnsyError, listed
+from ensy_core.base.packing import digest
+from ensy_core.base.progress import Progress, silent
+from ensy_core.models.architecture import architecture
+from ensy_core.models.hub import Repo, locate
+from ensy_core.models.table import find_table, read_rows
+from ensy_core.models.vocabulary import load_vocabulary
+from ensy_core.spaces.lexicon import frozen_lexicon
+from ensy_core.spaces.space import Origin, Space, make_space
+
+
+def load_space(
+    model: str | Path,
+    words: str | Iterable[str] = "lexicon",
+    *,
+    without: Collection[str] = (),
+    progress: Progress = silent,
+) -> Space:
+    """A model's embeddings of the `"lexicon"`, of a list of words, or of `"all"` its tokens.
+
+    Words that the model does not hold as one token are left out with a note, and so are those in `without`.
+    """
+    repo = locate(model)
+    if words == "all":
+        vocabulary, rows = load_vocabulary(repo, progress), find_table(repo).rows
+        ids = [id for id in vocabulary.ids if id < rows]
+        return token_space(repo, [vocabulary.label(id) for id in ids], ids, progress)
+    if words == "lexicon":
+        return _lexicon_space(repo, without, progress)
+    if isinstance(words, str):
+        raise EnsyError(f'words must be "lexicon", "all" or a list; for one word write ["{words}"].')
+    tidy = dict.fromkeys(word.strip() for word in words)
+    return _word_space(repo, [word for word in tidy if word and word not in without], progress)
+
+
+def split_words(model: str, words: list[str], progress: Progress = silent) -> list[str]:
+    """Those of `words` that the model does not hold as one token."""
+    held = _held(locate(model), words, progress)
+    return [word for word in words if word not in held]
+
+
+def token_space(repo: Repo, labels: list[str], ids: list[int], progress: Progress = silent) -> Space:
+    """The rows of these token ids, under these labels."""
+    rows = np.array(ids, np.int32)
+    origin = Origin(repo.title, repo.id, repo.revision, architecture(repo), digest(labels))
+    return make_space(labels, read_rows(repo, rows, progress), origin, token_ids=rows, in_place=True)
+
+
+def _held(repo: Repo, words: list[str], progress: Progress) -> dict[str, int]:
+    ids, rows = load_vocabulary(repo, progress).word_ids(words), find_table(repo).rows
+    return {word: id for word, id in zip(words, ids, strict=True) if id is not None and id < rows}
+
+
+def _word_space(repo: Repo, words: list[str], progress: Progress) -> Space:
+    if not (held := _held(repo, words, progress)):
+        raise EnsyError(
+            f"{repo.title} holds none of these as one token: {listed(words)}. Try commoner words."
+        )
+    space = token_space(repo, list(held), list(held.values()), progress)
+    if split := [word for word in words if word not in held]:
+        space.notes.append(f"Left out, as not one token in {repo.title}: {listed(split)}.")
+    return space
+
+
+def _lexicon_space(repo: Repo, without: Collection[str], progress: Progress) -> Space:
+    lexicon = frozen_lexicon()
+    space = _word_space(repo, [word for word in lexicon.words if word not in without], progress)
+    if others := [word for word in lexicon.words if word in without]:
+        space.notes.append(f"Left out, as not one token in every model compared: {listed(others)}.")
+    used = replace(lexicon, words={word: lexicon.words[word] for word in space.labels})
+    origin = replace(space.origin, dataset_hash=used.sha256)
+    return replace(space, origin=origin, columns={"category": list(used.words.values())})

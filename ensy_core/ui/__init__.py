@@ -1,0 +1,1 @@
+"""Widgets, figures and scene mounts that the pages share: the only Streamlit code in the package."""
