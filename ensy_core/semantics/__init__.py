@@ -1,0 +1,1 @@
+"""What words mean to a space: neighbours, analogies, axes, association tests and SAE features."""
