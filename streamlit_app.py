@@ -1,0 +1,27 @@
+"""ENSy's entry point: `streamlit run streamlit_app.py`, or just `ensy`."""
+
+from pathlib import Path
+
+import streamlit as st
+
+from ensy_core.ui import shell
+
+PAGES = {
+    "manifold": "Manifold",
+    "metrics_grid": "Metrics Grid",
+    "vector_field": "Vector Field",
+    "sankey": "Sankey",
+    "thought_sphere": "Thought Sphere",
+    "semantic_axes": "Semantic Axes",
+    "features": "Features",
+    "word2vec": "Word2Vec",
+    "guide": "Guide",
+}
+
+
+def main() -> None:
+    folder = Path(__file__).parent / "pages"
+    shell.navigate({name: title for name, title in PAGES.items() if (folder / f"{name}.py").is_file()})
+
+
+app = st.App(main, routes=shell.routes(), lifespan=shell.lifespan)

@@ -18,6 +18,7 @@ _PUBLIC = {
     "read_vectors": "spaces.files",
     "write_vectors": "spaces.files",
     "read_words": "spaces.files",
+    "add_layout": "spaces.files",
     "vector_field": "generation.field",
     "swarm": "generation.swarm",
     "thought_sphere": "generation.sphere",

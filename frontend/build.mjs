@@ -1,4 +1,4 @@
-// Bundles src/main.ts, one chunk for each scene, and the fonts into the Python package.
+// Bundles src/main.ts, with every scene, and the fonts into the Python package.
 import { cpSync, rmSync } from "node:fs";
 import { build } from "esbuild";
 
@@ -16,7 +16,6 @@ await build({
   entryPoints: ["src/main.ts"],
   outdir,
   bundle: true,
-  splitting: true,
   minify: true,
   format: "esm",
   target: "es2022",

@@ -17,7 +17,9 @@ class BundleHook(BuildHookInterface):
         if self.target_name != "wheel":
             return
         root = Path(self.root)
-        self._npm(root / "frontend", "ci", "--ignore-scripts", "--no-audit", "--no-fund", "--omit=dev")
+        # Users are spared the linter and compiler; a developer who has them keeps them.
+        checks = "--include=dev" if (root / "frontend/node_modules/typescript").exists() else "--omit=dev"
+        self._npm(root / "frontend", "ci", "--ignore-scripts", "--no-audit", "--no-fund", checks)
         self._npm(root / "frontend", "run", "build")
         if not (root / "ensy_core/ui/static/main.js").is_file():
             raise RuntimeError("esbuild wrote no bundle.")

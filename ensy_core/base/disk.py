@@ -1,5 +1,6 @@
-"""The disposable disk cache: bytes by key, with the least recently used dropped past the size limit."""
+"""Bytes by key: those that ship with ENSy, then the disposable cache, which drops the least recently used."""
 
+import lzma
 from collections.abc import Callable
 from contextlib import suppress
 from functools import cache
@@ -10,6 +11,20 @@ from ensy_core.base import settings
 from ensy_core.base.packing import digest, pack, unpack
 
 T = TypeVar("T")
+
+SHIPPED = settings.DATA / "shipped"
+_FILTERS = [
+    {"id": lzma.FILTER_LZMA2, "preset": 9, "dict_size": 2**23, "lc": 2, "lp": 2}
+]  # for 4-byte numbers
+
+
+def shipped_file(key: str) -> Path:
+    return SHIPPED / f"{key}.safetensors.xz"
+
+
+def ship(key: str, data: bytes) -> Path:
+    (file := shipped_file(key)).write_bytes(lzma.compress(data, filters=_FILTERS))
+    return file
 
 
 def _entry(key: str, data: bytes | None) -> bytes:
@@ -29,6 +44,8 @@ def _shelf(folder: Path) -> tuple[Any, Any]:
 def read(key: str) -> bytes | None:
     """The stored bytes; None if they are absent or damaged, or the folder cannot be used."""
     with suppress(KeyError, OSError):
+        if (file := shipped_file(key)).is_file():
+            return lzma.decompress(file.read_bytes())
         return _shelf(settings.cache_dir())[1](key, None)
     return None
 
@@ -42,8 +59,8 @@ def write(key: str, data: bytes) -> None:
 
 
 def remember(identity: Any, kind: type[T], compute: Callable[[], T]) -> T:
-    """An intermediate value, computed once. `identity` must hold all that the value depends on."""
-    key = digest(identity)
+    """An intermediate value, computed once. `identity` is a key, or all that the value depends on."""
+    key = identity if isinstance(identity, str) else digest(identity)
     if (data := read(key)) is not None:
         return unpack(data, kind)
     value = compute()

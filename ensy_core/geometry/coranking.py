@@ -50,8 +50,8 @@ def rank_matrix(vectors: ArrayLike, coords: ArrayLike, *, bins: int = 60, most: 
 
     def work(rows: slice) -> None:
         found = np.empty((2, rows.stop - rows.start, n), np.int64)
-        for metric, out in zip((high, low), found, strict=True):
-            order = np.argsort(metric.block(points[rows]), axis=1, kind="stable")
+        for distances, out in zip((high.block, low.block), found, strict=True):
+            order = np.argsort(distances(points[rows]), axis=1, kind="stable")
             np.put_along_axis(out, order, np.append(bin_of_rank, bins)[None], axis=1)  # itself: a spare bin
         parts.append(np.bincount((found[0] * (bins + 1) + found[1]).ravel(), minlength=(bins + 1) ** 2))
 

@@ -38,7 +38,9 @@ class Repo:
             from huggingface_hub import repo_info
 
             with explained(self.name):
-                info = repo_info(self.id, revision=self.revision, repo_type=self.kind, token=token(self.name))
+                info: Any = repo_info(
+                    self.id, revision=self.revision, repo_type=self.kind, token=token(self.name)
+                )
             return [file.rfilename for file in info.siblings or []]
 
         return disk.remember(("files", self.id, self.revision), list[str], ask)
@@ -118,6 +120,7 @@ def _latest(name: str, hub_id: str, kind: str, credentials: bool | None) -> str:
 def explained(name: str) -> Iterator[None]:
     """Turn the hub client's failures into a sentence that says what to do."""
     from huggingface_hub import errors
+    from huggingface_hub.errors import HTTPError  # type: ignore[attr-defined]
 
     try:
         yield
@@ -126,7 +129,7 @@ def explained(name: str) -> Iterator[None]:
             f"“{name}” is not a model name. Use {', '.join(MENU)} or a hub id such as "
             "FacebookAI/roberta-base. Folders work from Python and the command line."
         ) from error
-    except (errors.HTTPError, errors.RevisionResolutionError, OSError) as error:
+    except (HTTPError, errors.RevisionResolutionError, OSError) as error:
         raise EnsyError(_diagnosis(name, error)) from error
 
 
@@ -134,7 +137,7 @@ def _diagnosis(name: str, error: BaseException) -> str:
     from huggingface_hub import errors
 
     title, hub_id = title_of(name), MENU[name].hub_id if name in MENU else name
-    cause: BaseException | None = error
+    cause: Any = error
     while cause and not isinstance(cause, errors.HfHubHTTPError):
         cause = cause.__cause__
     status = cause.response.status_code if cause else None

@@ -14,7 +14,7 @@ from fastapi.exceptions import RequestValidationError
 from fastapi.responses import JSONResponse
 
 from ensy_core.base.errors import EnsyError
-from ensy_core.base.packing import unpack
+from ensy_core.base.packing import plain, unpack
 from ensy_core.sidecar import results, tasks
 from ensy_core.sidecar.guard import Guard
 from ensy_core.sidecar.jobs import Jobs
@@ -74,8 +74,7 @@ async def keep_space(http: Request) -> dict[str, str]:
             sent = unpack(data, Space)
         except Exception as error:
             raise EnsyError("The body is not a packed space.") from error
-        rest: dict[str, Any] = {"token_ids": sent.token_ids, "columns": sent.columns, "notes": sent.notes}
-        return keep(make_space(sent.labels, sent.vectors, sent.origin, **rest))
+        return keep(make_space(**plain(sent)))
 
     return {"name": await run_in_threadpool(store, await http.body())}
 

@@ -1,6 +1,5 @@
 """Find a task's result among the shipped ones or in the disk cache, or compute and store it."""
 
-import lzma
 from collections import deque
 from collections.abc import Iterator
 from pathlib import Path
@@ -9,23 +8,12 @@ from typing import Any
 from ensy_core.base import disk
 from ensy_core.base.packing import pack, unpack
 from ensy_core.base.progress import Progress, silent
-from ensy_core.base.settings import DATA
 from ensy_core.sidecar import tasks
 from ensy_core.sidecar.task import R, Task
 
-SHIPPED = DATA / "shipped"
-
-
-def shipped_file(key: str) -> Path:
-    return SHIPPED / f"{key}.safetensors.xz"
-
 
 def lookup(task: Task[Any], key: str) -> bytes | None:
-    if not task.cached:
-        return None
-    if (file := shipped_file(key)).is_file():
-        return lzma.decompress(file.read_bytes())
-    return disk.read(key)
+    return disk.read(key) if task.cached else None
 
 
 def produce(task: Task[Any], key: str, progress: Progress) -> Iterator[bytes]:
@@ -49,9 +37,8 @@ def precompute(names: list[str], progress: Progress = silent) -> list[Path]:
         requests = tasks.load(name).shipped()
         for number, task in enumerate(requests):
             progress(f"Precomputing {name}", number / len(requests))
-            written.append(file := shipped_file(task.key()))
-            file.write_bytes(lzma.compress(pack(_last(task.steps(silent)))))
-        for stale in set(SHIPPED.glob(f"{name}-*")) - set(written):
+            written.append(disk.ship(task.key(), pack(_last(task.steps(silent)))))
+        for stale in set(disk.SHIPPED.glob(f"{name}-*")) - set(written):
             stale.unlink()
     return written
 

@@ -7,6 +7,7 @@ from importlib.metadata import version
 from typing import Any
 
 from ensy_core.base.arrays import Ints
+from ensy_core.base.errors import EnsyError, listed
 from ensy_core.base.progress import Progress, silent
 from ensy_core.base.spreadsheet import Table
 from ensy_core.geometry.engines import ENGINES
@@ -36,6 +37,8 @@ class Projection:
 
     @property
     def engine_title(self) -> str:
+        if self.layout.engine not in ENGINES:  # a layout made elsewhere goes by its own name
+            return self.layout.engine
         return ENGINES[self.layout.engine].title + ("" if self.layout.protocol else ", off-protocol")
 
     def manifest(self) -> dict[str, Any]:
@@ -48,7 +51,7 @@ class Projection:
             "total_tokens": len(self.labels),
             "dataset_hash": self.origin.dataset_hash,
             "engine": self.layout.engine,
-            "ablation": ENGINES[self.layout.engine].role == "ablation",
+            "ablation": self.layout.engine in ENGINES and ENGINES[self.layout.engine].role == "ablation",
             "protocol": self.layout.protocol,
             "algorithm_params": {"n_components": 3, "metric": "cosine", **self.layout.parameters},
             "library_versions": self.library_versions,
@@ -79,16 +82,31 @@ class Projection:
 
 
 def measure(
-    space: Space, engine: str, parameters: Mapping[str, float], progress: Progress = silent
+    space: Space,
+    engine: str,
+    parameters: Mapping[str, float],
+    classes: str | None = None,
+    progress: Progress = silent,
 ) -> Projection:
     """Project a space and score the layout."""
+    return score(space, project(space, engine, progress=progress, **parameters), classes, progress)
+
+
+def score(
+    space: Space, layout: Layout, classes: str | None = None, progress: Progress = silent
+) -> Projection:
+    """Score a layout of a space. The silhouette's classes are the named column, or the first."""
     from ensy_core.geometry.coranking import coranking, rank_matrix
     from ensy_core.geometry.silhouette import cosine_silhouette, silhouette
 
-    layout = project(space, engine, progress=progress, **parameters)
+    if classes is not None and classes not in space.columns:
+        raise EnsyError(f"There is no column “{classes}”. The columns are: {listed(list(space.columns))}.")
     ks = range(1, min(MOST_K, len(space) - 2) + 1)
-    classes = next(iter(space.columns), None)
+    classes = classes or next(iter(space.columns), None)
     groups = space.columns[classes] if classes else []
+    quality = coranking(space.vectors, layout.coords, ks, progress=progress)
+    for side in (quality.original, quality.layout):  # four decimals are shown; the rest would not compress
+        side.cosines[:] = side.cosines.round(4)
     return Projection(
         space.origin,
         space.vectors.shape[1],
@@ -97,7 +115,7 @@ def measure(
         space.columns,
         classes,
         layout,
-        coranking(space.vectors, layout.coords, ks, progress=progress),
+        quality,
         rank_matrix(space.vectors, layout.coords),
         silhouette(layout.coords, groups, progress),
         cosine_silhouette(space.vectors, groups),

@@ -1,1 +1,92 @@
-export {}
+// The bundle's entry: mounts the scene that Python named, and keeps it alive across reruns.
+import controlsCss from "./controls/controls.css";
+import { el } from "./host/dom";
+import { Host, type Link, type Scene, type SceneModule, type View } from "./host/host";
+import { isDark } from "./host/palette";
+import { unpack } from "./host/unpack";
+
+interface Payload {
+  scene: string;
+  height: string;
+  view: View;
+  data: unknown;
+}
+
+export interface Component {
+  parentElement: HTMLElement | ShadowRoot;
+  data: Uint8Array;
+  setStateValue?: (name: string, value: unknown) => void;
+  setTriggerValue?: (name: string, value: unknown) => void;
+}
+
+const mounts = new WeakMap<Node, Mount>();
+const fonts = Promise.allSettled(
+  ['12px "Fira Code"', 'italic 16px "EB Garamond"'].map((font) => document.fonts.load(font)),
+);
+
+class Mount {
+  private readonly frame = el("div", { className: "frame" });
+  /** Takes the page's background as its colour, so that a change of theme ends a transition on it. */
+  private readonly probe = el("i", { className: "probe", ontransitionend: () => this.open() });
+  private readonly link: Link = { report: () => {}, send: () => {}, live: false };
+  private payload?: Payload;
+  private module?: SceneModule<unknown>;
+  private shown?: { host: Host; scene: Scene<unknown> };
+  private closed = false;
+
+  constructor(private readonly parent: Component["parentElement"]) {
+    parent.append(this.frame);
+  }
+
+  async update({ data, setStateValue, setTriggerValue }: Component): Promise<void> {
+    this.link.live = setStateValue !== undefined;
+    this.link.report = (view) => setStateValue?.("view", view);
+    this.link.send = (event) => setTriggerValue?.("event", event);
+    this.payload = unpack<Payload>(data);
+    this.module ??= await import(`./scenes/${this.payload.scene}/index.ts`);
+    await fonts;
+    if (this.shown) this.shown.scene.update(this.payload.data);
+    else this.open();
+  }
+
+  close(): void {
+    this.closed = true;
+    this.clear();
+    this.frame.remove();
+    mounts.delete(this.parent);
+  }
+
+  private open(): void {
+    if (this.closed || !this.module || !this.payload) return;
+    const view = this.shown?.host.view ?? this.payload.view;
+    this.clear();
+    const root = el("div", { className: "root" });
+    root.style.setProperty("--height", this.payload.height);
+    this.frame.replaceChildren(el("style", {}, controlsCss, this.module.css ?? ""), this.probe, root);
+    const host = new Host(root, isDark(getComputedStyle(this.probe).color), view, this.link);
+    try {
+      this.shown = { host, scene: this.module.create(host) };
+    } catch (error) {
+      if (!String(error).includes("WebGL")) throw error;
+      root.replaceChildren(
+        el("p", { className: "notice" }, "This view needs WebGL, which is off in this browser."),
+      );
+      return;
+    }
+    this.shown.scene.update(this.payload.data);
+  }
+
+  private clear(): void {
+    this.shown?.scene.dispose?.();
+    this.shown?.host.dispose();
+    this.shown = undefined;
+  }
+}
+
+/** Streamlit calls this on every new payload, and what it returns once, at unmount. */
+export function render(component: Component): () => void {
+  const mount = mounts.get(component.parentElement) ?? new Mount(component.parentElement);
+  mounts.set(component.parentElement, mount);
+  void mount.update(component);
+  return () => mount.close();
+}

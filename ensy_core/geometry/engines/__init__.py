@@ -66,6 +66,7 @@ ENGINES = {
         "tsne:fit",
         "keeps the very nearest neighbours; gaps between clusters mean little",
         {"perplexity": Parameter(5.0, 1.0, 100.0, "Roughly how many neighbours count."), "seed": _SEED},
+        most_points=60_000,
     ),
     "pca": Engine("PCA", "pca:fit", "is the shadow along the three directions of most variance", linear=True),
     "isomap": Engine(

@@ -1,4 +1,8 @@
-"""t-SNE by openTSNE, on the shared neighbours and with an exact gradient."""
+"""t-SNE by openTSNE, on the shared neighbours and with an exact gradient.
+
+In 3D, summing over all pairs with SIMD is faster than a Barnes-Hut tree at every size that the engine takes.
+The kernel is Student's t with two degrees of freedom, as in scikit-learn for three dimensions.
+"""
 
 from typing import Any
 
@@ -9,12 +13,11 @@ from openTSNE.nearest_neighbors import PrecomputedNeighbors
 
 from ensy_core.base.arrays import Floats, Ints
 from ensy_core.base.progress import Progress
-from ensy_core.geometry.blocks import CORES, pool, split
+from ensy_core.geometry.blocks import pool, split
 from ensy_core.geometry.engines import at_most
 from ensy_core.geometry.engines.pca import principal_scores
 from ensy_core.geometry.neighbours import Cloud
 
-_EXACT_UP_TO = 60_000  # in 3D, summing all pairs with SIMD beats the Barnes-Hut tree up to about here
 _EARLY, _LATE, _REPORT_EVERY = 250, 500, 5
 
 
@@ -29,8 +32,7 @@ def fit(cloud: Cloud, progress: Progress, notes: list[str], *, perplexity: float
         n_components=3,
         early_exaggeration_iter=_EARLY,
         n_iter=_LATE,
-        negative_gradient_method=exact_gradient if n <= _EXACT_UP_TO else "bh",
-        n_jobs=CORES,
+        negative_gradient_method=exact_gradient,
         random_state=seed,
         callbacks=lambda *_: progress("Running t-SNE", next(reports) / (_EARLY + _LATE)),
         callbacks_every_iters=_REPORT_EVERY,
@@ -49,7 +51,7 @@ def exact_gradient(embedding: Floats, P: Any, **_: Any) -> tuple[float, Floats]:
         _forces(columns, P.indptr, P.indices, P.data, rows.start, rows.stop, pull, push, mass)
 
     list(pool.map(work, split(len(embedding))))
-    return 0.0, pull - push / mass.sum()
+    return 0.0, 1.5 * (pull - push / mass.sum())  # a quarter of the gradient, as openTSNE expects
 
 
 @njit(nogil=True, cache=True, fastmath=True, error_model="numpy")
@@ -64,22 +66,24 @@ def _forces(
     push: Floats,
     mass: Floats,
 ) -> None:
-    """With w = 1 / (1 + d²): the sums of p w (yi - yj), of w² (yi - yj) and of w."""
+    """With w = 1 / (2 + d²) and q = w^1.5: the sums of p w (yi - yj), of q w (yi - yj) and of q."""
     xs, ys, zs = columns[0], columns[1], columns[2]
-    one = np.float32(1)
+    one, two = np.float32(1), np.float32(2)
     for i in range(start, stop):
         x, y, z = xs[i], ys[i], zs[i]
         fx = fy = fz = total = np.float32(0)
         for j in range(len(xs)):
             dx, dy, dz = x - xs[j], y - ys[j], z - zs[j]
-            w = one / (one + dx * dx + dy * dy + dz * dz)
-            total += w
-            fx, fy, fz = fx + w * w * dx, fy + w * w * dy, fz + w * w * dz
-        push[i, 0], push[i, 1], push[i, 2], mass[i] = fx, fy, fz, total - one
+            root = one / np.sqrt(two + dx * dx + dy * dy + dz * dz)
+            w = root * root
+            total += w * root
+            force = w * w * root
+            fx, fy, fz = fx + force * dx, fy + force * dy, fz + force * dz
+        push[i, 0], push[i, 1], push[i, 2], mass[i] = fx, fy, fz, total - 2**-1.5  # less the point itself
         ax = ay = az = 0.0
         for edge in range(indptr[i], indptr[i + 1]):
             j = indices[edge]
             dx, dy, dz = x - xs[j], y - ys[j], z - zs[j]
-            strength = affinities[edge] / (one + dx * dx + dy * dy + dz * dz)
+            strength = affinities[edge] / (two + dx * dx + dy * dy + dz * dz)
             ax, ay, az = ax + strength * dx, ay + strength * dy, az + strength * dz
         pull[i, 0], pull[i, 1], pull[i, 2] = ax, ay, az

@@ -30,7 +30,14 @@ class _Epochs:
 
 
 def fit(
-    cloud: Cloud, progress: Progress, notes: list[str], *, n_neighbors: int, min_dist: float, seed: int
+    cloud: Cloud,
+    progress: Progress,
+    notes: list[str],
+    *,
+    n_neighbors: int,
+    min_dist: float,
+    seed: int,
+    dimensions: int = 3,
 ) -> Floats:
     n = len(cloud)
     n_neighbors = int(at_most("n_neighbors", n_neighbors, n - 1, notes))
@@ -39,7 +46,7 @@ def fit(
     umap = in_background("umap", stage, lambda _: import_module("umap"), progress)
     progress(stage, 0.5)
     model = umap.UMAP(
-        n_components=3,
+        n_components=dimensions,
         n_neighbors=n_neighbors,
         min_dist=min_dist,
         metric="cosine",

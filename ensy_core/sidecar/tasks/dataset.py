@@ -20,13 +20,13 @@ class DatasetRequest(Task[Lexicon]):
     positional = ("models",)
 
     models: tuple[ModelName, ...] = Field(
-        DEFAULT_MODELS,
+        default=DEFAULT_MODELS,
         min_length=1,
         max_length=12,
         description="Each word must be one token in all of these.",
     )
     treebank: str | None = Field(
-        None, description="NLTK's treebank.zip or its folder; else it is downloaded."
+        default=None, description="NLTK's treebank.zip or its folder; else it is downloaded."
     )
 
     def steps(self, progress: Progress) -> Iterator[Lexicon]:

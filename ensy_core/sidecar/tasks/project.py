@@ -24,13 +24,14 @@ class ProjectRequest(Task[Projection]):
     positional = ("model", "engine")
 
     model: ModelName = "bert"
-    engine: str = Field("umap", description=", ".join(ENGINES))
+    engine: str = Field(default="umap", description=", ".join(ENGINES))
     words: Literal["lexicon", "all"] | WordList = Field(
-        "lexicon", description="lexicon, all, or a JSON list."
+        default="lexicon", description="lexicon, all, or a JSON list."
     )
-    without: WordList = Field((), description="A word to leave out.")
+    without: WordList = Field(default=(), description="A word to leave out.")
+    classes: str | None = Field(default=None, description="The silhouette's column; else the first.")
     parameters: dict[str, int | float] = Field(
-        {}, description='Off-protocol parameters as JSON, such as {"perplexity": 30}.'
+        default={}, description='Off-protocol parameters as JSON, such as {"perplexity": 30}.'
     )
 
     @field_validator("engine")
@@ -51,7 +52,7 @@ class ProjectRequest(Task[Projection]):
 
     def steps(self, progress: Progress) -> Iterator[Projection]:
         space = open_space(self.model, self.words, self.without, progress)
-        yield measure(space, self.engine, self.parameters, progress)
+        yield measure(space, self.engine, self.parameters, self.classes, progress)
 
     def table(self, result: Projection) -> Table:
         return result.scores(PROTOCOL_KS) or result.scores()
@@ -82,7 +83,7 @@ class ProjectRequest(Task[Projection]):
                 },
                 **{
                     f"{kind}_neighbors": [
-                        {"label": result.labels[other], "cosine_similarity": round(cosine, 5)}
+                        {"label": result.labels[other], "cosine_similarity": round(cosine, 4)}
                         for other, cosine in found
                     ]
                     for kind, found in quality.probe(row, k).items()

@@ -1,0 +1,64 @@
+"""The Manifold page's own controls, and the record of what it shows."""
+
+from typing import Any
+
+import streamlit as st
+
+from ensy_core.geometry.engines import ENGINES
+from ensy_core.models.menu import title_of
+from ensy_core.sidecar.tasks.project import ProjectRequest
+from ensy_core.sidecar.tasks.shared_words import SharedWordsRequest
+from ensy_core.spaces.projection import Projection
+from ensy_core.spaces.sources import KEPT
+from ensy_core.ui.pickers import choice, unlink
+from ensy_core.ui.text import literal
+from ensy_core.ui.waiting import ask_all, wait_for
+
+
+def engine_picker() -> str:
+    return choice(st.radio, "Projection", {name: engine.title for name, engine in ENGINES.items()}, "engine")
+
+
+def explore(engine: str) -> dict[str, float]:
+    """The engine's parameters, which stay frozen until the switch frees them."""
+    known = ENGINES[engine].parameters
+    about = "Free the frozen parameters. The result is then marked off-protocol."
+    if not st.toggle(
+        "Explore parameters", key="explore", bind="query-params", help=about, disabled=not known
+    ):
+        return {}
+    chosen = {}
+    for name, parameter in known.items():
+        widget: Any = st.number_input if name == "seed" else st.slider
+        bounds = (parameter.low, parameter.high, parameter.frozen)
+        chosen[name] = widget(literal(name), *bounds, key=name, bind="query-params", help=parameter.help)
+    return chosen
+
+
+def unshared_words() -> tuple[str, ...]:
+    """A link from Metrics Grid names the models compared, so that its cell opens on the same words."""
+    if not (models := tuple(st.query_params.get_all("among"))):
+        return ()
+    st.sidebar.caption(literal(f"Only words shared by {', '.join(map(title_of, models))}."))
+    st.sidebar.button("Use the whole lexicon", on_click=unlink, args=("among",))
+    return wait_for(SharedWordsRequest(models=models), "shared").without
+
+
+def anchor_for(request: ProjectRequest) -> Projection | None:
+    """What layouts are turned to match: the opening picture for models, its own PCA for any other space."""
+    own = ProjectRequest(model=request.model, engine="pca") if request.model.startswith(KEPT) else None
+    return ask_all([own or ProjectRequest()], "anchor")[0].result
+
+
+def record(projection: Projection) -> list[str]:
+    origin = projection.origin
+    facts = [origin.architecture, f"d = {projection.dimensions}", f"N = {len(projection.labels):,}"]
+    hashes = {"revision": origin.revision, "word list": origin.dataset_hash}
+    settings = [f"{name} {value:g}" for name, value in projection.layout.parameters.items()]
+    status = "Frozen protocol" if projection.layout.protocol else "Off-protocol"
+    lines = [
+        f"{origin.name}: {', '.join(filter(None, facts))}; "
+        + ", ".join(f"{name} {value[:7]}" for name, value in hashes.items() if value),
+        f"{status}: {', '.join(settings)}" if settings else "",
+    ]
+    return [*(line.rstrip("; ") + "." for line in lines if line), *projection.notes]

@@ -1,0 +1,142 @@
+"""The Metrics Grid's controls, cells and details."""
+
+import json
+from typing import Any
+
+import streamlit as st
+
+from ensy_core.geometry.engines import ENGINES
+from ensy_core.models.menu import DEFAULT_MODELS, MENU, THESIS_MODELS, title_of
+from ensy_core.sidecar.tasks.project import ProjectRequest
+from ensy_core.sidecar.tasks.shared_words import SharedWords
+from ensy_core.spaces import comparison
+from ensy_core.spaces.projection import MOST_K, Projection
+from ensy_core.ui.exports import Export, csv_export
+from ensy_core.ui.manifold import figures
+from ensy_core.ui.manifold.payload import caption, column, posed
+from ensy_core.ui.manifold.views import chosen_k
+from ensy_core.ui.palette import show
+from ensy_core.ui.pickers import source_named, unlink
+from ensy_core.ui.scenes import scene
+from ensy_core.ui.text import literal
+from ensy_core.ui.waiting import Answer, ask_all
+
+Cells = dict[tuple[str, str], Answer[Projection]]  # by model and engine
+
+
+def models_picker() -> tuple[str, ...]:
+    def preset(models: tuple[str, ...]) -> None:
+        st.session_state["models"] = [*map(title_of, models)]
+
+    titles = st.multiselect(
+        "Models",
+        [*map(title_of, MENU)],
+        [*map(title_of, DEFAULT_MODELS)],
+        key="models",
+        bind="query-params",
+        accept_new_options=True,
+        max_selections=8,
+        help="Or type any Hugging Face id.",
+    )
+    with st.container(horizontal=True):
+        st.button("Default", on_click=preset, args=(DEFAULT_MODELS,), width="stretch")
+        st.button(
+            "Thesis", on_click=preset, args=(THESIS_MODELS,), width="stretch", help="Qwen, Gemma and BERT"
+        )
+    return tuple(dict.fromkeys(map(source_named, titles)))
+
+
+def engines_picker() -> list[str]:
+    """The protocol's engines, then those of the others that are switched on."""
+    return [
+        name
+        for name, engine in ENGINES.items()
+        if engine.role == "protocol" or st.toggle(f"Add {engine.title}", key=name, bind="query-params")
+    ]
+
+
+def ask_cells(shared: SharedWords, engines: list[str]) -> Cells:
+    pairs = [(model, engine) for model in shared.models for engine in engines]
+    requests = [ProjectRequest(model=model, engine=engine, without=shared.without) for model, engine in pairs]
+    return dict(zip(pairs, ask_all(requests, "cells"), strict=True))
+
+
+def finished(cells: Cells) -> list[Projection]:
+    return [cell.result for cell in cells.values() if cell.result]
+
+
+def grid_view(cells: Cells, shared: SharedWords, engines: list[str], anchor: Projection | None) -> None:
+    ready = finished(cells)
+    ks = ready[0].quality.ks if ready else tuple(range(1, MOST_K + 1))
+    reach = max((abs(value) for result in ready for value in result.quality.b_nx.values()), default=0.05)
+    data = {
+        "ks": ks,
+        "engines": [{"title": ENGINES[e].title, "apart": ENGINES[e].role != "protocol"} for e in engines],
+        "models": [_model(model, cells, shared) for model in (*shared.models, *shared.failures)],
+        "cells": [
+            {"model": model, "engine": engine, "message": cell.message if cell.result is None else None}
+            | {"result": cell.result and _cell(cell.result, model, ready, shared, anchor)}
+            for (model, engine), cell in cells.items()
+        ],
+        "scales": {"upper": [0, 1], "b_nx": [-reach, reach]},
+        "verdicts": [comparison.verdict(ready, k) for k in ks],
+    }
+    if cell := scene("grid", data, remember=("k",)).event.get("cell"):
+        st.query_params["cell"] = cell
+
+
+def details(cells: Cells, anchor: Projection | None) -> None:
+    """The chosen cell, in a dialog."""
+    engine, _, model = st.query_params.get("cell", "").partition(":")
+    if (model, engine) not in cells or (projection := cells[model, engine].result) is None:
+        return
+
+    @st.dialog(literal(caption(projection)), width="large", on_dismiss=lambda: unlink("cell"))
+    def dialog() -> None:
+        left, right = st.columns(2)
+        matrix, n = projection.matrix, len(projection.labels)
+        with left:
+            show(
+                figures.rank_heatmap(matrix), "co-ranking", "Pairs of words by their rank in model and layout"
+            )
+            st.caption(
+                "The co-ranking matrix: pairs of words by their two ranks, against a random layout's count. "
+                "A perfect layout is all diagonal. False neighbours lie down the left edge, and missing ones "
+                "along the top." + (f" From {matrix.points} of {n:,} words." if matrix.points < n else "")
+            )
+        with right:
+            figure = figures.cloud(projection, posed(projection, anchor), chosen_k(projection))
+            show(figure, "layout", "The layout in 3D")
+            st.caption("Drag to turn; point at a word to read it.")
+
+    dialog()
+
+
+def exports(ready: list[Projection]) -> dict[str, Export]:
+    return {
+        "Scores and manifest (CSV)": csv_export("metrics", lambda: comparison.tidy(ready)),
+        "Scores and manifest (JSON)": (
+            "metrics.json",
+            lambda: json.dumps(comparison.records(ready)).encode(),
+        ),
+    }
+
+
+def _model(model: str, cells: Cells, shared: SharedWords) -> dict[str, Any]:
+    known = [cell.result for (name, _), cell in cells.items() if name == model and cell.result]
+    about = f"{known[0].origin.architecture}, d = {known[0].dimensions}" if known else ""
+    return {"name": model, "title": title_of(model), "about": about, "failure": shared.failures.get(model)}
+
+
+def _cell(
+    result: Projection, model: str, ready: list[Projection], shared: SharedWords, anchor: Projection | None
+) -> dict[str, Any]:
+    link = {"model": title_of(model), "engine": ENGINES[result.layout.engine].title}
+    return {
+        "positions": posed(result, anchor),
+        "codes": (classes := column(result)) and classes["codes"],
+        "curves": {name: list(curve.values()) for name, curve in result.quality.curves().items()},
+        "silhouette": result.silhouette,
+        "best": comparison.best_marks(result, ready),
+        "link": link | ({"among": shared.models} if shared.without else {}),
+    }

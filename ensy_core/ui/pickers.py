@@ -1,0 +1,85 @@
+"""The choice of a model, or of a space that the visitor brought or trained."""
+
+from collections.abc import Callable, Mapping, Sequence
+from typing import Any
+
+import streamlit as st
+
+from ensy_core.base.errors import EnsyError
+from ensy_core.models.menu import MENU, short_name, title_of
+from ensy_core.spaces.space import Space
+from ensy_core.ui.waiting import sidecar
+
+_OWN = "Yours: "
+
+
+def own_spaces() -> dict[str, str]:
+    """This visitor's spaces alone: the name that requests use, and the title shown."""
+    return st.session_state.setdefault("own spaces", {})
+
+
+def adopt(space: Space) -> str:
+    """Send a space to the sidecar and add it to this visitor's pickers. Returns its title there.
+
+    To select it, put the title in the picker's URL parameter or session key.
+    """
+    name, titles = sidecar().keep(space), own_spaces()
+    title, number = _OWN + space.origin.name, 1
+    while name not in titles and title in titles.values():
+        title = f"{_OWN}{space.origin.name} ({(number := number + 1)})"
+    return titles.setdefault(name, title)
+
+
+def source_title(source: str) -> str:
+    return own_spaces().get(source) or title_of(source)
+
+
+def source_named(title: str) -> str:
+    """The name for requests, from a picker's entry."""
+    if not title.startswith(_OWN):
+        return short_name(title)
+    for name, own in own_spaces().items():
+        if own == title:
+            return name
+    raise EnsyError(
+        f"“{title.removeprefix(_OWN)}” belonged to another visit. Load it again, or choose a model."
+    )
+
+
+def model_picker(
+    default: str,
+    models: Sequence[str] = tuple(MENU),
+    *,
+    own: bool = False,
+    label: str = "Model",
+    key: str = "model",
+) -> str:
+    """The menu, any hub id, and with `own` the visitor's spaces. Kept in the URL."""
+    options = [*map(title_of, models), *(own_spaces().values() if own else ())]
+    chosen = st.selectbox(
+        label,
+        options,
+        index=list(models).index(default),
+        key=key,
+        bind="query-params",
+        accept_new_options=True,
+        help="Or type any Hugging Face id.",
+    )
+    return source_named(chosen)
+
+
+def choice(
+    widget: Callable[..., Any], label: str, titles: Mapping[str, str], key: str, **options: Any
+) -> str:
+    """One of `titles`' keys, the first by default, by a radio or a selectbox. Kept in the URL.
+
+    The URL shows the title; a link may give the key instead.
+    """
+    if key not in st.session_state and st.query_params.get(key) in titles:
+        st.session_state[key] = st.query_params[key]
+        st.query_params[key] = titles[st.session_state[key]]
+    return widget(label, list(titles), format_func=titles.get, key=key, bind="query-params", **options)
+
+
+def unlink(parameter: str) -> None:
+    st.query_params.pop(parameter, None)

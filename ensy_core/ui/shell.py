@@ -1,0 +1,78 @@
+"""The frame around every page: its style, navigation and heading, and the route to the bundle."""
+
+from collections.abc import AsyncIterator
+from contextlib import asynccontextmanager, suppress
+from html import escape
+from pathlib import Path
+from typing import Any
+
+import streamlit as st
+from starlette.routing import Mount
+from starlette.staticfiles import StaticFiles
+
+from ensy_core.base.errors import EnsyError
+from ensy_core.ui.text import literal
+from ensy_core.ui.waiting import forget_results, sidecar
+
+_HERE = Path(__file__).parent
+STATIC = _HERE / "static"
+_STYLE = f"<style>{(_HERE / 'shell.css').read_text()}</style>"
+_LOGO = (_HERE / "logo.svg").read_text()
+_ICON = _LOGO.replace("112", "33")  # the mark, without the name
+
+
+def routes() -> list[Mount]:
+    if not (STATIC / "main.js").is_file():
+        raise EnsyError("The script bundle is not built. Install ENSy with `make run` or `pip install -e .`")
+    return [Mount("/ensy", StaticFiles(directory=STATIC))]
+
+
+@asynccontextmanager
+async def lifespan(app: Any) -> AsyncIterator[None]:
+    """Start the sidecar with the app, so that the first visitor does not wait for it."""
+    with suppress(EnsyError):  # the page will say so
+        sidecar()
+    yield
+
+
+def navigate(titles: dict[str, str]) -> None:
+    """Run the page that the URL names. `titles` maps each file in pages/ to its title; the first is home."""
+    st.set_page_config(page_icon=_ICON, layout="wide", initial_sidebar_state=250)
+    st.logo(_LOGO, size="large")
+    st.html(_STYLE)
+    home = next(iter(titles))
+    pages = [st.Page(f"pages/{name}.py", title=title, default=name == home) for name, title in titles.items()]
+    page = st.navigation(pages, position="top")
+    if st.session_state.get("page") != page.url_path:
+        forget_results()
+    st.session_state.update(page=page.url_path, pages={each.url_path: each for each in pages})
+    try:
+        page.run()
+    except EnsyError as error:
+        st.error(literal(str(error)))
+
+
+def heading(title: str, sentence: str = "") -> Any:
+    """The title and the one sentence that says what is on screen, both plain text.
+
+    Call the returned function to replace the sentence once the result is known.
+    """
+    place = st.empty()
+
+    def say(text: str) -> None:
+        st.session_state[f"said:{title}"] = text
+        place.html(f'<div class="ensy-heading"><h1>{escape(title)}</h1><p>{escape(text)}</p></div>')
+
+    say(sentence or st.session_state.get(f"said:{title}", ""))
+    return say
+
+
+def how_it_works(markdown: str) -> None:
+    with st.sidebar.popover("How it works", width="stretch"):
+        st.markdown(markdown)
+
+
+def notes(sentences: list[str]) -> None:
+    """Plain-text remarks on the result, at the foot of the sidebar."""
+    for sentence in sentences:
+        st.sidebar.caption(literal(sentence))

@@ -1,0 +1,156 @@
+"""Ask the sidecar for results. Progress, the place in the queue and errors are handled here, once."""
+
+import time
+import uuid
+from collections.abc import Sequence
+from dataclasses import dataclass, field
+from html import escape
+from typing import Any, Generic
+from weakref import WeakValueDictionary
+
+import streamlit as st
+
+from ensy_core.base.errors import EnsyError
+from ensy_core.sidecar.client import Client, Unreachable, connect
+from ensy_core.sidecar.status import Status
+from ensy_core.sidecar.task import R, Task
+from ensy_core.ui.text import literal
+
+_PATIENCE = 0.3  # seconds: an answer this quick never shows a progress bar
+
+# Whole results that some visitor has on screen, so that thirty who ask for the same hold one copy.
+_on_screen: WeakValueDictionary[tuple[str, str], Any] = WeakValueDictionary()
+
+
+@st.cache_resource(validate=lambda client: client.alive, show_spinner=False)
+def sidecar() -> Client:
+    return connect()
+
+
+@dataclass
+class Answer(Generic[R]):
+    """What is known so far about one request."""
+
+    request: Task[R]
+    ticket: str
+    result: R | None = None  # partial until `status.done`
+    status: Status = field(default_factory=lambda: Status(False, "Starting", 0))
+    error: str | None = None
+
+    @property
+    def pending(self) -> bool:
+        return not self.status.done and not self.error
+
+    @property
+    def message(self) -> str:
+        ahead = self.status.ahead
+        return self.error or (f"In the queue, behind {ahead}" if ahead else self.status.stage)
+
+    def poll(self, wait: float) -> None:
+        name = (self.request.name(), self.request.model_dump_json())
+        if (shared := _on_screen.get(name)) is not None:
+            self.result, self.status = shared, Status(done=True)
+            return
+        try:
+            self.status, news = sidecar().poll(self.request, self.ticket, wait, self.status.step)
+        except Unreachable as error:
+            self.status = Status(False, f"{error} Trying again…", 0)
+        except EnsyError as error:
+            self.error = str(error)
+        else:
+            self.result = self.result if news is None else news
+            if self.status.done and self.request.cached:
+                _on_screen[name] = self.result
+
+
+def wait_for(request: Task[R], slot: str = "main") -> R:
+    """The page's main result, or its latest partial one. The page reruns by itself as more arrives.
+
+    Until there is one, this returns the slot's previous result and dims the pictures, or stops the page if
+    there was none. So write captions from the result, not from the controls.
+    """
+    (answer,) = _answers([request], slot)
+    with st.container(key=f"ensy-over-{slot}"):
+        _report(answer, slot, "ensy-stale" if answer.result is None else "ensy-partial")
+    shown = _memory().setdefault("shown", {})
+    if answer.result is not None:
+        shown[slot] = answer.result
+    if not isinstance(shown.get(slot), request.result):
+        st.stop()
+    return shown[slot]
+
+
+def ask(request: Task[R], slot: str) -> Answer[R]:
+    """A side result. Its progress or error shows in place, and the page goes on without it."""
+    (answer,) = _answers([request], slot)
+    if not answer.status.done:
+        with st.container():
+            _report(answer, slot, "")
+    return answer
+
+
+def ask_all(requests: Sequence[Task[R]], slot: str) -> list[Answer[R]]:
+    """Several results, with nothing drawn: the page reruns whenever one has news, a new stage included."""
+    answers = _answers(requests, slot)
+    with st.container(key=f"ensy-unseen-{slot}"):
+        if any(answer.pending for answer in answers):
+            _watch(answers, None, [])
+    return answers
+
+
+def forget_results() -> None:
+    st.session_state.pop("results", None)
+
+
+def _memory() -> dict[str, Any]:
+    return st.session_state.setdefault("results", {})
+
+
+def _answers(requests: Sequence[Task[R]], slot: str) -> list[Answer[R]]:
+    """A new request takes over its predecessor's ticket, which drops the old job."""
+    visitor = st.session_state.setdefault("visitor", uuid.uuid4().hex)
+    slots = _memory().setdefault("answers", {})
+    known = dict(enumerate(slots.get(slot, [])))
+    slots[slot] = answers = [
+        known[i] if i in known and known[i].request == request else Answer(request, f"{visitor}:{slot}:{i}")
+        for i, request in enumerate(requests)
+    ]
+    _poll([answer for i, answer in enumerate(answers) if answer is not known.get(i)])
+    return answers
+
+
+def _poll(answers: list[Answer[R]]) -> None:
+    deadline = time.monotonic() + _PATIENCE
+    for answer in answers:
+        if answer.pending:
+            answer.poll(max(0, deadline - time.monotonic()))
+
+
+def _report(answer: Answer[R], slot: str, style: str) -> None:
+    if answer.error:
+        st.error(literal(answer.error))
+        st.button("Try again", key=f"retry:{slot}", on_click=lambda: _memory()["answers"].pop(slot))
+        st.html(f'<i class="{style}"></i>')
+    elif answer.pending:
+        _watch([answer], style, [])
+
+
+@st.fragment(run_every=_PATIENCE + 0.05)
+def _watch(answers: list[Answer[R]], style: str | None, runs: list[None]) -> None:
+    """Polls, which also keeps the jobs alive. The first call is part of the page's run, so it only draws."""
+
+    def news() -> list[Any]:
+        return [(a.pending, a.status.step, style is None and a.message) for a in answers]
+
+    if runs:
+        before = news()
+        _poll(answers)
+        if news() != before or not any(answer.pending for answer in answers):
+            st.rerun()
+    runs.append(None)
+    if style is not None:
+        done = f"{answers[0].status.fraction:.0%}"
+        st.html(
+            f'<div class="ensy-progress {style}" role="status"><div><span>{escape(answers[0].message)}</span>'
+            f'<span>{done}</span></div><i style="--done: {done}"></i></div>'
+        )

@@ -1,0 +1,96 @@
+import { clamp, el } from "../host/dom";
+import type { Host } from "../host/host";
+import { button } from "./inputs";
+
+export interface ScrubberOptions {
+  label: string;
+  min: number;
+  max: number;
+  step?: number;
+  value: number;
+  format?: (value: number) => string;
+  /** On every movement. */
+  onInput: (value: number) => void;
+  /** When the hand lets go or play stops: the moment to call `host.remember`. */
+  onRelease?: (value: number) => void;
+  /** Units a second. Adds a play button. */
+  playRate?: number;
+}
+
+/** A slider that acts while it moves, which Streamlit's cannot. */
+export class Scrubber {
+  readonly element: HTMLElement;
+  private readonly input: HTMLInputElement;
+  private readonly output = el("output", { ariaHidden: "true" });
+  private readonly play = button("▶", () => (this.frame ? this.stop() : this.start()), "Play or pause");
+  private frame = 0;
+
+  constructor(
+    host: Host,
+    private readonly options: ScrubberOptions,
+  ) {
+    const { label, min, max, step = 1, value, playRate } = options;
+    this.input = el("input", {
+      type: "range",
+      min: `${min}`,
+      max: `${max}`,
+      step: `${step}`,
+      ariaLabel: label,
+    });
+    this.input.oninput = () => {
+      this.pause();
+      this.move(this.value);
+    };
+    this.input.onchange = () => options.onRelease?.(this.value);
+    this.play.ariaLabel = `Play ${label}`;
+    const parts = [playRate !== undefined && this.play, el("span", {}, label), this.input, this.output];
+    this.element = el("div", { className: "scrubber" }, ...parts);
+    this.set(value);
+    host.signal.addEventListener("abort", () => this.pause());
+  }
+
+  get value(): number {
+    return this.input.valueAsNumber;
+  }
+
+  /** Move the handle without calling back. */
+  set(value: number, max = Number(this.input.max)): void {
+    this.input.max = `${max}`;
+    this.input.value = `${value}`;
+    const text = this.options.format?.(this.value) ?? this.input.value;
+    this.output.textContent = this.input.ariaValueText = text;
+  }
+
+  private move(value: number): void {
+    this.set(value);
+    this.options.onInput(this.value);
+  }
+
+  private start(): void {
+    const { min, playRate = 1 } = this.options;
+    const from = this.value >= Number(this.input.max) ? min : this.value;
+    const began = performance.now();
+    const tick = () => {
+      const max = Number(this.input.max);
+      const value = clamp(from + ((performance.now() - began) / 1000) * playRate, min, max);
+      const before = this.value;
+      this.set(value);
+      if (this.value !== before) this.options.onInput(this.value);
+      if (value < max) this.frame = requestAnimationFrame(tick);
+      else this.stop();
+    };
+    this.play.textContent = "❚❚";
+    this.frame = requestAnimationFrame(tick);
+  }
+
+  private pause(): void {
+    cancelAnimationFrame(this.frame);
+    this.frame = 0;
+    this.play.textContent = "▶";
+  }
+
+  private stop(): void {
+    this.pause();
+    this.options.onRelease?.(this.value);
+  }
+}

@@ -1,0 +1,39 @@
+// Elements are built from nodes and strings, never from markup, so tokens and users' text stay text.
+export type Child = Node | string | false | null | undefined;
+type Props<E> = Partial<Omit<E, "style" | "innerHTML" | "outerHTML">> & { style?: string };
+
+const present = (children: Child[]) => children.filter((child): child is Node | string => Boolean(child));
+
+export function el<K extends keyof HTMLElementTagNameMap>(
+  tag: K,
+  props: Props<HTMLElementTagNameMap[K]> = {},
+  ...children: Child[]
+): HTMLElementTagNameMap[K] {
+  const element = Object.assign(document.createElement(tag), props);
+  element.append(...present(children));
+  return element;
+}
+
+export function svg<K extends keyof SVGElementTagNameMap>(
+  tag: K,
+  attributes: Record<string, string | number> = {},
+  ...children: Child[]
+): SVGElementTagNameMap[K] {
+  const element = document.createElementNS("http://www.w3.org/2000/svg", tag);
+  for (const [name, value] of Object.entries(attributes)) element.setAttribute(name, String(value));
+  element.append(...present(children));
+  return element;
+}
+
+export function fill(element: Element, ...children: Child[]): void {
+  element.replaceChildren(...present(children));
+}
+
+/** A number with a real minus sign; `signed` adds a plus. */
+export function fixed(value: number, digits: number, signed = false): string {
+  const text = Math.abs(value).toFixed(digits);
+  return Number(text) === 0 ? text : `${value < 0 ? "−" : signed ? "+" : ""}${text}`;
+}
+
+export const clamp = (value: number, low: number, high: number) => Math.min(high, Math.max(low, value));
+export const reducedMotion = () => matchMedia("(prefers-reduced-motion: reduce)").matches;

@@ -1,0 +1,17 @@
+import { el } from "./dom";
+
+export function download(name: string, blob: Blob): void {
+  const href = URL.createObjectURL(blob);
+  el("a", { href, download: name.replace(/[^\p{L}\p{N}._-]+/gu, "_") }).click();
+  setTimeout(() => URL.revokeObjectURL(href), 10_000);
+}
+
+/** Cells are quoted, and text that a spreadsheet would run as a formula is marked with an apostrophe. */
+export function downloadCsv(name: string, rows: (string | number)[][]): void {
+  const cell = (value: string | number) =>
+    typeof value === "number"
+      ? value
+      : `"${value.replace(/^(?= *[=+\-@\t\r'])/, "'").replaceAll('"', '""')}"`;
+  const text = rows.map((row) => `${row.map(cell).join(",")}\r\n`).join("");
+  download(name, new Blob(["\ufeff", text], { type: "text/csv" }));
+}

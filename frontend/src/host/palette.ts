@@ -1,0 +1,32 @@
+import palettes from "../../../ensy_core/ui/palette.json";
+import { clamp } from "./dom";
+
+export type Palette = typeof palettes.light;
+export type Rgb = [number, number, number];
+
+export const MONO = '"Fira Code", ui-monospace, monospace';
+export const SERIF = '"EB Garamond", Georgia, serif';
+export const THERMAL_STOPS = palettes.thermalStops;
+
+export const paletteFor = (dark: boolean): Palette => (dark ? palettes.dark : palettes.light);
+
+export const isDark = (cssColour: string) => Number(cssColour.match(/\d+/g)?.[1] ?? 255) < 128;
+
+/** "#rrggbb" as three numbers from 0 to 1, still in sRGB. */
+export const rgb = (hex: string) =>
+  [1, 3, 5].map((at) => Number.parseInt(hex.slice(at, at + 2), 16) / 255) as Rgb;
+
+export const css = (colour: ArrayLike<number>) =>
+  `rgb(${Math.round(colour[0] * 255)} ${Math.round(colour[1] * 255)} ${Math.round(colour[2] * 255)})`;
+
+export const mix = (a: Rgb, b: Rgb, t: number) => a.map((value, i) => value + (b[i] - value) * t) as Rgb;
+
+/** A colour scale through `colours`, which sit at `stops` (evenly over 0 to 1 by default). */
+export function ramp(colours: string[], stops = colours.map((_, i) => i / (colours.length - 1))) {
+  const parsed = colours.map(rgb);
+  return (value: number): Rgb => {
+    const above = stops.findIndex((stop, i) => i > 0 && (stop >= value || i === stops.length - 1));
+    const t = (value - stops[above - 1]) / (stops[above] - stops[above - 1]);
+    return mix(parsed[above - 1], parsed[above], clamp(t, 0, 1));
+  };
+}

@@ -1,0 +1,88 @@
+// What ensy_core/ui/manifold/payload.py sends, and how to read it.
+import type { Palette } from "../../host/palette";
+
+type Numbers = ArrayLike<number>;
+
+/** [rows, width]: each row's nearest neighbours in one space, with their ranks in the other. */
+export interface Side {
+  indices: Numbers;
+  other_ranks: Numbers;
+  cosines: Numbers;
+}
+
+export interface Column {
+  name: string;
+  values: string[];
+  codes: Numbers;
+}
+
+export type Metric = "trustworthiness" | "continuity" | "q_nx" | "b_nx";
+
+export interface Scored {
+  caption: string;
+  labels: string[];
+  columns: Column[];
+  /** The scene's coordinates, and the engine's own. */
+  positions: Float32Array;
+  coords: Float32Array;
+  tokenIds: Numbers | null;
+  ks: number[];
+  curves: Record<Metric, number[]>;
+  silhouette: number | null;
+  /** [N, ks]: K times the local Q_NX, and K times the local B_NX. */
+  kept: Numbers;
+  balance: Numbers;
+  original: Side;
+  layout: Side;
+  /** Pages that a word can be opened on: path to title. */
+  elsewhere: Record<string, string>;
+}
+
+export type Kind = "true" | "false" | "missing";
+
+export interface Neighbour {
+  index: number;
+  cosine: number;
+  rank: number;
+  layoutRank: number;
+}
+
+export const KINDS: Record<Kind, { title: string; meaning: string; dash: number[] }> = {
+  true: { title: "True", meaning: "near in both", dash: [] },
+  false: { title: "False", meaning: "near only in the picture", dash: [6, 4] },
+  missing: { title: "Missing", meaning: "near only in the model", dash: [1.5, 4] },
+};
+
+export const METRICS: Record<Metric, { title: string; meaning: string }> = {
+  trustworthiness: { title: "Trustworthiness", meaning: "1 when no neighbour in the picture is false" },
+  continuity: { title: "Continuity", meaning: "1 when no real neighbour is missing" },
+  q_nx: { title: "Q_NX", meaning: "The share of real neighbours that the picture keeps" },
+  b_nx: { title: "B_NX", meaning: "Above 0 the picture crowds, below 0 it tears" },
+};
+
+export const metricColour = (palette: Palette, metric: Metric) =>
+  palette.categories[Object.keys(METRICS).indexOf(metric)];
+
+export const entries = <K extends string, V>(record: Record<K, V>) => Object.entries(record) as [K, V][];
+
+export function local(data: Scored, counts: Numbers, point: number, step: number): number {
+  return counts[point * data.ks.length + step] / data.ks[step];
+}
+
+export function probe(data: Scored, point: number, k: number): Record<Kind, Neighbour[]> {
+  const found: Record<Kind, Neighbour[]> = { true: [], false: [], missing: [] };
+  const { original, layout } = data;
+  for (let rank = 1, at = point * data.ks[data.ks.length - 1]; rank <= k; rank++, at++) {
+    const [inLayout, inOriginal] = [original.other_ranks[at], layout.other_ranks[at]];
+    const real = { index: original.indices[at], cosine: original.cosines[at], rank, layoutRank: inLayout };
+    const seen = {
+      index: layout.indices[at],
+      cosine: layout.cosines[at],
+      rank: inOriginal,
+      layoutRank: rank,
+    };
+    found[inLayout <= k ? "true" : "missing"].push(real);
+    if (inOriginal > k) found.false.push(seen);
+  }
+  return found;
+}

@@ -1,0 +1,165 @@
+// The inspector: the chosen word's neighbours and scores, above the scores of the whole layout.
+import { curves } from "../../controls/curve";
+import { button } from "../../controls/inputs";
+import { key, marker, stroke } from "../../controls/legend";
+import { type Child, el, fill, fixed } from "../../host/dom";
+import { downloadCsv } from "../../host/download";
+import type { Host } from "../../host/host";
+import {
+  entries,
+  KINDS,
+  type Kind,
+  local,
+  METRICS,
+  type Metric,
+  metricColour,
+  type Neighbour,
+  probe,
+  type Scored,
+} from "./data";
+
+/** "Q_NX" with its subscript. */
+export function named(title: string): HTMLElement {
+  const [main, sub] = title.split("_");
+  return el("span", {}, main, sub && el("sub", {}, sub));
+}
+
+export class Inspector {
+  readonly element = el("aside", { className: "inspector", ariaLabel: "Inspector", tabIndex: 0 });
+
+  constructor(
+    private readonly host: Host,
+    private readonly onPick: (index: number) => void,
+  ) {}
+
+  /** `point` is -1 for none; `step` is an index into `data.ks`. */
+  show(data: Scored, point: number, step: number): void {
+    const word = point < 0 ? this.invitation(data, step) : this.word(data, point, step);
+    fill(this.element, el("div", { className: "word" }, ...word), this.scores(data, point, step));
+  }
+
+  private invitation(data: Scored, step: number): Child[] {
+    const k = data.ks[step];
+    const kept = fixed(data.curves.q_nx[step] * k, 1);
+    return [
+      el("h2", {}, "How true is this picture?"),
+      el(
+        "p",
+        {},
+        `Of a word's ${k} nearest neighbours in the model, it keeps `,
+        el("b", {}, kept),
+        " on average.",
+      ),
+      el(
+        "p",
+        { className: "muted" },
+        "Click a word, or search for one, to see which of its neighbours are real.",
+      ),
+    ];
+  }
+
+  private word(data: Scored, point: number, step: number): Child[] {
+    const { palette } = this.host;
+    const [label, k] = [data.labels[point], data.ks[step]];
+    const found = probe(data, point, k);
+    const vector = (from: Float32Array) =>
+      Array.from(from.subarray(3 * point, 3 * point + 3), (value) => fixed(value, 2)).join(" ");
+    const fact = (name: Child, value: string, title = "") => [
+      el("dt", { title }, name),
+      el("dd", { className: "mono" }, value),
+    ];
+    const badges = data.columns.slice(0, 3).map(({ values, codes }) => {
+      const code = codes[point];
+      return key(marker(palette.categories[code % palette.categories.length], code), values[code]);
+    });
+    const id = data.tokenIds && el("span", { className: "mono muted" }, `token ${data.tokenIds[point]}`);
+    const csv = button("CSV", () => this.save(label, k, data, found), "Save these neighbours");
+    const links = entries(this.host.live ? data.elsewhere : {}).map(([page, title]) =>
+      button(`${title} →`, () => this.host.open(page, { word: label.replace(/^␣/, "") })),
+    );
+    return [
+      el("header", {}, el("h2", { className: "mono" }, label), csv),
+      el("p", { className: "badges" }, ...badges, id),
+      el(
+        "dl",
+        {},
+        ...fact("Kept", `${found.true.length} of ${k}`),
+        ...fact(named("Local B_NX"), fixed(local(data, data.balance, point, step), 2, true)),
+        ...fact("In the scene", vector(data.positions), "On the axes drawn: centred, scaled and turned"),
+        ...fact("From the engine", vector(data.coords)),
+      ),
+      ...entries(found).map(([kind, neighbours]) => this.table(kind, neighbours, data.labels)),
+      el("p", { className: "badges" }, ...links),
+    ];
+  }
+
+  private table(kind: Kind, neighbours: Neighbour[], labels: string[]): HTMLElement {
+    const { title, meaning, dash } = KINDS[kind];
+    const heading = key(stroke(this.host.palette[kind], dash), el("b", {}, `${title} ${neighbours.length}`));
+    const rows = neighbours.map(({ index, cosine, rank, layoutRank }) => {
+      const link = button(labels[index], () => this.onPick(index));
+      link.className = "link";
+      const cells = [link, fixed(cosine, 3), `${rank} → ${layoutRank}`];
+      return el("tr", {}, ...cells.map((cell) => el("td", {}, cell)));
+    });
+    const names = ["word", "cosine", "rank → shown"].map((name) => el("th", { scope: "col" }, name));
+    return el(
+      "table",
+      { className: `mono ${kind}` },
+      el("caption", {}, heading, el("i", { className: "muted" }, meaning)),
+      el("thead", {}, el("tr", {}, ...names)),
+      el("tbody", {}, ...rows),
+    );
+  }
+
+  private scores(data: Scored, point: number, step: number): HTMLElement {
+    const { palette } = this.host;
+    const own: Partial<Record<Metric, ArrayLike<number>>> = { q_nx: data.kept, b_nx: data.balance };
+    const chart = (metric: Metric) => {
+      const counts = point >= 0 && own[metric];
+      const lines = [
+        { values: data.curves[metric], colour: metricColour(palette, metric), dash: "", width: 1.8 },
+      ];
+      const mine = counts ? data.ks.map((_, at) => local(data, counts, point, at)) : [];
+      if (counts) lines.push({ values: mine, colour: palette.ink, dash: "2 2", width: 1 });
+      const all = [...data.curves[metric], ...mine];
+      const reach = Math.max(0.1, ...all.map(Math.abs));
+      const range = metric === "b_nx" ? [-reach, reach] : [metric === "q_nx" ? 0 : Math.min(0.5, ...all), 1];
+      const value = fixed(data.curves[metric][step], 3, metric === "b_nx");
+      const tick = (at: number) => el("span", {}, fixed(at, 1));
+      return el(
+        "figure",
+        { title: METRICS[metric].meaning },
+        el("figcaption", {}, named(METRICS[metric].title), el("output", {}, value)),
+        el("div", { className: "ticks" }, tick(range[1]), tick(range[0])),
+        el("div", {}, curves(lines, range, step / (data.ks.length - 1 || 1))),
+      );
+    };
+    const title = `Whole layout at K = ${data.ks[step]}`;
+    const silhouette = data.silhouette === null ? "" : ` Silhouette ${fixed(data.silhouette, 3)}.`;
+    const dotted = point < 0 ? "" : "; dotted: this word";
+    return el(
+      "section",
+      { className: point < 0 ? "scores" : "scores small" },
+      el("h3", {}, title),
+      ...entries(METRICS).map(([metric]) => chart(metric)),
+      el("p", { className: "muted" }, `K from 1 to ${data.ks.at(-1)}${dotted}.${silhouette}`),
+    );
+  }
+
+  private save(label: string, k: number, data: Scored, found: Record<Kind, Neighbour[]>): void {
+    const rows = entries(found).flatMap(([kind, neighbours]) =>
+      neighbours.map((n) => [
+        label,
+        k,
+        kind,
+        data.labels[n.index],
+        Number(n.cosine.toFixed(4)),
+        n.rank,
+        n.layoutRank,
+      ]),
+    );
+    const header = ["token", "K", "kind", "neighbor", "cosine_similarity", "rank_original", "rank_layout"];
+    downloadCsv(`token_${label}_neighbors.csv`, [header, ...rows]);
+  }
+}

@@ -1,0 +1,84 @@
+// The colour layers. Probing a word outranks the chosen layer, and the chosen layer outranks categories.
+import { key, marker, scale, stroke } from "../../controls/legend";
+import { type Child, el, fixed } from "../../host/dom";
+import { mix, type Palette, type Rgb, ramp, rgb, THERMAL_STOPS } from "../../host/palette";
+import type { PointCloud } from "../../stage/points";
+import { entries, KINDS, type Kind, type Neighbour, type Scored } from "../inspector/data";
+import { named } from "../inspector/panel";
+
+export const LAYERS = { category: "Category", thermal: "Thermal", kept: "Kept" };
+export type Layer = keyof typeof LAYERS;
+
+export interface Look {
+  layer: Layer;
+  /** Indices into `data.ks` and `data.columns`. */
+  step: number;
+  column: number;
+  point: number;
+  probing?: Record<Kind, Neighbour[]>;
+}
+
+const MOST_KEYS = 10;
+
+/** Write each point's colour, size and shape. */
+export function paint(cloud: PointCloud, data: Scored, look: Look, palette: Palette): void {
+  const count = data.labels.length;
+  const size = Math.max(2.2, Math.min(10.5, 62 / count ** 0.3));
+  const codes = data.columns[look.column]?.codes;
+  const fade = (colour: Rgb) => (look.probing ? mix(colour, rgb(palette.background), 0.66) : colour);
+  const [colours, shade] = layerColours(data, look, palette);
+  const faded = colours.map(fade);
+  for (let i = 0; i < count; i++) {
+    const colour = faded[shade(i)];
+    cloud.tints[3 * i] = colour[0];
+    cloud.tints[3 * i + 1] = colour[1];
+    cloud.tints[3 * i + 2] = colour[2];
+    cloud.shapes[i] = codes ? codes[i] % 4 : 0;
+  }
+  cloud.sizes.fill(look.probing ? 0.8 * size : size);
+  for (const [kind, neighbours] of look.probing ? entries(look.probing) : []) {
+    for (const { index } of neighbours) {
+      cloud.tints.set(
+        mix(rgb(palette[kind]), rgb(palette.background), kind === "missing" ? 0.2 : 0),
+        3 * index,
+      );
+      cloud.sizes[index] = 11;
+    }
+  }
+  if (look.point < 0) return;
+  if (look.probing) cloud.tints.set(rgb(palette.ink), 3 * look.point);
+  cloud.sizes[look.point] = 13;
+}
+
+/** The few colours that the layer can take, and which of them each point has. */
+function layerColours(data: Scored, look: Look, palette: Palette): [Rgb[], (point: number) => number] {
+  const [k, width] = [data.ks[look.step], data.ks.length];
+  const counts = Array.from({ length: 2 * k + 1 }, (_, i) => (i - k) / k);
+  const shade = (values: ArrayLike<number>) => (point: number) => values[point * width + look.step] + k;
+  if (look.layer === "thermal")
+    return [counts.map(ramp(palette.diverging, THERMAL_STOPS)), shade(data.balance)];
+  if (look.layer === "kept") return [counts.map(ramp(palette.sequential)), shade(data.kept)];
+  const codes = data.columns[look.column]?.codes;
+  return [palette.categories.map(rgb), (point) => (codes ? codes[point] % palette.categories.length : 0)];
+}
+
+export function legend(data: Scored, look: Look, palette: Palette): Child[] {
+  const probing = entries(KINDS).map(([kind, { title, dash }]) => key(stroke(palette[kind], dash), title));
+  return [...layerLegend(data, look, palette), look.probing && el("div", { className: "kinds" }, ...probing)];
+}
+
+function layerLegend(data: Scored, look: Look, palette: Palette): Child[] {
+  const k = data.ks[look.step];
+  if (look.layer === "kept") {
+    return [scale(`Real neighbours kept, of ${k}`, palette.sequential, ["none", "half", "all"])];
+  }
+  if (look.layer === "thermal") {
+    const ticks = THERMAL_STOPS.filter((_, i) => i % 2 === 0).map((at) => fixed(at, at % 1 ? 2 : 0, true));
+    const bar = scale("", palette.diverging, ticks.with(0, "−1 tears").with(4, "+1 crowds"));
+    bar.firstElementChild?.append("Thermal camera — local contribution to ", named("B_NX"), `(${k})`);
+    return [bar];
+  }
+  const values = data.columns[look.column]?.values ?? [];
+  const keys = values.slice(0, MOST_KEYS).map((value, i) => key(marker(palette.categories[i], i), value));
+  return [...keys, values.length > MOST_KEYS && `and ${values.length - MOST_KEYS} more`];
+}

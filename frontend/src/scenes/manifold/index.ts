@@ -1,0 +1,233 @@
+// Manifold: the words as a cloud to orbit and fly through.
+import { segmented, toggle } from "../../controls/inputs";
+import { Search } from "../../controls/search";
+import { el, fill } from "../../host/dom";
+import type { Host, Scene } from "../../host/host";
+import { Flight } from "../../stage/flight";
+import { PointCloud } from "../../stage/points";
+import { ScreenPoints } from "../../stage/screen";
+import { Stage } from "../../stage/stage";
+import { Tween } from "../../stage/tween";
+import { probe, type Scored } from "../inspector/data";
+import inspectorCss from "../inspector/inspector.css";
+import { KScrubber } from "../inspector/k";
+import { Inspector } from "../inspector/panel";
+import { LAYERS, type Layer, type Look, legend, paint } from "./colours";
+import { Furniture } from "./furniture";
+import manifoldCss from "./manifold.css";
+import { Minimap } from "./minimap";
+import { Overlay, RETICLE } from "./overlay";
+import { HOME, Settings } from "./settings";
+
+export const css = inspectorCss + manifoldCss;
+export const create = (host: Host): Scene<Scored> => new Manifold(host);
+
+const CLICK_RADIUS = 14; // pixels
+const MORPH_SECONDS = 1.3;
+
+class Manifold implements Scene<Scored> {
+  private data!: Scored;
+  private readonly look: Look = { layer: "category", step: 0, column: 0, point: -1 };
+  private hovered = -1;
+  private probing: boolean;
+  private readonly positions = new Tween();
+  private readonly screen = new ScreenPoints();
+  private readonly legend = el("div", { className: "legend" });
+  private readonly search = new Search("Find a word", (index) => this.visit(index));
+  private readonly stage: Stage;
+  private readonly cloud: PointCloud;
+  private readonly flight: Flight;
+  private readonly settings: Settings;
+  private readonly furniture: Furniture;
+  private readonly minimap: Minimap;
+  private readonly overlay: Overlay;
+  private readonly inspector: Inspector;
+  private readonly k: KScrubber;
+  private readonly layers;
+
+  constructor(private readonly host: Host) {
+    const stage = new Stage(host, HOME, "Words as points in 3D. Arrow keys turn; W A S D R F fly.");
+    this.stage = stage;
+    this.cloud = new PointCloud(stage);
+    this.flight = new Flight(stage);
+    this.settings = new Settings(host, stage, () => this.refresh());
+    this.furniture = new Furniture(stage, this.settings);
+    this.minimap = new Minimap(stage);
+    this.overlay = new Overlay(stage, this.screen, this.positions);
+    this.inspector = new Inspector(host, (index) => this.visit(index));
+    this.k = new KScrubber(host, () => this.refresh());
+    this.look.layer = host.choice<Layer>("layer", ["category", "thermal", "kept"]);
+    this.layers = segmented("Colour", LAYERS, this.look.layer, (layer) => this.setLayer(layer));
+    this.probing = host.view.probe !== "off";
+    const probing = toggle("Probe the chosen word's neighbours", this.probing, (on) => {
+      this.probing = on;
+      host.remember({ probe: on ? null : "off" });
+      this.refresh();
+    });
+    this.settings.menu.lastElementChild?.append(probing.element);
+    const png = stage.pngButton(() => ({ name: "manifold", caption: this.data.caption }));
+    const tools = el("div", { className: "tools push" }, this.flight.button, this.settings.menu, png);
+    stage.top.append(this.search.element, this.layers.element, this.k.element, tools);
+    stage.bottom.append(
+      this.legend,
+      el("div", { className: "corner push" }, this.flight.hud, this.minimap.element),
+    );
+    host.root.append(el("div", { className: "manifold" }, stage.element, this.inspector.element));
+    Object.assign(stage.element, { manifold: this });
+    this.listen();
+  }
+
+  update(data: Scored): void {
+    const before: Scored | undefined = this.data;
+    this.data = data;
+    const { target } = this.positions;
+    if (target.length !== data.positions.length || target.some((value, i) => value !== data.positions[i])) {
+      this.positions.to(data.positions, MORPH_SECONDS, this.departures(before));
+      this.cloud.setPositions(this.positions.values);
+    }
+    const word = before ? before.labels[this.look.point] : this.host.view.word;
+    if (data.labels[this.look.point] !== word) this.look.point = data.labels.indexOf(word);
+    this.hovered = -1;
+    this.search.setLabels(data.labels);
+    this.k.offer(data.ks);
+    this.refresh();
+  }
+
+  /** Each word starts from where it is now. A newcomer starts at its own place. */
+  private departures(before?: Scored): Float32Array {
+    const { labels, positions } = this.data;
+    const from = positions.slice();
+    const rows = new Map(before?.labels.map((label, row) => [label, row]));
+    for (const [i, label] of labels.entries()) {
+      const row = before?.labels[i] === label ? i : rows.get(label);
+      if (row !== undefined) from.set(this.positions.values.subarray(3 * row, 3 * row + 3), 3 * i);
+    }
+    return from;
+  }
+
+  private listen(): void {
+    const { stage, flight } = this;
+    stage.onStep = (seconds) => this.step(seconds);
+    stage.onOverlay = (seconds) => this.draw(seconds);
+    stage.gestures.onClick = (x, y) =>
+      flight.on ? flight.lock() : this.select(this.screen.pick(x, y, CLICK_RADIUS));
+    stage.gestures.onHover = (x, y) => {
+      const hovered = this.screen.pick(x, y, CLICK_RADIUS);
+      if (hovered === this.hovered) return;
+      this.hovered = hovered;
+      stage.canvas.style.cursor = hovered < 0 ? "" : "pointer";
+      stage.invalidate();
+    };
+    const keys: Record<string, () => void> = {
+      t: () => this.setLayer(this.look.layer === "thermal" ? "category" : "thermal"),
+      h: () => this.settings.set("hud", !this.settings.has("hud")),
+      p: () => console.info("ENSy", this.diagnostics()),
+      escape: () => (flight.on ? flight.set(false) : this.select(-1)),
+    };
+    stage.canvas.addEventListener("keydown", (event) => {
+      if (!event.ctrlKey && !event.metaKey && !event.repeat) keys[event.key.toLowerCase()]?.();
+    });
+  }
+
+  private setLayer(layer: Layer): void {
+    this.look.layer = layer;
+    this.layers.set(layer);
+    this.host.remember({ layer: layer === "category" ? null : layer });
+    this.refresh();
+  }
+
+  private select(point: number): void {
+    if (point === this.look.point) return;
+    this.look.point = point;
+    this.host.remember({ word: this.data.labels[point] ?? null });
+    this.refresh();
+  }
+
+  private visit(point: number): void {
+    const [x, y, z] = this.positions.target.subarray(3 * point);
+    const close = Math.min(26, 200 / Math.cbrt(this.data.labels.length));
+    this.select(point);
+    this.stage.glide({ x, y, z, distance: Math.min(this.stage.rig.pose.distance, close) });
+    this.stage.canvas.focus({ preventScroll: true });
+  }
+
+  private refresh(): void {
+    const { data, look, settings, cloud } = this;
+    look.step = this.k.step;
+    look.probing = this.probing && look.point >= 0 ? probe(data, look.point, data.ks[look.step]) : undefined;
+    paint(cloud, data, look, this.host.palette);
+    const count = this.filter();
+    cloud.repaint();
+    const filtered = count < data.labels.length && `${count} of ${data.labels.length} shown`;
+    fill(this.legend, ...legend(data, look, this.host.palette), filtered && el("i", {}, filtered));
+    this.inspector.show(data, look.point, look.step);
+    this.flight.hud.hidden = !settings.has("hud");
+    this.minimap.element.hidden = !settings.has("map");
+    this.minimap.stale = true;
+  }
+
+  /** Hide the points outside the chosen octant, except those being probed. Returns how many are left. */
+  private filter(): number {
+    const { sizes } = this.cloud;
+    if (this.settings.octant === "all") return sizes.length;
+    const sign = this.settings.octant === "positive" ? 1 : -1;
+    const probed = new Set(
+      Object.values(this.look.probing ?? {}).flatMap((list) => list.map((n) => n.index)),
+    );
+    for (let i = 0; i < sizes.length; i++) {
+      const inside = [0, 1, 2].every((axis) => sign * this.data.positions[3 * i + axis] >= 0);
+      if (!inside && i !== this.look.point && !probed.has(i)) sizes[i] = 0;
+    }
+    return sizes.filter(Boolean).length;
+  }
+
+  private step(seconds: number): boolean {
+    const morphing = this.positions.advance();
+    if (morphing) this.cloud.setPositions(this.positions.values);
+    this.minimap.stale ||= morphing;
+    this.furniture.step();
+    const start = Math.max(0, this.stage.rig.eye.length() - 8);
+    this.cloud.uniforms.mist.value.set(start, this.settings.has("fog") ? 0.05 : 0);
+    return this.flight.step(seconds) || morphing;
+  }
+
+  private draw(seconds: number): boolean {
+    const { stage, overlay, settings, look } = this;
+    if (!this.data) return false;
+    this.screen.update(stage, this.positions.values, this.cloud.sizes);
+    this.furniture.drawAxes();
+    if (settings.has("trails")) overlay.trails(this.cloud.sizes);
+    if (this.flight.on) this.aim();
+    overlay.links(look);
+    const featured = overlay.featured(this.data.labels, look, this.hovered);
+    const strength = settings.has("labels") ? (look.probing ? 0.5 : 1) : 0;
+    const fading = overlay.words(this.data.labels, featured, strength, seconds);
+    this.furniture.labelAxes();
+    if (settings.has("map")) this.minimap.draw(this.positions.values, this.cloud);
+    return fading;
+  }
+
+  /** In flight, the word in the reticle is chosen, and stays so until another comes into it. */
+  private aim(): void {
+    const [x, y] = [this.stage.width / 2, this.stage.height / 2];
+    const aimed = this.screen.pick(x, y, RETICLE);
+    this.overlay.ring(x, y, RETICLE, this.host.palette[aimed < 0 ? "muted" : "accent"]);
+    if (aimed >= 0) this.select(aimed);
+  }
+
+  private diagnostics(): object {
+    const { stage, data, look } = this;
+    const buffers = Object.values(this.cloud.object.geometry.attributes);
+    return {
+      points: data.labels.length,
+      bufferBytes: buffers.reduce((sum, buffer) => sum + buffer.array.byteLength, 0),
+      drawCalls: stage.renderer.info.render.calls,
+      ...stage.stats,
+      labels: stage.labels.placed.length,
+      inReticle: data.labels[this.screen.pick(stage.width / 2, stage.height / 2, RETICLE)],
+      chosen: data.labels[look.point],
+      camera: { eye: stage.rig.eye.toArray(), ...stage.rig.pose },
+      gridSpacing: this.furniture.spacing,
+    };
+  }
+}

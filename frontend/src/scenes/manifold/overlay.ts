@@ -1,0 +1,113 @@
+// What is drawn over the points: trails, lines to neighbours, rings, the reticle and the words.
+import { clamp } from "../../host/dom";
+import { MONO } from "../../host/palette";
+import type { ScreenPoints } from "../../stage/screen";
+import type { Stage } from "../../stage/stage";
+import type { Tween } from "../../stage/tween";
+import { entries, KINDS } from "../inspector/data";
+import type { Look } from "./colours";
+
+export const RETICLE = 25; // pixels
+const MOST_TRAILS = 1500;
+const AREA_A_LABEL = 4300; // square pixels
+const FADE_IN = 5; // per second
+
+const at = (positions: Float32Array, index: number) => positions.subarray(3 * index, 3 * index + 3);
+
+export class Overlay {
+  /** The labels of the last frame, with how far each has faded in. They keep their place over newcomers. */
+  private shown = new Map<number, number>();
+
+  constructor(
+    private readonly stage: Stage,
+    private readonly screen: ScreenPoints,
+    private readonly positions: Tween,
+  ) {}
+
+  trails(sizes: Float32Array): void {
+    const { pen, host } = this.stage;
+    const { from, values } = this.positions;
+    Object.assign(pen, { strokeStyle: host.palette.muted, lineWidth: 0.7, globalAlpha: 0.3 });
+    pen.beginPath();
+    for (let i = 0; i < sizes.length; i += Math.ceil(sizes.length / MOST_TRAILS)) {
+      if (sizes[i]) this.stage.segment(at(from, i), at(values, i));
+    }
+    pen.stroke();
+    pen.globalAlpha = 1;
+  }
+
+  links({ point, probing }: Look): void {
+    const { pen, host } = this.stage;
+    const { values } = this.positions;
+    for (const [kind, neighbours] of probing ? entries(probing) : []) {
+      Object.assign(pen, {
+        strokeStyle: host.palette[kind],
+        lineWidth: 1.6,
+        lineCap: "round",
+        globalAlpha: 0.85,
+      });
+      pen.setLineDash(KINDS[kind].dash);
+      pen.beginPath();
+      for (const { index } of neighbours) this.stage.segment(at(values, point), at(values, index));
+      pen.stroke();
+    }
+    pen.setLineDash([]);
+    pen.globalAlpha = 1;
+  }
+
+  ring(x: number, y: number, radius: number, colour: string): void {
+    const { pen } = this.stage;
+    Object.assign(pen, { strokeStyle: colour, lineWidth: 1.4 });
+    pen.beginPath();
+    pen.arc(x, y, radius, 0, 2 * Math.PI);
+    pen.stroke();
+  }
+
+  /** The chosen word, the one under the pointer, and the neighbours. */
+  featured(labels: string[], { point, probing }: Look, hovered: number): Set<number> {
+    const { palette } = this.stage.host;
+    const done = new Set<number>();
+    const place = (index: number, colour: string, size: number, gap: number) => {
+      if (index < 0 || done.has(index)) return;
+      done.add(index);
+      const [x, y] = this.screen.at(index);
+      if (gap > 10) this.ring(x, y, 10, colour);
+      this.stage.labels.place(labels[index], x, y, {
+        colour,
+        font: `600 ${size}px ${MONO}`,
+        gap,
+        leader: true,
+      });
+    };
+    for (const { index } of Object.values(probing ?? {}).flat()) {
+      const [x, y] = this.screen.at(index);
+      this.stage.labels.reserve({ x: x - 3, y: y - 3, width: 6, height: 6 });
+    }
+    place(point, palette.ink, 16, 13);
+    place(hovered, palette.accent, 14, 12);
+    for (const [kind, neighbours] of probing ? entries(probing) : []) {
+      for (const { index } of neighbours) place(index, palette[kind], 13, 7);
+    }
+    return done;
+  }
+
+  /** As many other words as fit, nearest first, fading with distance. True while some are fading in. */
+  words(labels: string[], skip: Set<number>, strength: number, seconds: number): boolean {
+    const { width, height, rig, host } = this.stage;
+    const cost = (index: number, depth: number) => depth - (this.shown.has(index) ? 4 : 0);
+    const shown = new Map<number, number>();
+    let nearest: number | undefined;
+    for (const index of this.screen.leaders(width, height, cost)) {
+      if (shown.size >= (strength * width * height) / AREA_A_LABEL) break;
+      const [x, y, depth] = this.screen.at(index);
+      nearest ??= depth;
+      const presence = seconds ? Math.min(1, (this.shown.get(index) ?? 0) + FADE_IN * seconds) : 1;
+      const alpha = presence * strength * clamp(1.1 - (depth - nearest) / (0.6 * rig.home.distance), 0.4, 1);
+      if (skip.has(index)) continue;
+      if (this.stage.labels.place(labels[index], x, y, { colour: host.palette.ink, alpha }))
+        shown.set(index, presence);
+    }
+    this.shown = shown;
+    return [...shown.values()].some((presence) => presence < 1);
+  }
+}

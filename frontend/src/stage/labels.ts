@@ -1,0 +1,127 @@
+// Text on a 2D canvas, with halos. Labels are placed in the order asked for, and never overlap.
+import { MONO } from "../host/palette";
+
+export interface LabelStyle {
+  colour: string;
+  /** A CSS font whose size is in px. */
+  font?: string;
+  alpha?: number;
+  /** Distance from the point; 0 centres the label on it. */
+  gap?: number;
+  /** With no room beside the point, stand further off and join it by a thin line. */
+  leader?: boolean;
+}
+
+export interface Box {
+  x: number;
+  y: number;
+  width: number;
+  height: number;
+}
+
+const CELL = 3; // pixels, of the grid that records what is covered
+const PAD = 3;
+const LONGEST = 40; // characters
+
+export class Labels {
+  /** What the last frame shows. */
+  readonly placed: (Box & { text: string })[] = [];
+  private readonly sprites = new Map<string, HTMLCanvasElement>();
+  private taken = new Uint8Array();
+  private columns = 0;
+  private width = 0;
+  private height = 0;
+  private ratio = 1;
+
+  constructor(
+    private readonly context: CanvasRenderingContext2D,
+    private readonly halo: string,
+  ) {}
+
+  /** Start a frame. `ratio` is device pixels to a CSS pixel. */
+  begin(width: number, height: number, ratio: number): void {
+    if (ratio !== this.ratio || this.sprites.size > 3000) this.sprites.clear();
+    Object.assign(this, { width, height, ratio, columns: Math.ceil(width / CELL) + 1 });
+    const size = this.columns * (Math.ceil(height / CELL) + 1);
+    this.taken = this.taken.length === size ? this.taken.fill(0) : new Uint8Array(size);
+    this.placed.length = 0;
+  }
+
+  /** Keep labels off a part of the picture. */
+  reserve({ x, y, width, height }: Box): void {
+    const from = Math.max(0, Math.floor(x / CELL));
+    const to = Math.min(this.columns, Math.ceil((x + width) / CELL));
+    for (let line = Math.max(0, Math.floor(y / CELL)); from < to && line * CELL < y + height; line++) {
+      this.taken.fill(1, line * this.columns + from, line * this.columns + to);
+    }
+  }
+
+  /** Draw beside the point if there is room: right, left, above or below. */
+  place(text: string, x: number, y: number, style: LabelStyle): boolean {
+    const { gap = 6, alpha = 1, font = `12px ${MONO}` } = style;
+    if (!(x > 0 && x < this.width && y > 0 && y < this.height)) return false;
+    const sprite = this.sprite(text, font, style.colour);
+    const [width, height] = [sprite.width / this.ratio, sprite.height / this.ratio];
+    const [left, top] = [x - width / 2, y - height / 2];
+    const spots = gap
+      ? [
+          { x: x + gap - PAD / 2, y: top },
+          { x: x - gap - width + PAD / 2, y: top },
+          { x: left, y: y - gap - height + PAD },
+          { x: left, y: y + gap - PAD },
+        ]
+      : [{ x: left, y: top }];
+    const beside = spots.map((spot) => ({ ...spot, width, height })).find((spot) => this.free(spot));
+    const box = beside ?? (style.leader ? this.standOff(x, y, width, height, style.colour) : undefined);
+    if (!box) return false;
+    this.reserve(box);
+    this.placed.push({ ...box, text });
+    const snap = (value: number) => Math.round(value * this.ratio) / this.ratio;
+    this.context.globalAlpha = alpha;
+    this.context.drawImage(sprite, snap(box.x), snap(box.y), width, height);
+    this.context.globalAlpha = 1;
+    return true;
+  }
+
+  private standOff(x: number, y: number, width: number, height: number, colour: string): Box | undefined {
+    for (let turn = 0; turn < 60; turn++) {
+      const [reach, angle] = [20 + turn, turn * 2.4]; // a spiral by the golden angle
+      const [endX, endY] = [x + reach * Math.cos(angle), y + reach * Math.sin(angle)];
+      const box = { x: endX < x ? endX - width : endX, y: endY - height / 2, width, height };
+      if (!this.free(box)) continue;
+      Object.assign(this.context, { strokeStyle: colour, lineWidth: 0.6, globalAlpha: 0.6 });
+      this.context.stroke(new Path2D(`M${x} ${y}L${endX} ${endY}`));
+      return box;
+    }
+  }
+
+  private free({ x, y, width, height }: Box): boolean {
+    if (x < 0 || y < 0 || x + width > this.width || y + height > this.height) return false;
+    for (let line = Math.floor(y / CELL); line * CELL < y + height; line++) {
+      for (let column = Math.floor(x / CELL); column * CELL < x + width; column++) {
+        if (this.taken[line * this.columns + column]) return false;
+      }
+    }
+    return true;
+  }
+
+  private sprite(full: string, font: string, colour: string): HTMLCanvasElement {
+    const key = `${font}|${colour}|${full}`;
+    const known = this.sprites.get(key);
+    if (known) return known;
+    const text = full.length > LONGEST ? `${full.slice(0, LONGEST - 1)}…` : full;
+    const height = Number(font.match(/([\d.]+)px/)?.[1]) + 2 * PAD - 1;
+    const sprite = document.createElement("canvas");
+    this.context.font = font;
+    sprite.width = Math.ceil((this.context.measureText(text).width + 2 * PAD) * this.ratio);
+    sprite.height = Math.ceil(height * this.ratio);
+    const pen = sprite.getContext("2d", { willReadFrequently: true }) as CanvasRenderingContext2D;
+    pen.scale(this.ratio, this.ratio);
+    Object.assign(pen, { font, textBaseline: "middle", lineJoin: "round", lineWidth: 4 });
+    Object.assign(pen, { strokeStyle: this.halo, fillStyle: colour, textRendering: "optimizeSpeed" });
+    pen.strokeText(text, PAD, height / 2 + 0.5);
+    pen.fillText(text, PAD, height / 2 + 0.5);
+    this.sprites.set(key, sprite);
+    return sprite;
+  }
+}

@@ -1,0 +1,186 @@
+// A WebGL canvas under a 2D canvas, with a camera. It draws only when something has changed.
+import { Color, Matrix4, type Mesh, Scene, Vector4, WebGLRenderer } from "three";
+import { button } from "../controls/inputs";
+import { el } from "../host/dom";
+import { download } from "../host/download";
+import type { Host } from "../host/host";
+import { SERIF } from "../host/palette";
+import { Gestures } from "./gestures";
+import { Labels } from "./labels";
+import { type Pose, Rig } from "./rig";
+
+type Xyz = ArrayLike<number>;
+
+export class Stage {
+  readonly element: HTMLElement;
+  /** Controls go in these two bars. Labels keep clear of them. */
+  readonly top = el("div", { className: "bar" });
+  readonly bottom = el("div", { className: "bar bottom" });
+  readonly canvas: HTMLCanvasElement;
+  readonly renderer = new WebGLRenderer({ antialias: true });
+  readonly scene = new Scene();
+  readonly rig: Rig;
+  readonly gestures: Gestures;
+  readonly pen: CanvasRenderingContext2D;
+  readonly labels: Labels;
+  readonly toClip = new Matrix4();
+  /** Move things. Return true to get another frame. */
+  onStep: (seconds: number) => boolean = () => false;
+  /** Draw with `pen` and `labels`, in CSS pixels. Return true to get another frame. */
+  onOverlay: (seconds: number) => boolean | undefined = () => false;
+  /** Of the last frames: their count, rate, and the script's time in one. */
+  readonly stats = { frames: 0, perSecond: 0, scriptMs: 0 };
+  width = 1;
+  height = 1;
+  ratio = 1;
+  private readonly overlay = el("canvas", { className: "overlay", ariaHidden: "true" });
+  private readonly sizes = new ResizeObserver(() => this.resize());
+  private request = 0;
+  private last: number | undefined;
+
+  constructor(
+    readonly host: Host,
+    home: Pose,
+    description: string,
+  ) {
+    this.canvas = Object.assign(this.renderer.domElement, {
+      tabIndex: 0,
+      role: "img",
+      ariaLabel: description,
+    });
+    this.pen = this.overlay.getContext("2d") as CanvasRenderingContext2D;
+    this.labels = new Labels(this.pen, host.palette.background);
+    this.scene.background = new Color(host.palette.background);
+    this.rig = new Rig(home);
+    this.rig.restore(host.view.camera);
+    this.gestures = new Gestures(this);
+    const lost = el(
+      "p",
+      { className: "notice", hidden: true },
+      "The graphics were reset. Drawing resumes shortly.",
+    );
+    this.element = el("div", { className: "stage" }, this.canvas, this.overlay, this.top, this.bottom, lost);
+    Object.assign(this.element, { stage: this }); // for the console and for tests
+    for (const type of ["webglcontextlost", "webglcontextrestored"]) {
+      const changed = () => {
+        lost.hidden = type === "webglcontextrestored";
+        this.invalidate();
+      };
+      this.canvas.addEventListener(type, changed, { signal: host.signal });
+    }
+    this.sizes.observe(this.element);
+    host.signal.addEventListener("abort", () => this.dispose());
+  }
+
+  get unitsPerPixel(): number {
+    return (2 * this.rig.halfHeight) / Math.min(this.width, this.height);
+  }
+
+  invalidate(): void {
+    if (!this.host.signal.aborted) this.request ||= requestAnimationFrame((now) => this.frame(now));
+  }
+
+  /** The visitor moved the camera: redraw, and put it in the URL once it rests. */
+  moved(): void {
+    this.invalidate();
+    this.host.remember({ camera: this.rig.saved }, 700);
+  }
+
+  glide(to: Partial<Pose>): void {
+    this.rig.glide(to);
+    this.moved();
+  }
+
+  /** A world point in CSS pixels; NaN behind the camera. */
+  project(point: Xyz): [number, number] {
+    const clip = this.clip(point);
+    return clip.w > 0.005 ? this.pixels(clip) : [Number.NaN, Number.NaN];
+  }
+
+  /** Add a line between two world points to the pen's path, cut where it passes behind the camera. */
+  segment(from: Xyz, to: Xyz): void {
+    const [far, near] = [this.clip(from), this.clip(to)].sort((a, b) => b.w - a.w);
+    if (far.w < 0.2) return;
+    if (near.w < 0.2) near.lerp(far, (0.2 - near.w) / (far.w - near.w));
+    this.pen.moveTo(...this.pixels(far));
+    this.pen.lineTo(...this.pixels(near));
+  }
+
+  /** A button that saves the picture at twice its size, with a caption below. */
+  pngButton(about: () => { name: string; caption: string }): HTMLElement {
+    const save = () => {
+      const { name, caption } = about();
+      this.resize(2);
+      const out = el("canvas", { width: this.canvas.width, height: this.canvas.height + 72 });
+      const pen = out.getContext("2d") as CanvasRenderingContext2D;
+      pen.fillStyle = this.host.palette.background;
+      pen.fillRect(0, 0, out.width, out.height);
+      for (const layer of [this.canvas, this.overlay]) pen.drawImage(layer, 0, 0);
+      Object.assign(pen, { fillStyle: this.host.palette.muted, font: `30px ${SERIF}` });
+      pen.fillText(caption, 28, out.height - 26, out.width - 56);
+      out.toBlob((blob) => blob && download(`${name}.png`, blob));
+      this.resize();
+    };
+    return button("PNG", save, "Save the picture");
+  }
+
+  private clip(point: Xyz): Vector4 {
+    return new Vector4(point[0], point[1], point[2], 1).applyMatrix4(this.toClip);
+  }
+
+  private pixels({ x, y, w }: Vector4): [number, number] {
+    return [(this.width / 2) * (1 + x / w), (this.height / 2) * (1 - y / w)];
+  }
+
+  private resize(ratio = Math.min(devicePixelRatio, 2)): void {
+    const { clientWidth: width, clientHeight: height } = this.element;
+    if (!width || !height) return;
+    Object.assign(this, { width, height, ratio });
+    this.renderer.setDrawingBufferSize(width, height, ratio);
+    Object.assign(this.overlay, { width: this.canvas.width, height: this.canvas.height });
+    if (this.draw(0)) this.invalidate();
+  }
+
+  private frame(now: number): void {
+    this.request = 0;
+    const seconds = this.last === undefined ? 1 / 60 : (now - this.last) / 1000;
+    if (this.last !== undefined && seconds > 0) {
+      this.stats.perSecond += (1 / seconds - this.stats.perSecond) * (this.stats.perSecond ? 0.15 : 1);
+    }
+    if (this.draw(seconds)) this.invalidate();
+    this.last = this.request || this.gestures.dragging ? now : undefined;
+  }
+
+  private draw(seconds: number): boolean {
+    const began = performance.now();
+    const { width, height, ratio, pen, labels } = this;
+    const stepping = this.onStep(seconds);
+    const gliding = this.rig.advance(seconds, width / height);
+    const { camera } = this.rig;
+    this.toClip.multiplyMatrices(camera.projectionMatrix, camera.matrixWorldInverse);
+    this.renderer.render(this.scene, camera);
+    pen.setTransform(ratio, 0, 0, ratio, 0, 0);
+    pen.clearRect(0, 0, width, height);
+    labels.begin(width, height, ratio);
+    const origin = this.element.getBoundingClientRect();
+    for (const control of [...this.top.children, ...this.bottom.children]) {
+      const box = control.getBoundingClientRect();
+      labels.reserve({ x: box.x - origin.x, y: box.y - origin.y, width: box.width, height: box.height });
+    }
+    const fading = this.onOverlay(seconds);
+    this.stats.frames++;
+    this.stats.scriptMs = performance.now() - began;
+    return stepping || gliding || Boolean(fading);
+  }
+
+  private dispose(): void {
+    cancelAnimationFrame(this.request);
+    this.sizes.disconnect();
+    this.scene.traverse((object) => {
+      const { geometry, material } = object as Mesh;
+      for (const part of [geometry, material].flat()) part?.dispose();
+    });
+    this.renderer.dispose();
+    this.renderer.forceContextLoss();
+  }
+}

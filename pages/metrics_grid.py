@@ -1,0 +1,37 @@
+"""Metrics Grid: every model under every projection, scored on the same words."""
+
+import streamlit as st
+
+from ensy_core.base.errors import EnsyError
+from ensy_core.sidecar.tasks.project import ProjectRequest
+from ensy_core.sidecar.tasks.shared_words import SharedWordsRequest
+from ensy_core.ui.exports import export_menu
+from ensy_core.ui.manifold import grid
+from ensy_core.ui.manifold.controls import anchor_for
+from ensy_core.ui.manifold.method import METHOD
+from ensy_core.ui.shell import heading, how_it_works
+from ensy_core.ui.waiting import wait_for
+
+
+def main() -> None:
+    say = heading("Metrics Grid")
+    with st.sidebar:
+        models = grid.models_picker()
+        engines = grid.engines_picker()
+    how_it_works(METHOD)
+    if not models:
+        raise EnsyError("Choose at least one model.")
+
+    shared = wait_for(SharedWordsRequest(models=models))
+    say(
+        f"How well each projection keeps each model's neighbours, on the N = {shared.count} words "
+        "that all these models hold as one token."
+    )
+    anchor = anchor_for(ProjectRequest())
+    cells = grid.ask_cells(shared, engines)
+    grid.grid_view(cells, shared, engines, anchor)
+    grid.details(cells, anchor)
+    export_menu(grid.exports(grid.finished(cells)))
+
+
+main()
