@@ -13,6 +13,11 @@ def inert(cell: Any) -> Any:
     return f"'{cell}" if risky else cell
 
 
+def revived(cell: str) -> str:
+    """Undo `inert`."""
+    return cell[1:] if cell.startswith("'") and inert(cell[1:]) == cell else cell
+
+
 def to_csv(table: Table) -> str:
     columns = list(dict.fromkeys(name for row in table for name in row))
     text = io.StringIO()

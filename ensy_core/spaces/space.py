@@ -1,8 +1,9 @@
 """A table of labelled unit vectors."""
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Mapping, Sequence, Sized
 from dataclasses import dataclass, field
 from functools import cached_property
+from itertools import compress
 
 import numpy as np
 from numpy.typing import ArrayLike
@@ -24,6 +25,8 @@ class Origin:
     revision: str | None = None
     architecture: str | None = None
     dataset_hash: str | None = None  # SHA-256 of the word list
+    format: str | None = None  # of the file that it was read from
+    epoch: int | None = None  # of training, for a checkpoint
 
 
 @dataclass(frozen=True, eq=False, repr=False)
@@ -34,6 +37,7 @@ class Space:
     token_ids: Ints | None = None  # [N], where the rows are a model's tokens
     columns: dict[str, list[str]] = field(default_factory=dict)  # metadata, such as the lexicon's "category"
     notes: list[str] = field(default_factory=list)  # what was left out, and why
+    layouts: dict[str, Floats] = field(default_factory=dict)  # made elsewhere: [N, 2 or 3], NaN if not placed
 
     def __len__(self) -> int:
         return len(self.labels)
@@ -45,6 +49,19 @@ class Space:
     def cloud(self) -> Cloud:
         return Cloud(self.vectors)
 
+    def take(self, rows: Sequence[int], *notes: str) -> "Space":
+        """These rows, with a note on what became of the others."""
+        index = np.asarray(rows, np.intp)
+        return Space(
+            [self.labels[row] for row in rows],
+            self.vectors[index],
+            self.origin,
+            None if self.token_ids is None else self.token_ids[index],
+            {name: [values[row] for row in rows] for name, values in self.columns.items()},
+            [*self.notes, *notes],
+            {name: coords[index] for name, coords in self.layouts.items()},
+        )
+
 
 def make_space(
     labels: Sequence[str],
@@ -53,31 +70,50 @@ def make_space(
     *,
     token_ids: Ints | None = None,
     columns: Mapping[str, Sequence[str]] | None = None,
+    layouts: Mapping[str, Floats] | None = None,
     notes: Sequence[str] = (),
     in_place: bool = False,
 ) -> Space:
     """Normalise the rows, leaving out by name those with no direction. `in_place` may reuse `vectors`."""
     matrix = as_matrix(vectors, "vectors")
-    for what, values in {"labels": labels, **(columns or {})}.items():
+    columns, layouts = columns or {}, layouts or {}
+    by_row: list[tuple[str, Sized]] = [("labels", labels), *columns.items(), *layouts.items()]
+    for what, values in by_row if token_ids is None else [*by_row, ("token ids", token_ids)]:
         if len(values) != len(matrix):
             raise EnsyError(
                 f"There are {len(matrix):,} vectors but {len(values):,} {what}. Give one for each."
             )
+    if odd := [name for name, coords in layouts.items() if np.shape(coords)[1:] not in ((2,), (3,))]:
+        raise EnsyError(f"A layout has 2 or 3 numbers a row, and {listed(odd)} has not.")
     usable = has_direction(matrix)
     if not usable.any():
         raise EnsyError("Every vector is zero or holds NaN or infinity, so none has a direction.")
-    kept = np.flatnonzero(usable).tolist()
-    if dropped := [str(labels[row]) for row in np.flatnonzero(~usable)]:
+    if dropped := list(map(str, compress(labels, ~usable))):
         notes = [*notes, f"Left out, as zero or not finite: {listed(dropped)}."]
-        matrix, in_place = matrix[usable], True
+        matrix, in_place = _close_gaps(matrix, usable) if in_place else matrix[usable], True
+    kept = usable.tolist()
     return Space(
-        [str(labels[row]) for row in kept],
+        list(map(str, compress(labels, kept))),
         unit_rows(matrix, in_place=in_place),
         Origin(origin) if isinstance(origin, str) else origin,
         None if token_ids is None else token_ids[usable].astype(np.int32),
-        {name: [str(values[row]) for row in kept] for name, values in (columns or {}).items()},
+        {name: list(map(str, compress(values, kept))) for name, values in columns.items()},
         list(notes),
+        {name: _placed(np.asarray(coords, np.float64)[usable]) for name, coords in layouts.items()},
     )
+
+
+def _close_gaps(matrix: Floats, usable: np.ndarray) -> Floats:
+    """`matrix[usable]` without a second copy, as one zero row of padding is common in large tables."""
+    rows = np.flatnonzero(usable)
+    for start in range(0, len(rows), 1024):
+        block = rows[start : start + 1024]
+        matrix[start : start + len(block)] = matrix[block]
+    return matrix[: len(rows)]
+
+
+def _placed(coords: Floats) -> Floats:
+    return np.where(np.isfinite(coords).all(axis=1, keepdims=True), coords, np.nan)
 
 
 def project(

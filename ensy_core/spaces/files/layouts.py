@@ -1,0 +1,84 @@
+"""Layouts made elsewhere, matched to the rows of a space and otherwise left as they are."""
+
+import re
+from collections.abc import Sequence
+from dataclasses import replace
+
+import numpy as np
+
+from ensy_core.base.arrays import Floats
+from ensy_core.base.errors import EnsyError, listed
+from ensy_core.base.progress import silent
+from ensy_core.base.spreadsheet import inert
+from ensy_core.spaces.files.bundle import format_of
+from ensy_core.spaces.files.cells import tidy
+from ensy_core.spaces.files.formats.projector import is_bookmarks, read_bookmarks
+from ensy_core.spaces.files.parts import Part, Source, only_part
+from ensy_core.spaces.files.rows import Rows
+from ensy_core.spaces.space import Space
+
+_AXIS = re.compile(r"(?:.*[ _])?([xyz])(?:[23]d)?", re.I)
+
+
+def add_layout(space: Space, source: Source) -> Space:
+    """The space with the file's layouts in `layouts`: 2 or 3 numbers a row, or the Projector's bookmarks."""
+    layouts, notes = read_layouts(only_part(source), space.labels)
+    return replace(space, layouts=space.layouts | layouts, notes=space.notes + notes)
+
+
+def read_layouts(part: Part, labels: Sequence[str]) -> tuple[dict[str, Floats], list[str]]:
+    if is_bookmarks(part):
+        return read_bookmarks(part, len(labels)), []
+    rows = format_of(part).read(part, silent)
+    found = rows.layouts or {part.name: _coordinates(part, rows)}
+    order, note = _order(part, rows, labels)
+    # Row -1 is the NaN appended here.
+    return {name: np.vstack([xyz, xyz[:1] * np.nan])[order] for name, xyz in found.items()}, [note]
+
+
+def _coordinates(part: Part, rows: Rows) -> Floats:
+    axes = {match[1].lower(): i for i, name in enumerate(rows.axes) if (match := _AXIS.fullmatch(name))}
+    if {"x", "y"} <= set(axes):
+        return rows.vectors[:, [axes[name] for name in sorted(axes)]]
+    if (width := rows.vectors.shape[1]) not in (2, 3):
+        raise EnsyError(
+            f"A layout has 2 or 3 numbers a row, and {part.name} has {width:,}. Name its columns x, y and z."
+        )
+    return rows.vectors
+
+
+def _order(part: Part, rows: Rows, labels: Sequence[str]) -> tuple[list[int], str]:
+    """For each label, its row in the layout or -1; and how they were matched."""
+    count = len(rows.vectors)
+    theirs = rows.labels or []
+    if theirs in (list(labels), list(map(inert, labels))):
+        return list(range(count)), f"{part.name} was matched to the vectors by label."
+    place = {label: row for row, label in enumerate(theirs)}
+    spellings = zip(labels, map(inert, labels), tidy(labels), strict=True)
+    order = [next((place[form] for form in forms if form in place), -1) for forms in spellings]
+    if max(order) < 0:
+        if (
+            theirs
+            and not all(label.isdigit() for label in theirs)
+            and not all(label.isdigit() for label in labels)
+        ):
+            raise EnsyError(
+                f"None of the labels in {part.name}, {listed(theirs, 3)}, is among the vectors' labels."
+            )
+        if count != len(labels):
+            raise EnsyError(
+                f"There are {len(labels):,} vectors but {count:,} positions in {part.name}. "
+                "Give one for each, or add a column of labels."
+            )
+        return list(range(count)), f"{part.name} was matched to the vectors by row order."
+    if theirs and all(label.isdigit() for label in theirs) and count == len(labels) and min(order) < 0:
+        return list(range(count)), f"{part.name} was matched to the vectors by row order."
+    used = [row for row in order if row >= 0]
+    if len(place) < count or len(set(used)) < len(used):
+        raise EnsyError(
+            f"Some labels repeat, so {part.name} must list the rows in the same order as the vectors."
+        )
+    unknown = [theirs[row] for row in sorted(set(range(count)) - set(used))]
+    return order, f"{part.name} was matched to the vectors by label" + (
+        f"; these have no vector: {listed(unknown)}." if unknown else "."
+    )
