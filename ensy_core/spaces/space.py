@@ -49,6 +49,19 @@ class Space:
     def cloud(self) -> Cloud:
         return Cloud(self.vectors)
 
+    def summary(self) -> str:
+        """What was read, in a sentence."""
+        kind = f", read as {self.origin.format}" if self.origin.format else ""
+        layouts = f" Layouts: {listed(list(self.layouts))}." if self.layouts else ""
+        return (
+            f"{self.origin.name}: {len(self):,} rows of {self.vectors.shape[1]:,} dimensions{kind}.{layouts}"
+        )
+
+    def first(self, count: int | None) -> "Space":
+        if count is None or count >= len(self):
+            return self
+        return self.take(range(count), f"The first {count:,} of {len(self):,} rows.")
+
     def take(self, rows: Sequence[int], *notes: str) -> "Space":
         """These rows, with a note on what became of the others."""
         index = np.asarray(rows, np.intp)

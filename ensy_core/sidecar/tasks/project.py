@@ -1,7 +1,7 @@
-"""Project a model's embeddings to 3D and score the layout."""
+"""Project a model's embeddings, or a file of vectors, to 3D and score the layout."""
 
 from collections.abc import Iterator
-from typing import Annotated, Any, Literal, Self
+from typing import Annotated, Any, Self
 
 from pydantic import Field, ValidationInfo, field_validator
 
@@ -10,49 +10,23 @@ from ensy_core.base.spreadsheet import Table
 from ensy_core.geometry.engines import ENGINES, engine_named
 from ensy_core.geometry.quality import PROTOCOL_KS
 from ensy_core.models.menu import DEFAULT_MODELS
+from ensy_core.sidecar import results
 from ensy_core.sidecar.task import ModelName, Task
+from ensy_core.spaces import files
 from ensy_core.spaces.lexicon import frozen_lexicon
-from ensy_core.spaces.projection import Projection, measure
+from ensy_core.spaces.projection import Projection, measure, score
 from ensy_core.spaces.sources import open_space, revision_of
 
 WordList = Annotated[tuple[Annotated[str, Field(max_length=200)], ...], Field(max_length=100_000)]
+ChosenWords = Annotated[
+    Annotated[str, Field(max_length=1000)] | WordList | files.WordList,
+    Field(description="lexicon, all, a word list's file, or a JSON list."),
+]
 TABLE_K = 10  # Appendix B lists each word's neighbours at one K
 
 
-class ProjectRequest(Task[Projection]):
-    result = Projection
-    positional = ("model", "engine")
-
-    model: ModelName = "bert"
-    engine: str = Field(default="umap", description=", ".join(ENGINES))
-    words: Literal["lexicon", "all"] | WordList = Field(
-        default="lexicon", description="lexicon, all, or a JSON list."
-    )
-    without: WordList = Field(default=(), description="A word to leave out.")
-    classes: str | None = Field(default=None, description="The silhouette's column; else the first.")
-    parameters: dict[str, int | float] = Field(
-        default={}, description='Off-protocol parameters as JSON, such as {"perplexity": 30}.'
-    )
-
-    @field_validator("engine")
-    @classmethod
-    def _known(cls, engine: str) -> str:
-        engine_named(engine)
-        return engine
-
-    @field_validator("parameters")
-    @classmethod
-    def _changed_only(cls, chosen: dict[str, float], info: ValidationInfo) -> dict[str, float]:
-        """Naming a frozen value is the same request as leaving it out."""
-        engine = engine_named(info.data.get("engine", ""))
-        return {name: value for name, value in engine.settle(chosen).items() if value != engine.frozen[name]}
-
-    def depends_on(self) -> Any:
-        return revision_of(self.model), frozen_lexicon().sha256, ENGINES[self.engine].frozen
-
-    def steps(self, progress: Progress) -> Iterator[Projection]:
-        space = open_space(self.model, self.words, self.without, progress)
-        yield measure(space, self.engine, self.parameters, self.classes, progress)
+class ProjectionTask(Task[Projection]):
+    """How a scored layout is printed and sent."""
 
     def table(self, result: Projection) -> Table:
         return result.scores(PROTOCOL_KS) or result.scores()
@@ -96,6 +70,44 @@ class ProjectRequest(Task[Projection]):
             "nodes": [node(row) for row in range(len(result.labels))],
             "metrics": {**metrics, "silhouette": result.silhouette},
         }
+
+
+class ProjectRequest(ProjectionTask):
+    result = Projection
+    positional = ("model", "engine")
+
+    model: ModelName = "bert"
+    engine: str = Field(default="umap", description=", ".join(ENGINES))
+    words: ChosenWords = "lexicon"
+    without: WordList = Field(default=(), description="A word to leave out.")
+    classes: str | None = Field(default=None, description="The silhouette's column; else the first.")
+    parameters: dict[str, int | float] = Field(
+        default={}, description='Off-protocol parameters as JSON, such as {"perplexity": 30}.'
+    )
+
+    @field_validator("engine")
+    @classmethod
+    def _known(cls, engine: str) -> str:
+        engine_named(engine)
+        return engine
+
+    @field_validator("parameters")
+    @classmethod
+    def _changed_only(cls, chosen: dict[str, float], info: ValidationInfo) -> dict[str, float]:
+        """Naming a frozen value is the same request as leaving it out."""
+        engine = engine_named(info.data.get("engine", ""))
+        return {name: value for name, value in engine.settle(chosen).items() if value != engine.frozen[name]}
+
+    def depends_on(self) -> Any:
+        return revision_of(self.model, self.words), frozen_lexicon().sha256, ENGINES[self.engine].frozen
+
+    def steps(self, progress: Progress) -> Iterator[Projection]:
+        space = open_space(self.model, self.words, self.without, progress)
+        if self.classes is None:
+            yield measure(space, self.engine, self.parameters, None, progress)
+        else:  # another column needs new scores, but not a new layout
+            layout = results.run(self.model_copy(update={"classes": None}), progress).layout
+            yield score(space, layout, self.classes, progress)
 
     @classmethod
     def shipped(cls) -> list[Self]:

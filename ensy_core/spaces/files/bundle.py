@@ -31,13 +31,14 @@ class Bundle:
     metadata: Part | None = None
     bookmarks: Part | None = None
     record: Part | None = None  # of a Projector bundle that ENSy wrote
+    config: Part | None = None
     shape: tuple[int, ...] = ()
     unused: tuple[str, ...] = ()
 
     @property
     def files(self) -> list[Path]:
         """Those on disk that the result depends on."""
-        parts = (self.vectors, self.metadata, self.bookmarks, self.record)
+        parts = (self.vectors, self.metadata, self.bookmarks, self.record, self.config)
         return sorted({part.file for part in parts if part and part.file})
 
 
@@ -65,7 +66,7 @@ def format_of(part: Part) -> Format:
 def _is_pickle(part: Part) -> bool:
     return (
         part.suffix != ".bytes"
-        and re.match(rb"\x80[\2-\5]|PK\3\4.*data\.pkl", part.head[:200], re.S) is not None
+        and re.match(rb"\x80[\x02-\x05]|PK\x03\x04.*data\.pkl", part.head[:200], re.S) is not None
     )
 
 
@@ -109,15 +110,20 @@ def _configured(configs: list[Part], parts: list[Part], folder: Path | None, mem
                 return on_disk(folder / tail)
         return None
 
-    entries = {entry.tensor: entry for config in reversed(configs) for entry in projector.entries(config)}
+    entries = {e.tensor: (e, config) for config in reversed(configs) for e in projector.entries(config)}
     present = {path: part for path in entries if (part := find(path))}
     if not present:
         raise EnsyError(
             f"{configs[0].name} names the vectors {listed(list(entries)) or 'nowhere'}. Give them with it."
         )
-    entry = entries[path := _choose(list(present), member)]
+    entry, config = entries[path := _choose(list(present), member)]
     return Bundle(
-        present[path], find(entry.metadata), find(entry.bookmarks), find(projector.RECORD), entry.shape
+        present[path],
+        find(entry.metadata),
+        find(entry.bookmarks),
+        find(projector.RECORD),
+        config,
+        entry.shape,
     )
 
 

@@ -61,7 +61,7 @@ def _table(part: Part) -> list[list[str]]:
 
 
 def _merge(rows: Rows, columns: dict[str, list[str]]) -> None:
-    """Vectors that have labels of their own keep them, and metadata that repeats them may come in any order."""
+    """Vectors with labels of their own keep them, and metadata that repeats them may come in any order."""
     if rows.labels is None:
         return describe(rows, columns, typed=True)
     labels = tidy(rows.labels)

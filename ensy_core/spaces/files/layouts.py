@@ -3,6 +3,7 @@
 import re
 from collections.abc import Sequence
 from dataclasses import replace
+from itertools import compress
 
 import numpy as np
 
@@ -10,6 +11,7 @@ from ensy_core.base.arrays import Floats
 from ensy_core.base.errors import EnsyError, listed
 from ensy_core.base.progress import silent
 from ensy_core.base.spreadsheet import inert
+from ensy_core.geometry.layout import Layout
 from ensy_core.spaces.files.bundle import format_of
 from ensy_core.spaces.files.cells import tidy
 from ensy_core.spaces.files.formats.projector import is_bookmarks, read_bookmarks
@@ -23,7 +25,33 @@ _AXIS = re.compile(r"(?:.*[ _])?([xyz])(?:[23]d)?", re.I)
 def add_layout(space: Space, source: Source) -> Space:
     """The space with the file's layouts in `layouts`: 2 or 3 numbers a row, or the Projector's bookmarks."""
     layouts, notes = read_layouts(only_part(source), space.labels)
-    return replace(space, layouts=space.layouts | layouts, notes=space.notes + notes)
+    return replace(space, layouts=newest_first(space.layouts, layouts), notes=space.notes + notes)
+
+
+def newest_first(old: dict[str, Floats], new: dict[str, Floats]) -> dict[str, Floats]:
+    return new | {name: coords for name, coords in old.items() if name not in new}
+
+
+def placed(space: Space, name: str | None = None) -> tuple[Space, Layout]:
+    """One of the space's layouts, the first by default, and the rows that it places. In 2D, z is 0."""
+    if not space.layouts:
+        raise EnsyError(f"{space.origin.name} comes with no layout. Give a file of 2D or 3D positions.")
+    notes = []
+    if name is None and len(space.layouts) > 1:
+        notes.append(f"This is the first of the layouts {listed(list(space.layouts))}.")
+    if (coords := space.layouts.get(name := name or next(iter(space.layouts)))) is None:
+        raise EnsyError(f"There is no layout “{name}”. There are {listed(list(space.layouts))}.")
+    finite: np.ndarray = np.isfinite(coords.sum(axis=1))
+    if absent := list(compress(space.labels, ~finite)):
+        space = space.take(
+            np.flatnonzero(finite).tolist(), f"Left out, as the layout does not place them: {listed(absent)}."
+        )
+    if len(space) < 3:
+        raise EnsyError(
+            f"The layout “{name}” places {len(space)} of the points. It takes 3 or more to score it."
+        )
+    solid = np.pad(coords[finite], ((0, 0), (0, 3 - coords.shape[1])))
+    return space, Layout(solid.astype(np.float32), f"Layout “{name}”", {}, False, notes)
 
 
 def read_layouts(part: Part, labels: Sequence[str]) -> tuple[dict[str, Floats], list[str]]:

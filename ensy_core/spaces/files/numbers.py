@@ -102,8 +102,12 @@ class Grid:
         try:
             table = csv.read_csv(
                 pa.py_buffer(data),
-                csv.ReadOptions(False, len(data) + 1, column_names=sorted(types, key=int)),
-                csv.ParseOptions(self.delimiter, self.quoted and '"', newlines_in_values=self.quoted),
+                csv.ReadOptions(
+                    use_threads=False, block_size=len(data) + 1, column_names=sorted(types, key=int)
+                ),
+                csv.ParseOptions(
+                    delimiter=self.delimiter, quote_char=self.quoted and '"', newlines_in_values=self.quoted
+                ),
                 csv.ConvertOptions(column_types=types, null_values=[], decimal_point=self.decimal),
             )
         except pa.ArrowInvalid:

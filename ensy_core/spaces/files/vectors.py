@@ -16,7 +16,7 @@ from ensy_core.base.trust import own_path
 from ensy_core.spaces.files.bundle import Bundle, format_of, gather, split_member
 from ensy_core.spaces.files.formats import WRITERS, projector
 from ensy_core.spaces.files.labels import add_labels
-from ensy_core.spaces.files.layouts import read_layouts
+from ensy_core.spaces.files.layouts import newest_first, read_layouts
 from ensy_core.spaces.files.parts import Source, Upload, only_part
 from ensy_core.spaces.files.rows import Rows, read_record
 from ensy_core.spaces.space import Space, make_space
@@ -46,14 +46,16 @@ def read_vectors(
     labels = _printable(rows.labels) if rows.labels else list(map(str, range(len(rows.vectors))))
     for part in filter(None, (bundle.bookmarks, only_part(layout) if layout else None)):
         layouts, notes = read_layouts(part, labels)
-        rows.layouts |= layouts
+        rows.layouts = newest_first(rows.layouts, layouts)
         rows.notes += notes
     if bundle.unused:
         rows.notes.append(f"Not read: {listed(list(bundle.unused))}.")
     return make_space(
         labels,
         rows.vectors,
-        replace(rows.origin, name=_printable([bundle.vectors.name])[0], format=rows.format),
+        replace(
+            rows.origin, name=_printable([rows.origin.name or bundle.vectors.name])[0], format=rows.format
+        ),
         token_ids=rows.token_ids,
         columns={name: _printable(cells) for name, cells in rows.columns.items()},
         layouts=rows.layouts,
@@ -108,7 +110,7 @@ def _oddities(labels: list[str]) -> list[str]:
 def fingerprint(path: str | Path) -> str:
     """SHA-256 over every byte that reading this path depends on."""
     digests = hashlib.sha256()
-    for file in {split_member(own_path(path))[0]: 0, **dict.fromkeys(_bundle(path, None).files)}:
+    for file in _bundle(path, None).files:
         with file.open("rb") as stream:
             digests.update(hashlib.file_digest(stream, "sha256").digest())
     return digests.hexdigest()

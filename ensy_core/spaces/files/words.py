@@ -3,7 +3,7 @@
 import io
 import unicodedata
 from collections import Counter
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, field, replace
 from itertools import takewhile
 
@@ -14,7 +14,7 @@ from ensy_core.spaces.files.parts import Source, only_part, text_of
 from ensy_core.spaces.space import Space
 
 MOST_WORDS = 100_000
-LONGEST_WORD = 200
+_LONGEST_WORD = 200
 _MOST_BYTES = 20_000_000
 _MOST_COLUMNS = 50
 
@@ -35,10 +35,22 @@ class WordList:
     def __len__(self) -> int:
         return len(self.words)
 
-    def annotate(self, space: Space) -> Space:
-        """A space of some of these words, with their columns and the notes on how they were read."""
+    def __post_init__(self) -> None:
+        if len(self.words) > MOST_WORDS or len(self.columns) > _MOST_COLUMNS:
+            raise EnsyError(
+                f"A word list may have {MOST_WORDS:,} words and {_MOST_COLUMNS} columns. Shorten it."
+            )
+        if long := next((word for word in self.words if len(word) > _LONGEST_WORD), None):
+            raise EnsyError(f"“{long[:30]}…” is a passage, not a word. Put one word on each line.")
+        if odd := [name for name, values in self.columns.items() if len(values) != len(self.words)]:
+            raise EnsyError(
+                f"The columns {listed(odd)} must have one value for each of the {len(self):,} words."
+            )
+
+    def annotate(self, space: Space, words: Sequence[str] = ()) -> Space:
+        """Give a space the list's columns and notes. Its rows stand for `words`, or else for its labels."""
         place = {word.strip(): row for row, word in enumerate(self.words)}
-        rows = [place[label.strip()] for label in space.labels]
+        rows = [place[label.strip()] for label in words or space.labels]
         columns = {name: [values[row] for row in rows] for name, values in self.columns.items()}
         rest = {name: values for name, values in space.columns.items() if name not in columns}
         return replace(space, columns=columns | rest, notes=self.notes + space.notes)
@@ -63,10 +75,7 @@ def read_words(source: Source) -> WordList:
         key = min(range(len(names)), key=lambda i: (names_classes(names[i]), not names_labels(names[i])))
     else:
         names, table, key = *_unheaded(table, notes), 0
-    if len(table) > MOST_WORDS or len(names) > _MOST_COLUMNS:
-        raise EnsyError(
-            f"A word list may have {MOST_WORDS:,} words and {_MOST_COLUMNS} columns. Shorten {part.name}."
-        )
+    part.check(rows=len(table), dimensions=len(names))
     return _collect(part.name, names, [row + [""] * (len(names) - len(row)) for row in table], key, notes)
 
 
@@ -119,10 +128,6 @@ def _collect(file: str, names: list[str], table: Table, key: int, notes: list[st
     repeats = [row[key] for row in table if row[key] and first.setdefault(row[key], row) is not row]
     if not first:
         raise EnsyError(f"{file} holds no words. Put one on each line.")
-    if long := [word[:30] for word in first if len(word) > LONGEST_WORD]:
-        raise EnsyError(
-            f"{file} has passages where words should be, such as “{long[0]}…”. Put one word on each line."
-        )
     if overfull := [row[key] for row in table if filled(row[len(names) :])]:
         raise EnsyError(
             f"In {file}, the rows of {listed(overfull)} have more cells than the header. "
