@@ -1,10 +1,13 @@
 """The menu of downloads."""
 
 from collections.abc import Callable, Mapping
+from functools import partial
 
 import streamlit as st
 
 from ensy_core.base.spreadsheet import Table, to_csv
+from ensy_core.ui.files.offline import offline_html
+from ensy_core.ui.scenes import Mounted
 from ensy_core.ui.text import file_name
 
 Export = tuple[str, Callable[[], bytes]]  # the file's name, and what makes its contents on a click
@@ -14,7 +17,12 @@ def csv_export(name: str, table: Callable[[], Table]) -> Export:
     return f"{name}.csv", lambda: to_csv(table()).encode("utf-8-sig")
 
 
-def export_menu(exports: Mapping[str, Export]) -> None:
+def export_menu(exports: Mapping[str, Export], view: Mounted | None = None) -> None:
+    """With `view`, the menu also offers that scene as a web page, under the heading now on screen."""
+    if view:
+        title = st.session_state["pages"][st.session_state["page"]].title
+        make_page = partial(offline_html, view, title, st.session_state.get(f"said:{title}", ""))
+        exports = {"This view, interactive offline (HTML)": (f"{title.lower()}.html", make_page), **exports}
     with st.sidebar.popover("Export", width="stretch"):
         for label, (name, make) in exports.items():
             stem, _, suffix = name.rpartition(".")

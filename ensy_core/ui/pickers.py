@@ -11,6 +11,7 @@ from ensy_core.spaces.space import Space
 from ensy_core.ui.waiting import sidecar
 
 _OWN = "Yours: "
+LAYOUT = "layout:"  # before its number, names one of a space's own layouts among the engines
 
 
 def own_spaces() -> dict[str, str]:
@@ -27,7 +28,26 @@ def adopt(space: Space) -> str:
     title, number = _OWN + space.origin.name, 1
     while name not in titles and title in titles.values():
         title = f"{_OWN}{space.origin.name} ({(number := number + 1)})"
+    st.session_state.setdefault("own parts", {})[name] = (list(space.columns), list(space.layouts))
     return titles.setdefault(name, title)
+
+
+def own_layouts(source: str) -> dict[str, str]:
+    """The names of the layouts that came with one of the visitor's spaces, by their key in a picker."""
+    return {f"{LAYOUT}{number}": name for number, name in enumerate(_parts(source)[1])}
+
+
+def own_columns(source: str) -> list[str]:
+    return _parts(source)[0]
+
+
+def _parts(source: str) -> tuple[list[str], list[str]]:
+    return st.session_state.get("own parts", {}).get(source, ([], []))
+
+
+def select_in(key: str) -> Callable[[str], None]:
+    """What puts a title into the picker with this key."""
+    return lambda title: st.session_state.update({key: title})
 
 
 def source_title(source: str) -> str:

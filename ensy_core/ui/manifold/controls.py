@@ -6,17 +6,39 @@ import streamlit as st
 
 from ensy_core.geometry.engines import ENGINES
 from ensy_core.models.menu import title_of
+from ensy_core.sidecar.tasks.convert import ConvertRequest
 from ensy_core.sidecar.tasks.project import ProjectRequest
+from ensy_core.sidecar.tasks.score import ScoreRequest
 from ensy_core.sidecar.tasks.shared_words import SharedWordsRequest
+from ensy_core.spaces.files import WordList
 from ensy_core.spaces.projection import Projection
 from ensy_core.spaces.sources import KEPT
-from ensy_core.ui.pickers import choice, unlink
+from ensy_core.ui.pickers import choice, own_columns, own_layouts, unlink
 from ensy_core.ui.text import literal
 from ensy_core.ui.waiting import ask_all, wait_for
 
+Request = ProjectRequest | ScoreRequest
 
-def engine_picker() -> str:
-    return choice(st.radio, "Projection", {name: engine.title for name, engine in ENGINES.items()}, "engine")
+
+def projection_request(vectors: ConvertRequest) -> Request:
+    """The choice of an engine and its parameters, or of a layout that came with the vectors."""
+    layouts = own_layouts(vectors.model)
+    titles = {name: engine.title for name, engine in ENGINES.items()}
+    titles |= {key: literal(f"Layout “{name}”") for key, name in layouts.items()}
+    engine = choice(st.radio, "Projection", titles, "engine")
+    chosen: dict[str, Any] = {"model": vectors.model, "words": vectors.words, "classes": _classes(vectors)}
+    if engine in layouts:
+        return ScoreRequest(**chosen, pick=layouts[engine])
+    return ProjectRequest(**chosen, without=vectors.without, engine=engine, parameters=explore(engine))
+
+
+def _classes(vectors: ConvertRequest) -> str | None:
+    """The column that colours the points and gives the silhouette its classes, unless it is the first."""
+    listed = vectors.words.columns if isinstance(vectors.words, WordList) else {}
+    if len(columns := list(dict.fromkeys([*listed, *own_columns(vectors.model)]))) < 2:
+        return None
+    chosen = st.selectbox("Colour and classes", columns, key="classes")
+    return None if chosen == columns[0] else chosen
 
 
 def explore(engine: str) -> dict[str, float]:
@@ -44,15 +66,24 @@ def unshared_words() -> tuple[str, ...]:
     return wait_for(SharedWordsRequest(models=models), "shared").without
 
 
-def anchor_for(request: ProjectRequest) -> Projection | None:
-    """What layouts are turned to match: the opening picture for models, its own PCA for any other space."""
-    own = ProjectRequest(model=request.model, engine="pca") if request.model.startswith(KEPT) else None
-    return ask_all([own or ProjectRequest()], "anchor")[0].result
+def anchor_for(request: Request) -> Projection | None:
+    """What layouts are turned to match: the opening picture for the lexicon, else the same rows' PCA."""
+    if isinstance(request, ScoreRequest):
+        return None  # shown as it was made
+    own = request.model.startswith(KEPT) or not isinstance(request.words, str)
+    anchor = (
+        ProjectRequest(model=request.model, words=request.words, engine="pca") if own else ProjectRequest()
+    )
+    return ask_all([anchor], "anchor")[0].result
 
 
 def record(projection: Projection) -> list[str]:
     origin = projection.origin
-    facts = [origin.architecture, f"d = {projection.dimensions}", f"N = {len(projection.labels):,}"]
+    facts = [
+        origin.format or origin.architecture,
+        f"d = {projection.dimensions}",
+        f"N = {len(projection.labels):,}",
+    ]
     hashes = {"revision": origin.revision, "word list": origin.dataset_hash}
     settings = [f"{name} {value:g}" for name, value in projection.layout.parameters.items()]
     status = "Frozen protocol" if projection.layout.protocol else "Off-protocol"

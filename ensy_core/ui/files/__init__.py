@@ -1,0 +1,1 @@
+"""Uploads, and the downloads that other programs open."""

@@ -1,0 +1,31 @@
+"""The vectors behind a picture, as files for other programs."""
+
+from dataclasses import replace
+
+from ensy_core.geometry.engines import ENGINES
+from ensy_core.sidecar.tasks.convert import ConvertRequest
+from ensy_core.spaces.files import vector_bytes
+from ensy_core.spaces.projection import Projection
+from ensy_core.ui.exports import Export
+from ensy_core.ui.files.fetching import fetch
+from ensy_core.ui.waiting import sidecar
+
+
+def vector_exports(request: ConvertRequest, shown: Projection) -> dict[str, Export]:
+    """The bundle has the layout on screen and every other that is ready, so that a click computes none."""
+    client = sidecar()  # a download is made outside the page's run
+
+    def bundle() -> bytes:
+        space = fetch(client, request.model_copy(update={"engines": tuple(ENGINES), "ready_only": True}))
+        if shown.layout.engine in ENGINES and shown.labels == space.labels:
+            space = replace(space, layouts={shown.engine_title: shown.layout.coords} | space.layouts)
+        return vector_bytes(space, ".zip")
+
+    name = shown.origin.name
+    return {
+        "Vectors and metadata (CSV)": (
+            f"{name}-vectors.csv",
+            lambda: vector_bytes(fetch(client, request), ".csv"),
+        ),
+        "Projector bundle with layouts (zip)": (f"{name}-projector.zip", bundle),
+    }

@@ -1,0 +1,175 @@
+"""The dialog in which a visitor brings vectors, words or a layout, and sees what was read."""
+
+from collections.abc import Callable, Hashable
+from functools import partial
+from typing import Any, TypeVar
+
+import streamlit as st
+
+from ensy_core.base.errors import EnsyError, listed
+from ensy_core.sidecar.tasks.convert import ConvertRequest
+from ensy_core.spaces.files import Upload, WordList, add_layout, read_vectors, read_words
+from ensy_core.spaces.files.bundle import Several
+from ensy_core.spaces.files.limits import UPLOADS
+from ensy_core.spaces.space import Space
+from ensy_core.ui.files.fetching import fetch
+from ensy_core.ui.pickers import LAYOUT, adopt, source_title
+from ensy_core.ui.text import literal
+from ensy_core.ui.waiting import sidecar
+
+T = TypeVar("T")
+
+_OPEN, _READ, _WORDS, _ONLY = "upload open", "upload read", "own words", "only own words"
+_PREVIEW = 5  # rows
+_COMFORTABLE = 10_000  # rows that every engine lays out within a minute or so
+_FORMATS = (
+    "GloVe, word2vec, fastText .vec, Projector, CSV, Parquet, NumPy or checkpoint JSON, also as gzip or zip. "
+    "Files that belong together, such as vectors and their labels, go in together. Only you can see them."
+)
+
+
+def bring_your_own(
+    select: Callable[[str], None], *, words: bool = False, under: ConvertRequest | None = None
+) -> None:
+    """A button and its dialog. `select` is given the new space's title, to put into the page's picker.
+
+    `words` offers word lists too, for a page that uses `own_words`; `under` offers a layout of these vectors.
+    """
+    if st.button("Bring your own…", width="stretch"):
+        st.session_state[_OPEN] = True
+    if st.session_state.get(_OPEN):
+        panels: dict[str, Callable[[], None]] = {"Vectors": partial(_vectors, select)}
+        panels |= {"Words": _words} if words else {}
+        panels |= {"Layout": partial(_layout, select, under)} if under else {}
+        _dialog(panels)
+
+
+def own_words() -> WordList | None:
+    """The visitor's word list, while its switch is on."""
+    if (words := st.session_state.get(_WORDS)) is None:
+        return None
+    return words if st.toggle(f"Only my {len(words):,} words", key=_ONLY, persist_state="session") else None
+
+
+def _close() -> None:
+    st.session_state.pop(_OPEN, None)
+    st.session_state.pop(_READ, None)
+
+
+@st.dialog("Bring your own", width="medium", on_dismiss=_close)
+def _dialog(panels: dict[str, Callable[[], None]]) -> None:
+    for tab, panel in zip(st.tabs(list(panels)), panels.values(), strict=True):
+        with tab:
+            try:
+                panel()
+            except EnsyError as error:
+                st.error(literal(str(error)))
+
+
+def _vectors(select: Callable[[str], None]) -> None:
+    files = _uploader("Vectors", accept_multiple_files=True)
+    if not files:
+        st.caption(_FORMATS)
+        return
+    read = partial(read_vectors, [Upload(file.name, file.getvalue()) for file in files])
+    key = tuple(file.file_id for file in files)
+    try:
+        space = _once("vectors", key, read)
+    except Several as several:
+        names = {literal(path): path for path in several.paths}
+        if (name := st.radio("Which of these?", names, index=None)) is None:
+            return
+        space = _once("member", (key, name), partial(read, member=names[name]))
+    _report(space.summary(), space.notes, {"label": space.labels, **space.columns})
+    first = None
+    if len(space) > _COMFORTABLE:
+        about = f"Empty keeps all {len(space):,}. Most files list their commonest words first."
+        first = st.number_input("Keep only the first rows", 1, len(space), None, 1000, help=about)
+    _finish("Show these vectors", lambda: _show(select, space.first(first)))
+
+
+def _words() -> None:
+    pasted = st.text_area(
+        "Paste words", placeholder="cat, animal\ndog, animal\nviolin, music", max_chars=2_000_000
+    )
+    file = _uploader("Or a list as text, CSV or xlsx")
+    if not file and not pasted.strip():
+        st.caption(
+            "One word a line, with its category after a comma if you like. "
+            "They are looked up in whichever model you choose."
+        )
+        return
+    upload = Upload(file.name, file.getvalue()) if file else Upload("The pasted text", pasted.encode())
+    words = _once("words", file.file_id if file else pasted, partial(read_words, upload))
+    columns = f", with {listed(list(words.columns))}" if words.columns else ""
+    _report(
+        f"{upload.name}: {len(words):,} words{columns}.", words.notes, {"word": words.words, **words.columns}
+    )
+    _finish("Show these words", lambda: st.session_state.update({_WORDS: words, _ONLY: True}))
+
+
+def _layout(select: Callable[[str], None], under: ConvertRequest) -> None:
+    file = _uploader("Positions in 2D or 3D")
+    if not file:
+        st.caption(
+            literal(
+                f"A layout of {source_title(under.model)} that was made elsewhere, to be scored as it is: "
+            )
+            + "a table of x, y and z, a NumPy array, or Projector bookmarks. "
+            "Rows are matched by label, or else in order."
+        )
+        return
+
+    def read() -> tuple[Space, int]:
+        space = fetch(sidecar(), under)
+        return add_layout(space, Upload(file.name, file.getvalue())), len(space.notes)
+
+    space, known = _once("layout", (file.file_id, under.model_dump_json()), read)
+    _report(space.summary(), space.notes[known:], {})
+    _finish("Score this layout", lambda: _show(select, space, engine=f"{LAYOUT}0"))
+
+
+def _show(select: Callable[[str], None], space: Space, **settings: str) -> None:
+    select(adopt(space))
+    st.session_state.update({_ONLY: False, **settings})
+
+
+def _uploader(label: str, **options: Any) -> Any:
+    return st.file_uploader(label, max_upload_size=UPLOADS.size // 10**6, **options)
+
+
+def _once(slot: str, key: Hashable, read: Callable[[], T]) -> T:
+    """Kept in this visitor's session, and only while the dialog is open."""
+    held = st.session_state.setdefault(_READ, {})
+    if held.get(slot, (None,))[0] != key:
+        held.pop(slot, None)
+        with st.spinner("Reading…"):
+            held[slot] = (key, read())
+    return held[slot][1]
+
+
+def _report(summary: str, notes: list[str], columns: dict[str, list[str]]) -> None:
+    st.markdown(f"**{literal(summary)}**")
+    if notes:
+        st.caption("  \n".join(map(literal, notes)))
+    if columns:
+        st.table(
+            {literal(name): [*map(literal, cells[:_PREVIEW])] for name, cells in list(columns.items())[:6]},
+            border="horizontal",
+        )
+
+
+def _finish(label: str, act: Callable[[], None]) -> None:
+    """`act` is a callback, as only one may set a widget that the page has already drawn."""
+
+    def click() -> None:
+        try:
+            act()
+        except EnsyError as error:
+            st.session_state[_READ]["failure"] = error
+
+    if st.button(label, type="primary", on_click=click):
+        if failure := st.session_state[_READ].pop("failure", None):
+            raise failure
+        _close()
+        st.rerun()
