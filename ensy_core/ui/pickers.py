@@ -7,6 +7,7 @@ import streamlit as st
 
 from ensy_core.base.errors import EnsyError
 from ensy_core.models.menu import MENU, short_name, title_of
+from ensy_core.spaces.sources import KEPT
 from ensy_core.spaces.space import Space
 from ensy_core.ui.waiting import sidecar
 
@@ -55,11 +56,11 @@ def source_title(source: str) -> str:
 
 
 def source_named(title: str) -> str:
-    """The name for requests, from a picker's entry."""
-    if not title.startswith(_OWN):
+    """The name for requests, from a picker's entry. A link never opens another visitor's space."""
+    if not title.strip().startswith((_OWN, KEPT)):
         return short_name(title)
     for name, own in own_spaces().items():
-        if own == title:
+        if title in (own, name):
             return name
     raise EnsyError(
         f"“{title.removeprefix(_OWN)}” belonged to another visit. Load it again, or choose a model."

@@ -20,7 +20,7 @@ from ensy_core.ui.waiting import sidecar
 T = TypeVar("T")
 
 _OPEN, _READ, _WORDS, _ONLY = "upload open", "upload read", "own words", "only own words"
-_PREVIEW = 5  # rows
+_PREVIEW = 3  # rows
 _COMFORTABLE = 10_000  # rows that every engine lays out within a minute or so
 _FORMATS = (
     "GloVe, word2vec, fastText .vec, Projector, CSV, Parquet, NumPy or checkpoint JSON, also as gzip or zip. "
@@ -67,7 +67,7 @@ def _dialog(panels: dict[str, Callable[[], None]]) -> None:
 
 
 def _vectors(select: Callable[[str], None]) -> None:
-    files = _uploader("Vectors", accept_multiple_files=True)
+    files = _uploader("Files of vectors and labels", accept_multiple_files=True)
     if not files:
         st.caption(_FORMATS)
         return

@@ -5,7 +5,6 @@ from typing import Any
 import streamlit as st
 
 from ensy_core.geometry.engines import ENGINES
-from ensy_core.models.menu import title_of
 from ensy_core.sidecar.tasks.convert import ConvertRequest
 from ensy_core.sidecar.tasks.project import ProjectRequest
 from ensy_core.sidecar.tasks.score import ScoreRequest
@@ -13,7 +12,7 @@ from ensy_core.sidecar.tasks.shared_words import SharedWordsRequest
 from ensy_core.spaces.files import WordList
 from ensy_core.spaces.projection import Projection
 from ensy_core.spaces.sources import KEPT
-from ensy_core.ui.pickers import choice, own_columns, own_layouts, unlink
+from ensy_core.ui.pickers import choice, own_columns, own_layouts, source_named, source_title, unlink
 from ensy_core.ui.text import literal
 from ensy_core.ui.waiting import ask_all, wait_for
 
@@ -59,9 +58,9 @@ def explore(engine: str) -> dict[str, float]:
 
 def unshared_words() -> tuple[str, ...]:
     """A link from Metrics Grid names the models compared, so that its cell opens on the same words."""
-    if not (models := tuple(st.query_params.get_all("among"))):
+    if not (models := tuple(map(source_named, st.query_params.get_all("among")))):
         return ()
-    st.sidebar.caption(literal(f"Only words shared by {', '.join(map(title_of, models))}."))
+    st.sidebar.caption(literal(f"Only words shared by {', '.join(map(source_title, models))}."))
     st.sidebar.button("Use the whole lexicon", on_click=unlink, args=("among",))
     return wait_for(SharedWordsRequest(models=models), "shared").without
 
