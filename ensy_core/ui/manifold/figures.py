@@ -9,7 +9,7 @@ from ensy_core.base.arrays import Floats
 from ensy_core.geometry.quality import RankMatrix
 from ensy_core.spaces.projection import Projection
 from ensy_core.ui.manifold.payload import column
-from ensy_core.ui.palette import MONO, PALETTES, palette, styled
+from ensy_core.ui.palette import PALETTES, palette, styled
 from ensy_core.ui.text import plotly_text
 
 _SYMBOLS = ("circle", "diamond", "square", "cross")
@@ -25,7 +25,7 @@ def cloud(
     labels = [plotly_text(label) for label in projection.labels]
     codes = classes["codes"].tolist() if classes else [0] * len(labels)
     marker = {"size": 3.5 if len(labels) < 3000 else 1.5, "symbol": [_SYMBOLS[code % 4] for code in codes]}
-    marker |= _colouring(projection, codes, k, layer) | {"opacity": 0.35 if point >= 0 else 0.95}
+    marker |= _colouring(projection, codes, k, layer) | {"opacity": 0.6 if point >= 0 else 0.95}
     traces = [
         _trace(positions, mode="markers", marker=marker, text=labels, hoverinfo="text", showlegend=False)
     ]
@@ -36,16 +36,13 @@ def cloud(
         )
     for kind, found in projection.quality.probe(point, k).items() if point >= 0 else ():
         rows = [row for other, _ in found for row in (point, other)]
-        text = [labels[row] if row != point else "" for row in rows]
-        line = {"color": colours[kind], "dash": _DASHES[kind], "width": 3}
-        font = {"color": colours[kind], "family": MONO, "size": 12}
-        style = {"mode": "lines+text", "line": line, "textfont": font, "hoverinfo": "skip"}
-        traces.append(_trace(positions[rows], name=kind, text=text, **style))
+        line = {"color": colours[kind], "dash": _DASHES[kind], "width": 4}
+        traces.append(_trace(positions[rows], name=kind, mode="lines", line=line, hoverinfo="skip"))
     if point >= 0:
         style = {"mode": "markers+text", "marker": {"color": colours["ink"], "size": 6}, "hoverinfo": "skip"}
         traces.append(_trace(positions[[point]], text=[labels[point]], showlegend=False, **style))
     axis = {"gridcolor": colours["line"], "zeroline": False, "showspikes": False, "tickfont": {"size": 10}}
-    camera = {"eye": {"x": 1.25, "y": 1.05, "z": 0.6}}
+    camera = {"eye": {"x": 0.5, "y": -1.45, "z": 0.95}}
     scene = {"xaxis": axis, "yaxis": axis, "zaxis": axis, "aspectmode": "data", "camera": camera}
     return styled(go.Figure(traces), scene=scene, uirevision="kept", legend={"orientation": "h", "y": 0})
 

@@ -1,0 +1,260 @@
+import csv
+import io
+from urllib.parse import parse_qs, urlsplit
+
+import numpy as np
+import pytest
+from PIL import Image
+from playwright.sync_api import expect
+from support.browser import PHONE, choose, on_stage, settle, wait_until
+
+from ensy_core.sidecar.results import run
+from ensy_core.sidecar.tasks.project import ProjectRequest
+
+COUNT_CONTEXTS = """
+window.contexts = new Set();
+const getContext = HTMLCanvasElement.prototype.getContext;
+HTMLCanvasElement.prototype.getContext = function (kind, ...rest) {
+  const context = getContext.call(this, kind, ...rest);
+  if (kind.startsWith("webgl")) window.contexts.add(context);
+  return context;
+};
+"""
+
+
+@pytest.fixture
+def manifold(visit):
+    def go(query="", **options):
+        page = visit(f"/{query}", **options)
+        page.wait_for_selector(".inspector h2")
+        settle(page)
+        return page
+
+    return go
+
+
+def scene(page, script):
+    return page.locator(".stage").evaluate(f"({{manifold, stage}}) => {script}")
+
+
+def query(page):
+    return {
+        name: values[0] for name, values in parse_qs(urlsplit(page.evaluate("location.href")).query).items()
+    }
+
+
+def eye(page):
+    return np.array(on_stage(page, "stage.rig.eye.toArray()"))
+
+
+def place_of(page, word):
+    """Where the word is in the window, by Three.js's own projection."""
+    row = f"manifold.data.labels.indexOf('{word}')"
+    point = f"stage.rig.eye.clone().fromArray(manifold.data.positions, 3 * {row})"
+    x, y, _ = scene(page, f"{point}.project(stage.rig.camera).toArray()")
+    box = page.locator(".stage canvas").first.bounding_box()
+    return box["x"] + box["width"] * (1 + x) / 2, box["y"] + box["height"] * (1 - y) / 2
+
+
+def hold(page, key):
+    before = eye(page)
+    page.keyboard.down(key)
+    wait_until(lambda: np.linalg.norm(eye(page) - before) > 0.2)
+    page.keyboard.up(key)
+    settle(page)
+    return eye(page) - before
+
+
+def test_it_draws_the_words_in_one_call_with_labels_apart(manifold):
+    page = manifold("?show=labels")
+    assert on_stage(page, "stage.renderer.info.render.points") == 438
+    assert on_stage(page, "stage.scene.children.filter((child) => child.isPoints).length") == 1
+    with page.expect_download() as saved:
+        page.get_by_role("button", name="PNG").click()
+    pixels = np.asarray(Image.open(saved.value.path()).convert("RGB"), int)
+    assert (pixels[..., 2] - pixels[..., 0] > 80).sum() > 3000  # the nouns' blue
+    boxes = on_stage(page, "stage.labels.placed")
+    assert len(boxes) > 40
+    for number, a in enumerate(boxes):
+        for b in boxes[:number]:
+            apart = [
+                a[at] >= b[at] + b[size] or b[at] >= a[at] + a[size]
+                for at, size in (("x", "width"), ("y", "height"))
+            ]
+            assert any(apart), (a, b)
+    assert page.get_by_test_id("stMain").evaluate("(main) => main.scrollHeight <= main.clientHeight")
+
+
+def test_keys_fly_and_do_not_reach_streamlit(manifold):
+    page = manifold("?camera=0_0_0_0_-0.5_45")
+    page.evaluate("window.leaked = []; document.addEventListener('keydown', (e) => leaked.push(e.key))")
+    logs = []
+    page.on("console", lambda message: logs.append(message.text))
+    page.locator(".stage canvas").first.focus()
+    for key, direction in {"w": [0, 0, -1], "d": [1, 0, 0], "r": [0, 1, 0], "f": [0, -1, 0]}.items():
+        moved = hold(page, key)
+        np.testing.assert_allclose(moved / np.linalg.norm(moved), direction, atol=1e-3)
+    for key in "cthp":
+        page.keyboard.press(key)
+    expect(page.locator(".legend")).to_contain_text("Thermal camera")
+    expect(page.locator(".hud")).to_be_hidden()
+    assert page.evaluate("leaked") == []
+    assert any("points: 438" in log for log in logs)
+
+
+def test_a_click_selects_the_word_under_every_camera(manifold):
+    page = manifold()
+    page.get_by_text("View", exact=True).click()
+    for lens, word in {"Parallel": "yourself", "Two-point": "today", "Perspective": "following"}.items():
+        page.get_by_role("button", name=lens).click()
+        page.get_by_text("View", exact=True).click()
+        settle(page)
+        page.mouse.click(*place_of(page, word))
+        expect(page.locator(".inspector h2")).to_have_text(word)
+        page.get_by_text("View", exact=True).click()
+
+
+def test_k_scrubs_with_no_round_trip_and_the_inspector_matches_python(manifold):
+    page = manifold("?word=money")
+    page.evaluate("window.sent = 0; WebSocket.prototype.send = () => sent++; window.fetch = () => sent++")
+    slider = page.get_by_role("slider", name="K").bounding_box()
+    page.mouse.move(slider["x"] + 20, slider["y"] + slider["height"] / 2)
+    page.mouse.down()
+    page.mouse.move(slider["x"] + slider["width"], slider["y"], steps=6)
+    expect(page.locator(".scores h3")).to_have_text("Whole layout at K = 50")
+    page.wait_for_timeout(500)
+    assert page.evaluate("sent") == 0
+    page.mouse.up()
+    with page.expect_download() as saved:
+        page.get_by_role("button", name="CSV").click()
+    rows = list(csv.DictReader(io.StringIO(saved.value.path().read_text("utf-8-sig"))))
+    result = run(ProjectRequest())
+    expected = result.quality.probe(result.labels.index("money"), 50)
+    assert saved.value.suggested_filename == "token_money_neighbors.csv"
+    assert [(row["kind"], row["neighbor"], float(row["cosine_similarity"])) for row in rows] == [
+        (kind, result.labels[other], round(cosine, 4))
+        for kind in expected
+        for other, cosine in expected[kind]
+    ]
+
+
+def test_search_flies_to_a_word_and_the_url_restores_the_view(manifold):
+    page = manifold("?engine=tsne")
+    page.get_by_placeholder("Find a word").fill(" Money")
+    page.keyboard.press("Enter")
+    page.get_by_role("button", name="Kept").click()
+    choose(page, "Model", "GPT-2")
+    expect(page.locator(".ensy-heading")).to_contain_text("GPT-2")
+    wait_until(lambda: {"camera", "word", "layer", "model"} <= set(query(page)))
+    settle(page)
+    again = manifold("?" + urlsplit(page.url).query)
+    expect(again.locator(".ensy-heading")).to_contain_text("t-SNE")
+    expect(again.locator(".inspector h2")).to_have_text("money")
+    expect(again.locator(".legend")).to_contain_text("neighbours kept")
+    np.testing.assert_allclose(eye(again), eye(page), atol=0.05)
+
+
+def test_a_new_engine_morphs_and_keeps_canvas_camera_and_word(manifold):
+    page = manifold("?word=money&camera=1_2_3_1_0.2_30", reduced_motion="no-preference")
+    before, start = eye(page), scene(page, "(stage.marked = true, [...manifold.positions.values])")
+    page.get_by_text("Isomap", exact=True).click()
+    wait_until(lambda: "Isomap" in scene(page, "manifold.data.caption"))
+    assert scene(page, "[...manifold.positions.from]") == start
+    settle(page)
+    end = np.reshape(scene(page, "[...manifold.positions.values]"), (-1, 3))
+    assert 1 < np.linalg.norm(end - np.reshape(start, (-1, 3)), axis=1).mean() < 8  # unaligned, about 12
+    assert on_stage(page, "stage.marked")
+    np.testing.assert_allclose(eye(page), before)
+    expect(page.locator(".inspector h2")).to_have_text("money")
+
+
+def test_flight_looks_by_dragging_where_the_lock_is_refused(manifold):
+    page = manifold()
+    page.evaluate(
+        "() => { Element.prototype.requestPointerLock = () => Promise.reject(new Error('refused')) }"
+    )
+    page.get_by_placeholder("Find a word").fill("yourself")
+    page.keyboard.press("Enter")
+    page.keyboard.press("Escape")
+    expect(page.locator(".inspector h2")).not_to_have_text("yourself")
+    page.get_by_role("button", name="Fly").click()
+    expect(page.locator(".inspector h2")).to_have_text("yourself")  # it is in the reticle
+    before, yaw = eye(page), on_stage(page, "stage.rig.pose.yaw")
+    page.mouse.move(600, 400)
+    page.mouse.down()
+    page.mouse.move(700, 400)
+    page.mouse.up()
+    settle(page)
+    assert on_stage(page, "stage.rig.pose.yaw") < yaw - 0.1
+    np.testing.assert_allclose(eye(page), before, atol=1e-6)
+    page.keyboard.press("Escape")
+    expect(page.get_by_role("button", name="Fly")).to_have_attribute("aria-pressed", "false")
+
+
+def test_flight_locks_the_pointer_where_it_may(manifold):
+    page = manifold()
+    page.get_by_role("button", name="Fly").click()
+    wait_until(lambda: on_stage(page, "stage.gestures.locked"))
+    page.keyboard.press("Escape")
+    wait_until(lambda: not on_stage(page, "stage.gestures.locked || stage.gestures.looking"))
+
+
+def test_settings_survive_a_bare_reload_and_a_lost_context(manifold, app):
+    page = manifold()
+    page.get_by_text("View", exact=True).click()
+    page.get_by_role("button", name="+ + +").click()
+    page.goto(app.url)
+    expect(page.locator(".legend")).to_contain_text("of 438 shown")
+    on_stage(page, "stage.renderer.forceContextLoss()")
+    expect(page.get_by_text("The graphics were reset")).to_be_visible()
+    on_stage(page, "stage.renderer.forceContextRestore()")
+    expect(page.get_by_text("The graphics were reset")).to_be_hidden()
+    wait_until(lambda: on_stage(page, "stage.renderer.info.render.points") == 438)
+
+
+def test_exploring_is_marked_and_a_bad_model_leaves_the_page_usable(manifold):
+    page = manifold("?engine=Isomap&explore=true&n_neighbors=6")
+    expect(page.locator(".ensy-heading")).to_contain_text("Isomap, off-protocol")
+    choose(page, "Model", "no **such** model")
+    expect(page.get_by_test_id("stAlert")).to_contain_text("“no **such** model” is not a model name")
+    expect(page.locator(".stBidiComponent")).to_have_css("opacity", "0.25")
+    choose(page, "Model", "SmolLM2")
+    expect(page.locator(".ensy-heading")).to_contain_text("SmolLM2")
+    expect(page.locator(".stBidiComponent")).to_have_css("opacity", "1")
+
+
+def test_a_click_in_the_plotly_view_inspects_the_word(manifold):
+    page = manifold("?plotly=true")
+    frame = page.frame_locator("iframe")
+    frame.locator(".gl-container canvas").wait_for()
+    box = page.locator("iframe").bounding_box()
+    spots = iter([(x, y) for y in range(-60, 200, 23) for x in range(-150, 150, 19)])
+
+    def hovered():
+        x, y = next(spots)
+        page.mouse.move(box["x"] + box["width"] / 2 + x, box["y"] + box["height"] / 2 + y)
+        page.wait_for_timeout(150)
+        return frame.locator(".hovertext").all_text_contents()
+
+    wait_until(hovered)
+    page.mouse.down()
+    expect(page.locator(".inspector header h2")).to_be_visible()
+    assert [page.locator(".inspector h2").inner_text()] == frame.locator(".hovertext").all_text_contents()
+
+
+def test_twenty_page_changes_leak_no_webgl_context(visit):
+    page = visit("/metrics_grid")
+    page.wait_for_selector(".cell")
+    page.evaluate(f"() => {{ {COUNT_CONTEXTS} }}")
+    for name, mark in [("Manifold", ".inspector h2"), ("Metrics Grid", ".cell")] * 10:
+        page.get_by_role("link", name=name).click()
+        page.wait_for_selector(mark)
+    assert page.evaluate("contexts.size") == 10
+    page.wait_for_function("[...contexts].every((context) => context.isContextLost())")
+
+
+def test_a_phone_gets_the_picture_and_can_tap(manifold):
+    page = manifold(viewport=PHONE, has_touch=True)
+    assert page.locator(".stage").bounding_box()["width"] > 350
+    page.touchscreen.tap(*place_of(page, "today"))
+    expect(page.locator(".inspector h2")).to_have_text("today")

@@ -1,0 +1,97 @@
+import numpy as np
+import pytest
+from scipy import sparse
+from scipy.spatial.distance import pdist, squareform
+from scipy.stats import ortho_group
+from sklearn.decomposition import PCA, TruncatedSVD
+from sklearn.manifold import Isomap
+from sklearn.manifold._t_sne import _kl_divergence
+
+import ensy_core as ensy
+from ensy_core.geometry import neighbours
+from ensy_core.geometry.align import fitted, rotation
+from ensy_core.geometry.engines import ENGINES
+from ensy_core.geometry.engines.tsne import exact_gradient
+
+
+def space_of(n=150, d=20, seed=0):
+    vectors = np.random.default_rng(seed).normal(size=(n, d)) * 0.75 ** np.arange(d) + 0.3
+    return ensy.make_space([str(row) for row in range(n)], vectors)
+
+
+@pytest.mark.parametrize("shape", [(150, 20), (15, 40)])
+@pytest.mark.parametrize(
+    ("engine", "reference"), [("pca", PCA(3)), ("pca_nc", TruncatedSVD(3, algorithm="arpack"))]
+)
+def test_linear_engines_equal_scikit_learn(engine, reference, shape):
+    space = space_of(*shape)
+    expected = reference.fit_transform(space.vectors.astype(float))
+    np.testing.assert_allclose(np.abs(ensy.project(space, engine).coords), np.abs(expected), atol=1e-4)
+
+
+def test_isomap_equals_scikit_learn():
+    space = space_of()
+    expected = Isomap(n_neighbors=15, n_components=3, metric="cosine").fit_transform(space.vectors)
+    np.testing.assert_allclose(pdist(ensy.project(space, "isomap").coords), pdist(expected), atol=1e-3)
+
+
+def test_the_tsne_gradient_equals_scikit_learns():
+    rng = np.random.default_rng(0)
+    layout, pairs = rng.normal(size=(40, 3)) * 3, rng.random(40 * 39 // 2)
+    pairs /= 2 * pairs.sum()
+    _, expected = _kl_divergence(layout.ravel(), pairs, 2, 40, 3)
+    _, quarter = exact_gradient(layout, sparse.csr_matrix(squareform(pairs)))
+    np.testing.assert_allclose(4 * quarter.ravel(), expected, atol=1e-7)
+
+
+@pytest.mark.parametrize("engine", [name for name, engine in ENGINES.items() if "seed" in engine.parameters])
+def test_a_seed_fixes_the_layout_and_another_is_off_protocol(engine):
+    first, again, other = (
+        ensy.project(space_of(), engine, **seed) for seed in ({}, {"seed": 42}, {"seed": 1})
+    )
+    np.testing.assert_array_equal(first.coords, again.coords)
+    assert not np.allclose(first.coords, other.coords)
+    assert (first.protocol, again.protocol, other.protocol) == (True, True, False)
+    assert ensy.coranking(space_of().vectors, first.coords).trustworthiness[10] > 0.9
+
+
+def test_neighbours_are_found_once_for_all_engines(monkeypatch):
+    searches = []
+    search = neighbours._search
+    monkeypatch.setattr(neighbours, "_search", lambda *given: searches.append(1) or search(*given))
+    space = space_of()
+    for engine in ENGINES:
+        ensy.project(space, engine)
+    assert len(searches) == 1
+
+
+@pytest.mark.parametrize(
+    ("engine", "stage"), [("tsne", "Running t-SNE"), ("isomap", "paths"), ("umap", "Running UMAP")]
+)
+def test_raising_from_progress_cancels(engine, stage):
+    def cancel(now, fraction):
+        if stage in now:
+            raise InterruptedError
+
+    with pytest.raises(InterruptedError):
+        ensy.project(space_of(2000), engine, progress=cancel)
+
+
+@pytest.mark.parametrize(
+    ("engine", "parameters", "cause"),
+    [
+        ("mds", {}, "no engine"),
+        ("pca", {"seed": 1}, "takes none"),
+        ("umap", {"n_neighbors": 2.5}, "whole number"),
+    ],
+)
+def test_bad_parameters_are_refused(engine, parameters, cause):
+    with pytest.raises(ensy.EnsyError, match=cause):
+        ensy.project(space_of(), engine, **parameters)
+
+
+def test_alignment_undoes_a_rigid_move():
+    rng = np.random.default_rng(0)
+    target = fitted(rng.normal(size=(50, 3)), 14)
+    moved = fitted(7 * target @ ortho_group.rvs(3, random_state=rng) + 100, 14)
+    np.testing.assert_allclose(moved @ rotation(moved, target), target, atol=1e-3)
