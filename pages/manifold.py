@@ -2,7 +2,6 @@
 
 import streamlit as st
 
-from ensy_core.sidecar.tasks.convert import ConvertRequest
 from ensy_core.ui.exports import export_menu
 from ensy_core.ui.files.downloads import vector_exports
 from ensy_core.ui.files.uploads import bring_your_own, own_words
@@ -16,11 +15,11 @@ from ensy_core.ui.waiting import wait_for
 
 def main() -> None:
     say = heading("Manifold")
-    without = controls.unshared_words()
     with st.sidebar:
         model = model_picker("bert", own=True)
-        words = own_words() or "lexicon"
-        vectors = ConvertRequest(model=model, words=words, without=without)
+        words = own_words()
+    vectors = controls.chosen_vectors(model, words)
+    with st.sidebar:
         bring_your_own(select_in("model"), words=True, under=vectors)
         request = controls.projection_request(vectors)
         as_plotly = st.toggle("Draw with Plotly", key="plotly", bind="query-params")

@@ -6,6 +6,7 @@ from ensy_core.base.errors import EnsyError
 from ensy_core.sidecar.tasks.project import ProjectRequest
 from ensy_core.sidecar.tasks.shared_words import SharedWordsRequest
 from ensy_core.ui.exports import export_menu
+from ensy_core.ui.files.uploads import own_words
 from ensy_core.ui.manifold import grid
 from ensy_core.ui.manifold.controls import anchor_for
 from ensy_core.ui.manifold.method import METHOD
@@ -17,12 +18,13 @@ def main() -> None:
     say = heading("Metrics Grid")
     with st.sidebar:
         models = grid.models_picker()
+        words = own_words()
         engines = grid.engines_picker()
     how_it_works(METHOD)
     if not models:
         raise EnsyError("Choose at least one model.")
 
-    shared = wait_for(SharedWordsRequest(models=models))
+    shared = wait_for(SharedWordsRequest(models=models, words=words))
     say(
         f"How well each projection keeps each model's neighbours, on the N = {shared.count} words "
         "that all these models hold as one token."

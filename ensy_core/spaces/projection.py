@@ -13,6 +13,7 @@ from ensy_core.base.spreadsheet import Table
 from ensy_core.geometry.engines import ENGINES
 from ensy_core.geometry.layout import Layout
 from ensy_core.geometry.quality import METRICS, Quality, RankMatrix
+from ensy_core.spaces.classes import classes_of
 from ensy_core.spaces.space import Origin, Space, project
 
 MOST_K = 50
@@ -103,7 +104,7 @@ def score(
         raise EnsyError(f"There is no column “{classes}”. The columns are: {listed(list(space.columns))}.")
     ks = range(1, min(MOST_K, len(space) - 2) + 1)
     classes = classes or next(iter(space.columns), None)
-    groups = space.columns[classes] if classes else []
+    groups = list(map(str, classes_of(classes, space.columns[classes]).codes)) if classes else []
     quality = coranking(space.vectors, layout.coords, ks, progress=progress)
     for side in (quality.original, quality.layout):  # four decimals are shown; the rest would not compress
         side.cosines[:] = side.cosines.round(4)

@@ -73,6 +73,16 @@ def open_space(
     return _open.get(key, lambda: _subset(whole, chosen, without))
 
 
+def absent_words(source: str, words: list[str], progress: Progress = silent) -> list[str]:
+    """Those that a file has no row for, or that a model does not hold as one token."""
+    if source.startswith(KEPT) or is_file(source):
+        find = index_of(open_space(source, "all", progress=progress)).find
+        return [word for word in words if find(word) is None]
+    from ensy_core.spaces.from_model import split_words
+
+    return split_words(source, words, progress)
+
+
 def _word_list(words: Words) -> str | WordList:
     if isinstance(words, tuple):
         return WordList(list(words))

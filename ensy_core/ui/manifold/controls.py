@@ -56,13 +56,14 @@ def explore(engine: str) -> dict[str, float]:
     return chosen
 
 
-def unshared_words() -> tuple[str, ...]:
+def chosen_vectors(model: str, words: WordList | None) -> ConvertRequest:
     """A link from Metrics Grid names the models compared, so that its cell opens on the same words."""
     if not (models := tuple(map(source_named, st.query_params.get_all("among")))):
-        return ()
+        return ConvertRequest(model=model, words=words or "lexicon")
     st.sidebar.caption(literal(f"Only words shared by {', '.join(map(source_title, models))}."))
     st.sidebar.button("Use the whole lexicon", on_click=unlink, args=("among",))
-    return wait_for(SharedWordsRequest(models=models), "shared").without
+    shared = wait_for(SharedWordsRequest(models=models, words=words), "shared")
+    return ConvertRequest(model=model, words=shared.words or "lexicon", without=shared.without)
 
 
 def anchor_for(request: Request) -> Projection | None:
@@ -91,4 +92,5 @@ def record(projection: Projection) -> list[str]:
         + ", ".join(f"{name} {value[:7]}" for name, value in hashes.items() if value),
         f"{status}: {', '.join(settings)}" if settings else "",
     ]
-    return [*(line.rstrip("; ") + "." for line in lines if line), *projection.notes]
+    sentences = [*(line.rstrip("; ") + "." for line in lines if line), *projection.notes]
+    return sorted(sentences, key=lambda sentence: not sentence.startswith("Left out"))  # above the fold

@@ -12,11 +12,12 @@ from ensy_core.sidecar.tasks.shared_words import SharedWords
 from ensy_core.spaces import comparison
 from ensy_core.spaces.projection import MOST_K, Projection
 from ensy_core.ui.exports import Export, csv_export
+from ensy_core.ui.files.uploads import bring_your_own
 from ensy_core.ui.manifold import figures
 from ensy_core.ui.manifold.payload import caption, column, posed
 from ensy_core.ui.manifold.views import chosen_k
 from ensy_core.ui.palette import show
-from ensy_core.ui.pickers import source_named, unlink
+from ensy_core.ui.pickers import own_spaces, source_named, source_title, unlink
 from ensy_core.ui.scenes import scene
 from ensy_core.ui.text import literal
 from ensy_core.ui.waiting import Answer, ask_all
@@ -30,7 +31,7 @@ def models_picker() -> tuple[str, ...]:
 
     titles = st.multiselect(
         "Models",
-        [*map(title_of, MENU)],
+        [*map(title_of, MENU), *own_spaces().values()],
         [*map(title_of, DEFAULT_MODELS)],
         key="models",
         bind="query-params",
@@ -43,6 +44,7 @@ def models_picker() -> tuple[str, ...]:
         st.button(
             "Thesis", on_click=preset, args=(THESIS_MODELS,), width="stretch", help="Qwen, Gemma and BERT"
         )
+    bring_your_own(lambda title: st.session_state.update(models=[title]), words=True)
     return tuple(dict.fromkeys(map(source_named, titles)))
 
 
@@ -57,7 +59,10 @@ def engines_picker() -> list[str]:
 
 def ask_cells(shared: SharedWords, engines: list[str]) -> Cells:
     pairs = [(model, engine) for model in shared.models for engine in engines]
-    requests = [ProjectRequest(model=model, engine=engine, without=shared.without) for model, engine in pairs]
+    requests = [
+        ProjectRequest(model=model, engine=engine, words=shared.words or "lexicon", without=shared.without)
+        for model, engine in pairs
+    ]
     return dict(zip(pairs, ask_all(requests, "cells"), strict=True))
 
 
@@ -124,19 +129,28 @@ def exports(ready: list[Projection]) -> dict[str, Export]:
 
 def _model(model: str, cells: Cells, shared: SharedWords) -> dict[str, Any]:
     known = [cell.result for (name, _), cell in cells.items() if name == model and cell.result]
-    about = f"{known[0].origin.architecture}, d = {known[0].dimensions}" if known else ""
-    return {"name": model, "title": title_of(model), "about": about, "failure": shared.failures.get(model)}
+    about = (
+        f"{known[0].origin.architecture or known[0].origin.format or 'Vectors'}, d = {known[0].dimensions}"
+        if known
+        else ""
+    )
+    return {
+        "name": model,
+        "title": source_title(model),
+        "about": about,
+        "failure": shared.failures.get(model),
+    }
 
 
 def _cell(
     result: Projection, model: str, ready: list[Projection], shared: SharedWords, anchor: Projection | None
 ) -> dict[str, Any]:
-    link = {"model": title_of(model), "engine": ENGINES[result.layout.engine].title}
+    link = {"model": source_title(model), "engine": ENGINES[result.layout.engine].title}
     return {
         "positions": posed(result, anchor),
         "codes": (classes := column(result)) and classes["codes"],
         "curves": {name: list(curve.values()) for name, curve in result.quality.curves().items()},
         "silhouette": result.silhouette,
         "best": comparison.best_marks(result, ready),
-        "link": link | ({"among": shared.models} if shared.without else {}),
+        "link": link | ({"among": shared.models} if shared.without or shared.words else {}),
     }

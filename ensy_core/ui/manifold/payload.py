@@ -9,6 +9,7 @@ from ensy_core.base.arrays import Floats
 from ensy_core.geometry.align import fitted, rotation, widest_first
 from ensy_core.geometry.engines import ENGINES
 from ensy_core.models.vocabulary import SPACE
+from ensy_core.spaces.classes import classes_of
 from ensy_core.spaces.lexicon import CATEGORIES
 from ensy_core.spaces.projection import Projection
 
@@ -27,6 +28,8 @@ def posed(projection: Projection, anchor: Projection | None) -> Floats:
     if anchor is None:
         return coords
     target = anchor.layout.coords @ widest_first(anchor.layout.coords)
+    if projection.labels == anchor.labels:  # labels may repeat
+        return (coords @ rotation(coords, target)).astype(np.float32)
     rows = {label: row for row, label in enumerate(projection.labels)}
     pairs = [(rows.get(SPACE + label, rows.get(label)), row) for row, label in enumerate(anchor.labels)]
     shared = np.array([pair for pair in pairs if pair[0] is not None])
@@ -36,13 +39,16 @@ def posed(projection: Projection, anchor: Projection | None) -> Floats:
 
 
 def column(projection: Projection) -> dict[str, Any] | None:
-    """The classes as their distinct values, in order of appearance, and each point's index among them."""
+    """The classes as their distinct values and each point's index among them."""
     if projection.classes is None:
         return None
-    numbers: dict[str, int] = {}
-    codes = [numbers.setdefault(value, len(numbers)) for value in projection.columns[projection.classes]]
-    values = [CATEGORIES.get(value, value) for value in numbers]
-    return {"name": projection.classes, "values": values, "codes": np.array(codes, np.int32)}
+    found = classes_of(projection.classes, projection.columns[projection.classes])
+    values = (
+        [CATEGORIES[value] for value in found.values]
+        if set(found.values) <= set(CATEGORIES)
+        else found.values
+    )
+    return {"name": projection.classes, "values": values, "codes": found.codes, "ranges": found.ranges}
 
 
 def caption(projection: Projection) -> str:
@@ -54,7 +60,7 @@ def sentence(projection: Projection) -> str:
     summary = engine.summary if engine else "was made elsewhere"
     return (
         f"{projection.origin.name}: {len(projection.labels):,} points, from {projection.dimensions} "
-        f"dimensions to 3. {projection.engine_title} {summary}."
+        f"dimensions to {2 + int(projection.layout.coords[:, 2].any())}. {projection.engine_title} {summary}."
     )
 
 

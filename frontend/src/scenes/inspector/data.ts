@@ -1,5 +1,5 @@
 // What ensy_core/ui/manifold/payload.py sends, and how to read it.
-import type { Palette } from "../../host/palette";
+import { type Palette, type Rgb, ramp, rgb } from "../../host/palette";
 
 type Numbers = ArrayLike<number>;
 
@@ -14,6 +14,17 @@ export interface Column {
   name: string;
   values: string[];
   codes: Numbers;
+  /** This many of the first values are ranges of a number, from low to high. */
+  ranges: number;
+}
+
+/** The colours that a column's classes take in turn. Ranges go along the sequential scale. */
+export function classColours(column: Column | undefined, palette: Palette): Rgb[] {
+  if (!column?.ranges) return palette.categories.map(rgb);
+  const along = ramp(palette.sequential);
+  return column.values.map((_, i) =>
+    i < column.ranges ? along((i + 1) / column.ranges) : rgb(palette.muted),
+  );
 }
 
 export type Metric = "trustworthiness" | "continuity" | "q_nx" | "b_nx";

@@ -1,11 +1,14 @@
 // The inspector: the chosen word's neighbours and scores, above the scores of the whole layout.
+
 import { curves } from "../../controls/curve";
 import { button } from "../../controls/inputs";
 import { key, marker, stroke } from "../../controls/legend";
 import { type Child, el, fill, fixed } from "../../host/dom";
 import { downloadCsv } from "../../host/download";
 import type { Host } from "../../host/host";
+import { css } from "../../host/palette";
 import {
+  classColours,
   entries,
   KINDS,
   type Kind,
@@ -68,9 +71,11 @@ export class Inspector {
       el("dt", { title }, name),
       el("dd", { className: "mono" }, value),
     ];
-    const badges = data.columns.slice(0, 3).map(({ values, codes }) => {
+    const badges = data.columns.slice(0, 3).map((column) => {
+      const { values, codes } = column;
+      const colours = classColours(column, palette);
       const code = codes[point];
-      return key(marker(palette.categories[code % palette.categories.length], code), values[code]);
+      return key(marker(css(colours[code % colours.length]), code), values[code]);
     });
     const id = data.tokenIds && el("span", { className: "mono muted" }, `token ${data.tokenIds[point]}`);
     const csv = button("CSV", () => this.save(label, k, data, found), "Save these neighbours");

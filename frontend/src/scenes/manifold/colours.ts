@@ -1,9 +1,9 @@
 // The colour layers. Probing a word outranks the chosen layer, and the chosen layer outranks categories.
 import { key, marker, scale, stroke } from "../../controls/legend";
 import { type Child, el, fixed } from "../../host/dom";
-import { mix, type Palette, type Rgb, ramp, rgb, THERMAL_STOPS } from "../../host/palette";
+import { css, mix, type Palette, type Rgb, ramp, rgb, THERMAL_STOPS } from "../../host/palette";
 import type { PointCloud } from "../../stage/points";
-import { entries, KINDS, type Kind, type Neighbour, type Scored } from "../inspector/data";
+import { classColours, entries, KINDS, type Kind, type Neighbour, type Scored } from "../inspector/data";
 import { named } from "../inspector/panel";
 
 export const LAYERS = { category: "Category", thermal: "Thermal", kept: "Kept" };
@@ -58,8 +58,9 @@ function layerColours(data: Scored, look: Look, palette: Palette): [Rgb[], (poin
   if (look.layer === "thermal")
     return [counts.map(ramp(palette.diverging, THERMAL_STOPS)), shade(data.balance)];
   if (look.layer === "kept") return [counts.map(ramp(palette.sequential)), shade(data.kept)];
-  const codes = data.columns[look.column]?.codes;
-  return [palette.categories.map(rgb), (point) => (codes ? codes[point] % palette.categories.length : 0)];
+  const column = data.columns.at(look.column);
+  const colours = classColours(column, palette);
+  return [colours, (point) => (column ? column.codes[point] % colours.length : 0)];
 }
 
 export function legend(data: Scored, look: Look, palette: Palette): Child[] {
@@ -79,6 +80,7 @@ function layerLegend(data: Scored, look: Look, palette: Palette): Child[] {
     return [bar];
   }
   const values = data.columns[look.column]?.values ?? [];
-  const keys = values.slice(0, MOST_KEYS).map((value, i) => key(marker(palette.categories[i], i), value));
+  const colours = classColours(data.columns[look.column], palette);
+  const keys = values.slice(0, MOST_KEYS).map((value, i) => key(marker(css(colours[i]), i), value));
   return [...keys, values.length > MOST_KEYS && `and ${values.length - MOST_KEYS} more`];
 }
