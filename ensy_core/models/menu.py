@@ -22,6 +22,7 @@ MENU = {
     "distilgpt2": Listing("DistilGPT-2", "distilbert/distilgpt2", "2290a62682d06624634c1f46a6ad5be0f47f38aa"),
     "qwen": Listing("Qwen 2.5", "Qwen/Qwen2.5-0.5B-Instruct"),
     "gemma": Listing("Gemma 2B", "google/gemma-2b"),
+    "gemma2": Listing("Gemma 2 2B", "google/gemma-2-2b"),
 }
 DEFAULT_MODELS = ("bert", "gpt2", "smollm2")
 THESIS_MODELS = ("qwen", "gemma", "bert")

@@ -26,6 +26,8 @@ def produce(task: Task[Any], key: str, progress: Progress) -> Iterator[bytes]:
 
 def run(task: Task[R], progress: Progress = silent) -> R:
     """The result, in this process."""
+    if not task.cached:
+        return _last(task.steps(progress))
     key = task.key()
     return unpack(lookup(task, key) or _last(produce(task, key, progress)), task.result)
 

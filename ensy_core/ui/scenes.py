@@ -1,6 +1,6 @@
 """Mount a scene of the script bundle."""
 
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 from functools import cache
 from typing import Any
@@ -32,11 +32,18 @@ class Mounted:
 
 
 def scene(
-    name: str, data: Any, *, remember: Sequence[str] = (), height: str = FILL, key: str = ""
+    name: str,
+    data: Any,
+    *,
+    remember: Sequence[str] = (),
+    height: str = FILL,
+    key: str = "",
+    on_event: Callable[[dict[str, Any]], None] = lambda event: None,
 ) -> Mounted:
     """Draw frontend/src/scenes/`name` with `data`: dicts, lists, dataclasses and arrays of up to 32 bits.
 
     `remember` names the URL parameters that the scene opens with and keeps up to date. `height` is CSS.
+    `on_event` gets an event before the page runs, which spares a second run where it changes a control.
     """
     key = f"scene-{key or name}"
 
@@ -53,7 +60,12 @@ def scene(
     if key not in st.session_state:
         st.session_state[f"{key}:opening"] = view()
     payload = Mounted(name, data, st.session_state[f"{key}:opening"], {}).payload(height)
-    state = _component()(key=key, data=payload, on_view_change=write_url, on_event_change=lambda: None)
+    state = _component()(
+        key=key,
+        data=payload,
+        on_view_change=write_url,
+        on_event_change=lambda: on_event(st.session_state[key].get("event") or {}),
+    )
     event = state.get("event") or {}
     if event.get("open") in (pages := st.session_state["pages"]):
         st.switch_page(pages[event["open"]], query_params=event["query"])

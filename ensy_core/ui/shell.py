@@ -11,6 +11,7 @@ from starlette.routing import Mount
 from starlette.staticfiles import StaticFiles
 
 from ensy_core.base.errors import EnsyError
+from ensy_core.base.trust import for_visitor
 from ensy_core.ui.text import literal
 from ensy_core.ui.waiting import forget_results, sidecar
 
@@ -37,6 +38,7 @@ async def lifespan(app: Any) -> AsyncIterator[None]:
 
 def navigate(titles: dict[str, str]) -> None:
     """Run the page that the URL names. `titles` maps each file in pages/ to its title; the first is home."""
+    for_visitor.set(True)
     st.set_page_config(page_icon=_ICON, layout="wide", initial_sidebar_state=250)
     st.logo(_LOGO, size="large")
     st.html(_STYLE)

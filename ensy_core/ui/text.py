@@ -8,7 +8,7 @@ def literal(text: str) -> str:
     """For anything that Streamlit reads as Markdown: labels, captions, alerts."""
     escaped = re.sub(r"[!-/:-@\[-`{-~]", r"\\\g<0>", text)
     # Emoji codes, links and arrows are found after unescaping; an invisible joiner breaks them up.
-    return re.sub(r"(?<=\\[:@<-])(?=\S)|(?<=www)(?=\\\.)", "\u2060", escaped).replace("\n", " ")
+    return re.sub(r"(?<=\\[:@<])(?=\S)|(?<=\\-)(?=\\)|(?<=www)(?=\\\.)", "\u2060", escaped).replace("\n", " ")
 
 
 def plotly_text(text: str) -> str:

@@ -116,7 +116,7 @@ def test_a_click_selects_the_word_under_every_camera(manifold):
 
 def test_k_scrubs_with_no_round_trip_and_the_inspector_matches_python(manifold):
     page = manifold("?word=money")
-    page.evaluate("window.sent = 0; WebSocket.prototype.send = () => sent++; window.fetch = () => sent++")
+    page.evaluate("() => { window.sent = 0; WebSocket.prototype.send = window.fetch = () => sent++ }")
     slider = page.get_by_role("slider", name="K").bounding_box()
     page.mouse.move(slider["x"] + 20, slider["y"] + slider["height"] / 2)
     page.mouse.down()
@@ -230,14 +230,18 @@ def test_a_click_in_the_plotly_view_inspects_the_word(manifold):
     box = page.locator("iframe").bounding_box()
     spots = iter([(x, y) for y in range(-60, 200, 23) for x in range(-150, 150, 19)])
 
+    spot = []
+
     def hovered():
         x, y = next(spots)
-        page.mouse.move(box["x"] + box["width"] / 2 + x, box["y"] + box["height"] / 2 + y)
+        spot[:] = box["x"] + box["width"] / 2 + x, box["y"] + box["height"] / 2 + y
+        page.mouse.move(*spot)
         page.wait_for_timeout(150)
         return frame.locator(".hovertext").all_text_contents()
 
     wait_until(hovered)
     page.mouse.down()
+    page.mouse.move(*(at + 0.2 for at in spot))  # Plotly reads the button on its next frame
     expect(page.locator(".inspector header h2")).to_be_visible()
     assert [page.locator(".inspector h2").inner_text()] == frame.locator(".hovertext").all_text_contents()
 

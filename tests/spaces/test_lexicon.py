@@ -8,7 +8,8 @@ import ensy_core as ensy
 from ensy_core.spaces.lexicon import LEXICON_FILE
 
 TAGGED = """
-NN Dog, NNS dog, VB dog, NN cat, NN cat, NN bird, NN run, VB run, VB eat, VB eat, VBD sang, NNP Sang, NNP Sang,
+NN Dog, NNS dog, VB dog, NN cat, NN cat, NN bird, NN run, VB run, VB eat, VB eat, VBD sang,
+NNP Sang, NNP Sang,
 VBZ is, VBZ is, DT the, DT the, IN of, MD ca, MD ca, MD ca, NN fast, JJ fast, JJ fast, NN 3rd, NN 3rd, NN 3rd,
 NN zyzzyvas, NN zyzzyvas, NN zyzzyvas
 """

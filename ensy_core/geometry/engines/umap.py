@@ -1,10 +1,12 @@
 """UMAP by umap-learn, on the shared neighbours."""
 
-import re
 import warnings
+from collections.abc import Iterator
 from importlib import import_module
+from typing import Any
 
 import numpy as np
+from tqdm import tqdm
 
 from ensy_core.base.arrays import Floats
 from ensy_core.base.background import in_background
@@ -15,18 +17,12 @@ from ensy_core.geometry.neighbours import Cloud
 warnings.filterwarnings("ignore", r"precomputed_knn\[2\]", module="umap")  # only transform() needs the index
 
 
-class _Epochs:
-    """umap-learn reports through a tqdm bar alone; this is the file that the bar is written to."""
-
-    def __init__(self, progress: Progress) -> None:
-        self._progress = progress
-
-    def write(self, text: str) -> None:
-        if found := re.search(r"(\d+)/(\d+)", text):
-            self._progress("Running UMAP", int(found[1]) / int(found[2]))
-
-    def flush(self) -> None:
-        pass
+def _epochs(epochs: range, progress: Progress | None = None, **options: Any) -> Iterator[int]:
+    """Stands in for umap-learn's tqdm, its only hook. A real bar would call us holding tqdm's global lock."""
+    for epoch in epochs if progress else tqdm(epochs, **options):
+        if progress:
+            progress("Running UMAP", epoch / len(epochs))
+        yield epoch
 
 
 def fit(
@@ -44,6 +40,7 @@ def fit(
     near = cloud.nearest(n_neighbors - 1, progress)  # umap-learn counts the point itself
     stage = "Compiling UMAP (slow the first time only)"
     umap = in_background("umap", stage, lambda _: import_module("umap"), progress)
+    umap.layouts.tqdm = _epochs
     progress(stage, 0.5)
     model = umap.UMAP(
         n_components=dimensions,
@@ -58,6 +55,6 @@ def fit(
             np.column_stack([np.arange(n, dtype=np.int32), near.indices]),
             np.column_stack([np.zeros(n, np.float32), near.distances]),
         ),
-        tqdm_kwds={"file": _Epochs(progress), "disable": False, "bar_format": "{n}/{total}", "delay": 0.05},
+        tqdm_kwds={"progress": progress},
     )
     return model.fit_transform(cloud.vectors)
