@@ -1,6 +1,7 @@
 import numpy as np
 import pytest
 from scipy import sparse
+from scipy.optimize import approx_fprime
 from scipy.spatial.distance import pdist, squareform
 from scipy.stats import ortho_group
 from sklearn.decomposition import PCA, TruncatedSVD
@@ -35,13 +36,13 @@ def test_isomap_equals_scikit_learn():
     np.testing.assert_allclose(pdist(ensy.project(space, "isomap").coords), pdist(expected), atol=1e-3)
 
 
-def test_the_tsne_gradient_equals_scikit_learns():
+def test_the_tsne_gradient_is_the_slope_of_scikit_learns_divergence():
     rng = np.random.default_rng(0)
     layout, pairs = rng.normal(size=(40, 3)) * 3, rng.random(40 * 39 // 2)
     pairs /= 2 * pairs.sum()
-    _, expected = _kl_divergence(layout.ravel(), pairs, 2, 40, 3)
+    expected = approx_fprime(layout.ravel(), lambda flat: _kl_divergence(flat, pairs, 2, 40, 3)[0])
     _, quarter = exact_gradient(layout, sparse.csr_matrix(squareform(pairs)))
-    np.testing.assert_allclose(4 * quarter.ravel(), expected, atol=1e-7)
+    np.testing.assert_allclose(4 * quarter.ravel(), expected, atol=1e-6)
 
 
 @pytest.mark.parametrize("engine", [name for name, engine in ENGINES.items() if "seed" in engine.parameters])

@@ -7,7 +7,7 @@ import threading
 from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
 from urllib.parse import unquote, urlsplit
 
-from huggingface_hub import constants
+from huggingface_hub import constants, hf_api
 
 from ensy_core.models import hub
 
@@ -26,7 +26,7 @@ class FakeHub(ThreadingHTTPServer):
         monkeypatch.setattr(constants, "ENDPOINT", self.url)
         monkeypatch.setattr(constants, "HUGGINGFACE_CO_URL_TEMPLATE", template)
         monkeypatch.setattr(constants, "HF_HUB_CACHE", str(scratch / "hub"))
-        monkeypatch.setattr("huggingface_hub.hf_api.api.endpoint", self.url)
+        monkeypatch.setattr(hf_api.api, "endpoint", self.url)
         monkeypatch.setenv("ENSY_CACHE_DIR", str(scratch / "cache"))
         hub._latest.cache_clear()
         threading.Thread(target=self.serve_forever, args=(0.01,), daemon=True).start()
