@@ -79,7 +79,7 @@ def as_text(part: Part) -> tuple[Part, list[str]]:
     # openpyxl warns of styles that it ignores, and reports damage with exceptions of every kind.
     with (
         warnings.catch_warnings(action="ignore"),
-        part.reading(LookupError, TypeError, SyntaxError, AttributeError),
+        part.reading(LookupError, TypeError, SyntaxError, AttributeError, RuntimeError),
     ):
         book = load_workbook(io.BytesIO(data), read_only=True, data_only=True)
         shown = [sheet for sheet in book.worksheets if sheet.sheet_state == "visible"]

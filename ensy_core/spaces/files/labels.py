@@ -67,6 +67,11 @@ def _merge(rows: Rows, columns: dict[str, list[str]]) -> None:
     labels = tidy(rows.labels)
     columns = {name: tidy(cells) for name, cells in columns.items()}
     key = next((name for name, cells in columns.items() if sorted(cells) == sorted(labels)), None)
+    for name in () if key else columns:
+        if (strangers := set(columns[name]) - set(labels)) and 2 * len(strangers) < len(set(columns[name])):
+            raise EnsyError(
+                f"The metadata's “{name}” lists {listed(sorted(strangers))}, which the vectors lack."
+            )
     if key and (cells := columns.pop(key)) != labels:
         if len(place := {cell: row for row, cell in enumerate(cells)}) < len(labels):
             raise EnsyError(

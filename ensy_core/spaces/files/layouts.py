@@ -51,7 +51,15 @@ def placed(space: Space, name: str | None = None) -> tuple[Space, Layout]:
             f"The layout “{name}” places {len(space)} of the points. It takes 3 or more to score it."
         )
     solid = np.pad(coords[finite], ((0, 0), (0, 3 - coords.shape[1])))
-    return space, Layout(solid.astype(np.float32), f"Layout “{name}”", {}, False, notes)
+    return space, Layout(_as_float32(solid), f"Layout “{name}”", {}, False, notes)
+
+
+def _as_float32(coords: Floats) -> Floats:
+    """A layout too large, too small or too far from the origin for float32 is moved, which changes no rank."""
+    power = np.frexp(np.abs(coords).max())[1]
+    coords = np.ldexp(coords, -power) if abs(power) > 40 else coords
+    far = np.abs(coords).max() > 100 * np.ptp(coords, axis=0).max()
+    return (coords - np.median(coords, axis=0) if far else coords).astype(np.float32)
 
 
 def read_layouts(part: Part, labels: Sequence[str]) -> tuple[dict[str, Floats], list[str]]:

@@ -22,6 +22,7 @@ from ensy_core.spaces.files.parts import Part
 
 BLOCK = 3_000_000  # characters
 MISSING = ("", "NA", "N/A", "n/a", "#N/A", "null", "NULL", "None")
+_SLIM = 32  # columns
 _WORKERS = min(os.cpu_count() or 1, 4)
 _NUMBER = re.compile(r"[-+−]?(?:(?:\d++(?:[.,]\d*+)?|[.,]\d++)(?:e[-+]?\d++)?|nan|inf|infinity)", re.I)
 _THOUSANDS = re.compile(r"-?[1-9]\d{0,2},\d{3}")
@@ -80,6 +81,28 @@ def narrow(matrix: np.ndarray) -> Floats:
         return np.require(matrix, np.float32, ["C", "W"])
 
 
+def compact(matrix: np.ndarray) -> Floats:
+    """Vectors as float32. A table so slim that it may be a layout, where sizes matter, stays exact."""
+    return matrix.astype(np.float64, order="C") if matrix.shape[1] <= _SLIM else narrow(matrix)
+
+
+class Stack:
+    """Blocks of rows in one buffer that grows in place, where joining arrays would need twice the room."""
+
+    def __init__(self) -> None:
+        self._data, self._last = bytearray(), np.empty((0, 0))
+        self.rows = self.width = 0
+
+    def add(self, block: Floats) -> None:
+        self._data += block.reshape(-1).data
+        self._last, self.rows, self.width = block, self.rows + len(block), block.shape[1]
+
+    def matrix(self, part: Part) -> Floats:
+        if not self.rows:
+            raise EnsyError(f"{part.name} holds no rows of numbers.")
+        return np.frombuffer(self._data, self._last.dtype).reshape(self.rows, self.width)
+
+
 @dataclass(frozen=True)
 class Grid:
     """The shape of each line."""
@@ -131,16 +154,14 @@ def read_blocks(
 
     def work(block: str) -> tuple[Parsed, int]:
         texts, numbers = parse(block)
-        return (texts, narrow(numbers)), block.count("\n") or block.count("\r")
+        return (texts, compact(numbers)), block.count("\n") or block.count("\r")
 
-    stack, columns, rows, width = bytearray(), list[list[str]](), 0, 0
+    stack, columns = Stack(), list[list[str]]()
     try:
         for (texts, numbers), lines in _in_order(work, _blocks(part, text, quoted, progress)):
-            rows, width, line = rows + len(numbers), numbers.shape[1], line + lines
-            part.check(rows=max(rows, line // 3), dimensions=width)  # blank lines cost time too
-            stack += numbers.reshape(
-                -1
-            ).data  # grows in place, where joining arrays would need twice the room
+            stack.add(numbers)
+            line += lines
+            part.check(rows=max(stack.rows, line // 3), dimensions=stack.width)  # blank lines cost time too
             columns = columns or [[] for _ in texts]
             for column, cells in zip(columns, texts, strict=True):
                 column += cells
@@ -148,9 +169,7 @@ def read_blocks(
         raise EnsyError(
             f"Line {line + fault.args[0]:,} of {part.name} {fault.args[1]}. Mend or remove it."
         ) from None
-    if not rows:
-        raise EnsyError(f"{part.name} holds no rows of numbers.")
-    return columns, np.frombuffer(stack, np.float32).reshape(rows, width)
+    return columns, stack.matrix(part)
 
 
 def _blocks(part: Part, text: IO[str], quoted: bool, progress: Progress) -> Iterator[str]:

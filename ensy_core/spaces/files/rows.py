@@ -3,10 +3,10 @@
 import json
 from collections.abc import Callable, Iterable
 from dataclasses import dataclass, field
-from typing import Any
+from typing import Annotated, Any
 
 import numpy as np
-from pydantic import BaseModel
+from pydantic import BaseModel, Field
 
 from ensy_core.base.arrays import Floats, Ints
 from ensy_core.base.errors import EnsyError, listed
@@ -16,6 +16,7 @@ from ensy_core.spaces.files.parts import Part
 from ensy_core.spaces.space import Origin, Space
 
 RECORD_VERSION = 1
+Place = float | None
 
 
 @dataclass(eq=False)
@@ -48,8 +49,8 @@ class Record(BaseModel):
     origin: Origin
     labels: list[str]
     columns: dict[str, list[str]]
-    token_ids: list[int] | None
-    layouts: dict[str, list[list[float | None]]]
+    token_ids: list[Annotated[int, Field(ge=0, lt=2**31)]] | None
+    layouts: dict[str, list[tuple[Place, Place, Place]] | list[tuple[Place, Place]]]
 
     def restore(self, rows: Rows) -> Rows:
         rows.origin, rows.labels, rows.columns = self.origin, self.labels, self.columns

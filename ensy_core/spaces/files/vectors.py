@@ -17,6 +17,7 @@ from ensy_core.spaces.files.bundle import Bundle, format_of, gather, split_membe
 from ensy_core.spaces.files.formats import WRITERS, projector
 from ensy_core.spaces.files.labels import add_labels
 from ensy_core.spaces.files.layouts import newest_first, read_layouts
+from ensy_core.spaces.files.numbers import narrow
 from ensy_core.spaces.files.parts import Source, Upload, only_part
 from ensy_core.spaces.files.rows import Rows, read_record
 from ensy_core.spaces.space import Space, make_space
@@ -52,7 +53,7 @@ def read_vectors(
         rows.notes.append(f"Not read: {listed(list(bundle.unused))}.")
     return make_space(
         labels,
-        rows.vectors,
+        narrow(rows.vectors),
         replace(
             rows.origin, name=_printable([rows.origin.name or bundle.vectors.name])[0], format=rows.format
         ),

@@ -12,7 +12,7 @@ from numpy.lib import format as npy
 from ensy_core.base.errors import EnsyError, listed
 from ensy_core.base.progress import Progress
 from ensy_core.spaces.files.columns import describe
-from ensy_core.spaces.files.numbers import narrow
+from ensy_core.spaces.files.numbers import compact
 from ensy_core.spaces.files.parts import Part, in_memory, members
 from ensy_core.spaces.files.rows import Format, Rows, json_bytes, read_record, record_of
 from ensy_core.spaces.space import Space
@@ -57,7 +57,7 @@ def _read(part: Part, progress: Progress) -> Rows:
             f"{part.name} holds {array.dtype} of shape {array.shape}. Save real numbers as [rows, "
             "dimensions]."
         )
-    return Rows("NumPy .npy", narrow(array))
+    return Rows("NumPy .npy", compact(array))
 
 
 def _read_archive(part: Part) -> Rows:
@@ -65,7 +65,7 @@ def _read_archive(part: Part) -> Rows:
     part.check(size=sum(member.size for member in inner))
     arrays = {member.name.removesuffix(".npy"): _array(member) for member in inner}
     vectors = arrays.pop(_vectors_name(part, arrays))
-    rows = Rows("NumPy .npz", narrow(vectors))
+    rows = Rows("NumPy .npz", compact(vectors))
     if "ensy" in arrays:
         with part.reading():
             record = read_record(part, json.loads(arrays.pop("ensy").tobytes()))

@@ -10,7 +10,7 @@ import numpy as np
 from ensy_core.base.arrays import Floats
 from ensy_core.base.errors import EnsyError, listed
 from ensy_core.base.progress import Progress
-from ensy_core.spaces.files.numbers import narrow, number_lines
+from ensy_core.spaces.files.numbers import compact, number_lines
 from ensy_core.spaces.files.parts import Part
 from ensy_core.spaces.files.rows import Format, Rows, json_bytes, read_record, record_of, refuse_labels
 from ensy_core.spaces.space import Origin, Space
@@ -33,7 +33,7 @@ def _read(part: Part, progress: Progress) -> Rows:
         if odd := sorted(set(words) ^ set(by_word)):
             raise EnsyError(f"In {part.name}, {listed(odd)} must be in both “words” and “embeddings”.")
         by_word = [by_word[word] for word in words]
-    rows = Rows("checkpoint JSON", narrow(_matrix(part, words, by_word)), words)
+    rows = Rows("checkpoint JSON", compact(_matrix(part, words, by_word)), words)
     for key, found in zip(("vocab_size", "embed_dim"), rows.vectors.shape, strict=True):
         if str(whole.get(key, found)).strip() not in (f"{found}", f"{found}.0"):
             raise EnsyError(

@@ -10,7 +10,7 @@ from ensy_core.base.arrays import Floats
 from ensy_core.base.errors import EnsyError, listed
 from ensy_core.base.progress import Progress
 from ensy_core.spaces.files.columns import describe, dimensions_among, named
-from ensy_core.spaces.files.numbers import narrow
+from ensy_core.spaces.files.numbers import Stack, compact
 from ensy_core.spaces.files.parts import Part
 from ensy_core.spaces.files.rows import Format, Rows, json_bytes, read_record, record_of
 from ensy_core.spaces.space import Space
@@ -26,17 +26,15 @@ def _read(part: Part, progress: Progress) -> Rows:
         numbers, texts = _roles(part, schema)
         size = sum(file.metadata.row_group(group).total_byte_size for group in range(file.num_row_groups))
         part.check(size=size, rows=count, dimensions=len(numbers))
-        stack, cells, done, width, size = bytearray(), [list[str]() for _ in texts], 0, 0, 0
+        stack, cells, size = Stack(), [list[str]() for _ in texts], 0
         for batch in file.iter_batches(2048):
-            progress(f"Reading {part.name}", done / max(count, 1))
+            progress(f"Reading {part.name}", stack.rows / max(count, 1))
             part.check(size=(size := size + batch.nbytes))  # repeated values take no room in the file
-            block = _matrix(part, batch, numbers, width)
-            done, width = done + len(block), block.shape[1]
-            part.check(rows=max(count, done), dimensions=width)
-            stack += narrow(block).reshape(-1).data
+            stack.add(compact(_matrix(part, batch, numbers, stack.width)))
+            part.check(rows=max(count, stack.rows), dimensions=stack.width)
             for column, i in zip(cells, texts, strict=True):
                 column += map(_text, batch.column(i).to_pylist())
-        rows = Rows("Parquet", np.frombuffer(stack, np.float32).reshape(done, width))
+        rows = Rows("Parquet", stack.matrix(part))
         if stored := (schema.metadata or {}).get(b"ensy"):
             record = read_record(part, json.loads(stored))
             if cells == [record.labels, *record.columns.values()]:  # no other program has changed it

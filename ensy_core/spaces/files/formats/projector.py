@@ -56,10 +56,7 @@ def is_config(part: Part) -> bool:
 
 
 def is_bookmarks(part: Part) -> bool:
-    return (
-        re.match(r'\[\s*\{\s*"', part.opening) is not None
-        and re.search('"(projections|isSelected)"', part.opening) is not None
-    )
+    return re.match(r'\[\s*(\]\s*$|\{\s*"(.*")?(projections|isSelected)")', part.opening, re.S) is not None
 
 
 def entries(config: Part) -> list[Entry]:
@@ -157,6 +154,8 @@ def _bookmark(name: str, coords: Floats, colour: str) -> dict[str, Any]:
 
 
 def _write(space: Space) -> Iterator[bytes]:
+    if space.vectors.shape[1] < 2:
+        raise EnsyError("The Projector needs two or more dimensions. Write .csv or .npz instead.")
     colour = next(iter(space.columns), "No color map")
     entry = {"tensorName": space.origin.name, "tensorShape": space.vectors.shape}
     paths = "".join(f'  {key}_path: "{path}"\n' for key, path in _PATHS.items())
