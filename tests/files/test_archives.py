@@ -66,7 +66,7 @@ def test_one_of_several_tables_is_named(tmp_path):
     (archive := tmp_path / "glove.6B.zip").write_bytes(
         zipped({"2d.txt": TEXT, "3d.txt": "a 1 0 0\nb 0 1 0\n"})
     )
-    with pytest.raises(ensy.EnsyError, match="several tables of vectors: “2d.txt”, “3d.txt”"):
+    with pytest.raises(ensy.EnsyError, match=r"several tables of vectors: “2d.txt”, “3d.txt”"):
         ensy.read_vectors(archive)
     assert_same(ensy.read_vectors(archive / "2d.txt"), read(TEXT))
     assert ensy.read_vectors(archive, member="3d.txt").vectors.shape == (2, 3)

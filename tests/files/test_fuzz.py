@@ -1,4 +1,4 @@
-"""Any input gives a sound result or an EnsyError. ENSY_FUZZ sets how many mutations of each file are tried."""
+"""Any input gives a sound result or an EnsyError. ENSY_FUZZ sets the mutations tried on each file."""
 
 import gzip
 import json
@@ -35,7 +35,8 @@ SEEDS = {f"own{suffix}": vector_bytes(SPACE, suffix) for suffix in WRITERS} | {
     "wide.parquet": parquet(word=list("abcd"), x=ROWS[:, 0], y=[1, 2, 3, None]),
     "sheet.xlsx": workbook([["word", "x", "y"], ["a", 1, 2], ["b", 0.5, 1]]),
 }
-PIECES = b'\n|\r| |\t|,|;|"|0|-1|1e999|nan|NA|99999999999999999999|\0|\xff|[|]|{|}|null|[]|{}|""|\\ud800|\xc2\xb2|word'.split(
+PIECES = [bytes([byte]) for byte in b'\n\r \t,;"0\0\xff[]{}']
+PIECES += b'-1|1e999|nan|NA|99999999999999999999|null|[]|{}|""|\\ud800|\xc2\xb2|word'.split(
     b"|"
 )
 

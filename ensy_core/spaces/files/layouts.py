@@ -55,7 +55,7 @@ def placed(space: Space, name: str | None = None) -> tuple[Space, Layout]:
 
 
 def _as_float32(coords: Floats) -> Floats:
-    """A layout too large, too small or too far from the origin for float32 is moved, which changes no rank."""
+    """A layout too large, small or far from the origin for float32 is moved, which changes no rank."""
     power = np.frexp(np.abs(coords).max())[1]
     coords = np.ldexp(coords, -power) if abs(power) > 40 else coords
     far = np.abs(coords).max() > 100 * np.ptp(coords, axis=0).max()

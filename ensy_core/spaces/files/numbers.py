@@ -20,7 +20,7 @@ from ensy_core.base.progress import Progress
 from ensy_core.spaces.files.limits import LONGEST_LINE
 from ensy_core.spaces.files.parts import Part
 
-BLOCK = 3_000_000  # characters
+BLOCK = 1_000_000  # characters: a block and its numbers then stay in the processor's cache
 MISSING = ("", "NA", "N/A", "n/a", "#N/A", "null", "NULL", "None")
 _SLIM = 32  # columns
 _WORKERS = min(os.cpu_count() or 1, 4)
@@ -90,17 +90,17 @@ class Stack:
     """Blocks of rows in one buffer that grows in place, where joining arrays would need twice the room."""
 
     def __init__(self) -> None:
-        self._data, self._last = bytearray(), np.empty((0, 0))
+        self._data, self._type = bytearray(), ""
         self.rows = self.width = 0
 
     def add(self, block: Floats) -> None:
         self._data += block.reshape(-1).data
-        self._last, self.rows, self.width = block, self.rows + len(block), block.shape[1]
+        self._type, self.rows, self.width = block.dtype.str, self.rows + len(block), block.shape[1]
 
     def matrix(self, part: Part) -> Floats:
         if not self.rows:
             raise EnsyError(f"{part.name} holds no rows of numbers.")
-        return np.frombuffer(self._data, self._last.dtype).reshape(self.rows, self.width)
+        return np.frombuffer(self._data, self._type).reshape(self.rows, self.width)
 
 
 @dataclass(frozen=True)
@@ -173,15 +173,15 @@ def read_blocks(
 
 
 def _blocks(part: Part, text: IO[str], quoted: bool, progress: Progress) -> Iterator[str]:
-    done = 0
-    while block := text.read(BLOCK):
+    done, size = 0, min(max(BLOCK, 300 * max(map(len, part.sample))), 12 * BLOCK)  # Arrow pays by the column
+    while block := text.read(size):
         progress(f"Reading {part.name}", min(done / max(part.size, 1), 1))
         pieces = [block, text.readline(LONGEST_LINE)]
         if len(pieces[1]) == LONGEST_LINE:
             raise EnsyError(
                 f"{part.name} has a line of over {LONGEST_LINE:,} characters. Put each vector on its own."
             )
-        inside = quoted and (block.count('"') + pieces[1].count('"')) % 2
+        inside = quoted and sum(piece.count('"') for piece in pieces if '"' in piece) % 2
         while inside and pieces[-1] and len(pieces) < 2000:  # a quoted cell may run over many lines
             pieces.append(text.readline(LONGEST_LINE))
             inside ^= pieces[-1].count('"') % 2

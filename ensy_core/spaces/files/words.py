@@ -15,7 +15,7 @@ from ensy_core.spaces.space import Space
 
 MOST_WORDS = 100_000
 _LONGEST_WORD = 200
-_MOST_BYTES = 20_000_000
+MOST_BYTES = 20_000_000
 _MOST_COLUMNS = 50
 
 Table = list[list[str]]
@@ -59,8 +59,8 @@ class WordList:
 def read_words(source: Source) -> WordList:
     """Words from text, CSV or xlsx: one a line with an optional category, or separated by commas."""
     part, notes = as_text(only_part(source))
-    if part.size > _MOST_BYTES:
-        raise EnsyError(f"{part.name} is over {_MOST_BYTES // 10**6} MB, too large for a word list.")
+    if part.size > MOST_BYTES:
+        raise EnsyError(f"{part.name} is over {MOST_BYTES // 10**6} MB, too large for a word list.")
     text, dialect = text_of(part), sniff(part, share=0)
     if "\0" in text:
         raise EnsyError(f"{part.name} is not a text file. Save the words as text, CSV or .xlsx.")

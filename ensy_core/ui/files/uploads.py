@@ -11,6 +11,7 @@ from ensy_core.sidecar.tasks.convert import ConvertRequest
 from ensy_core.spaces.files import Upload, WordList, add_layout, read_vectors, read_words
 from ensy_core.spaces.files.bundle import Several
 from ensy_core.spaces.files.limits import UPLOADS
+from ensy_core.spaces.files.words import MOST_BYTES
 from ensy_core.spaces.space import Space
 from ensy_core.ui.files.fetching import fetch
 from ensy_core.ui.pickers import LAYOUT, adopt, source_title
@@ -90,9 +91,9 @@ def _vectors(select: Callable[[str], None]) -> None:
 
 def _words() -> None:
     pasted = st.text_area(
-        "Paste words", placeholder="cat, animal\ndog, animal\nviolin, music", max_chars=2_000_000
+        "Paste words", placeholder="cat, animal\ndog, animal\nviolin, music"
     )
-    file = _uploader("Or a list as text, CSV or xlsx")
+    file = _uploader("Or a list as text, CSV or xlsx", MOST_BYTES)
     if not file and not pasted.strip():
         st.caption(
             "One word a line, with its category after a comma if you like. "
@@ -134,8 +135,8 @@ def _show(select: Callable[[str], None], space: Space, **settings: str) -> None:
     st.session_state.update({_ONLY: False, **settings})
 
 
-def _uploader(label: str, **options: Any) -> Any:
-    return st.file_uploader(label, max_upload_size=UPLOADS.size // 10**6, **options)
+def _uploader(label: str, most: int = UPLOADS.size, **options: Any) -> Any:
+    return st.file_uploader(label, max_upload_size=most // 10**6, **options)
 
 
 def _once(slot: str, key: Hashable, read: Callable[[], T]) -> T:

@@ -50,7 +50,7 @@ class _Plan:
 
 
 def _is_list(cell: str) -> bool:
-    first = _LISTED.findall(cell[:120])[:2]
+    first = _LISTED.findall(cell[:120])[:2] if " " in cell or "," in cell else []
     return len(first) == 2 and all(map(is_number, first)) and (cell[0] in "[(" or "." in first[0])
 
 
