@@ -71,5 +71,8 @@ def _writing(space: Any, path: Path) -> Row:
 
     theirs = KeyedVectors(DIMENSIONS)
     theirs.add_vectors(space.labels, space.vectors)
-    ours, peer = timed(lambda: ensy.write_vectors(space, path)), timed(lambda: theirs.save_word2vec_format(str(path)))
+    ours, peer = (
+        timed(lambda: ensy.write_vectors(space, path)),
+        timed(lambda: theirs.save_word2vec_format(str(path))),
+    )
     return Row("Write 20,000 x 300 text", ours[0], "s", peer[0], "gensim")

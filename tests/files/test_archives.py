@@ -17,7 +17,8 @@ BYTES = np.eye(2, dtype="<f4").tobytes()
 CONFIG = json.dumps(
     {"embeddings": [{"tensorShape": [2, 2], "tensorPath": "data/t.bytes", "metadataPath": "data/m.tsv"}]}
 )
-PBTXT = 'embeddings {\n  metadata_path: "00000/default/metadata.tsv"\n  tensor_path: "00000/default/tensors.tsv"\n}\n'
+PBTXT = 'embeddings {\n  metadata_path: "00000/default/metadata.tsv"\n'
+PBTXT += '  tensor_path: "00000/default/tensors.tsv"\n}\n'
 
 
 @pytest.mark.parametrize(

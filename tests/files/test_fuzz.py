@@ -36,9 +36,7 @@ SEEDS = {f"own{suffix}": vector_bytes(SPACE, suffix) for suffix in WRITERS} | {
     "sheet.xlsx": workbook([["word", "x", "y"], ["a", 1, 2], ["b", 0.5, 1]]),
 }
 PIECES = [bytes([byte]) for byte in b'\n\r \t,;"0\0\xff[]{}']
-PIECES += b'-1|1e999|nan|NA|99999999999999999999|null|[]|{}|""|\\ud800|\xc2\xb2|word'.split(
-    b"|"
-)
+PIECES += b'-1|1e999|nan|NA|99999999999999999999|null|[]|{}|""|\\ud800|\xc2\xb2|word'.split(b"|")
 
 
 def mutated(data, rng):

@@ -122,7 +122,8 @@ def test_labels_edited_in_a_bundle_outrank_its_record():
 
 
 def test_version_1_files_open_and_later_ones_are_refused():
-    record = '{"version":1,"origin":{"name":"Mine"},"labels":["a"],"columns":{"k":["x"]},"token_ids":[5],"layouts":{}}'
+    record = '{"version":1,"origin":{"name":"Mine"},"labels":["a"],'
+    record += '"columns":{"k":["x"]},"token_ids":[5],"layouts":{}}'
     stored = f'{{"words":["a"],"embeddings":{{"a":[1,0]}},"ensy":{record}}}'
     assert (
         read(stored, "v.json").columns

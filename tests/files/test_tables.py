@@ -38,6 +38,7 @@ FRAME = pd.DataFrame(ROWS, index=WORDS)
         CLEAN.replace(",", " , ").replace("\n", " \n"),
         CLEAN.replace("\n", ",\n"),
         CLEAN.replace("é", "e\u0301"),
+        CLEAN.replace("café,place", "café,Place."),
         CLEAN + "Total,,4.0,3.375,1.5\n",
         "".join(", ".join(f'"{cell}"' for cell in row) + "\n" for row in TABLE),
         "".join("\t".join(f'"{c}"' if isinstance(c, str) else str(c) for c in row) + "\n" for row in TABLE),
@@ -105,6 +106,11 @@ def test_labels_that_look_like_values_are_literal(header, separator, labels):
     assert read(frame.to_csv(header=header, sep=separator), "t.csv").labels == labels
 
 
+def test_a_first_column_of_ids_is_no_dimension():
+    space = read("1,0.5,1.5\n2,0.25,2.5\n3,1.5,0.5\n", "t.csv")
+    assert (space.labels, space.vectors.shape) == (["1", "2", "3"], (3, 2))
+
+
 def test_spaces_that_tell_tokens_apart_are_kept():
     assert read("token\tx\ty\n king\t1\t0\nking\t0\t1\n", "t.tsv").labels == [" king", "king"]
 
@@ -133,6 +139,7 @@ def test_cells_may_span_lines_and_blocks(monkeypatch):
         ("t.csv", CLEAN.replace("2.0", "about 2"), "Line 3 .*“about 2”"),
         ("t.csv", CLEAN.replace(",-3.0", ""), "Line 2 .* 4 cells, not 5"),
         ("t.csv", CLEAN.replace("new york", "york, new"), "Line 3 .* 6 cells, not 5"),
+        ("t.tsv", "about 1\t2\t3\n1.5\t2\t3\n2.5\t2\t3\n", "Line 1 .*“about 1”"),
         ("t.npy", npy(np.zeros((2, 2, 2))), r"shape \(2, 2, 2\)"),
         ("t.npy", npy(np.ones((9, 9)))[:-8], "cut short"),
         ("t.npz", npz(a=np.ones((2, 5)), b=np.ones((2, 5))), "several tables"),
@@ -141,7 +148,7 @@ def test_cells_may_span_lines_and_blocks(monkeypatch):
         ("t.json", json.dumps({"words": ["a", "b"], "embeddings": {"a": [1, 2]}}), "“b” must be in both"),
         ("t.json", json.dumps({"vocab_size": 2, "embeddings": {"a": [1, 2]}}), "“vocab_size” as 2"),
     ],
-    ids=range(10),
+    ids=range(11),
 )
 def test_faults_are_named(name, content, message):
     with pytest.raises(ensy.EnsyError, match=message):

@@ -32,6 +32,7 @@ def words(content, name="list.csv"):
         CLEAN.replace("\n", " \n,\n\n").replace(",", " , "),
         "Words,Categories\n" + BARE.replace("dog,animal", "dog,Animal."),
         "Category,Word\n" + "".join(f"{kind},{word}\n" for word, kind in PAIRS),
+        "Wort;Kategorie\n" + BARE.replace(",", ";"),
         CLEAN + "cat,animal\n",
         CLEAN.replace("é", "e\u0301"),
     ],
@@ -77,12 +78,13 @@ def test_words_on_one_line_and_an_optional_category():
     ("content", "message"),
     [
         (CLEAN.encode("cp1252"), "not UTF-8"),
+        ("a\n" * 400_000, "may have 100,000 words"),
         ("\n \n", "no words"),
         (CLEAN.replace("new", '"new'), "quotation mark"),
         (CLEAN.replace("new ", "new,"), "“new” have more cells"),
         ("a\n" + "long " * 99, "a passage"),
     ],
-    ids=range(5),
+    ids=range(6),
 )
 def test_faults_are_named(content, message):
     with pytest.raises(ensy.EnsyError, match=message):

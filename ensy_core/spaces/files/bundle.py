@@ -91,7 +91,8 @@ def gather(sources: Sequence[Source], member: str | None) -> Bundle:
     configs = sorted(filter(projector.is_config, parts), key=lambda part: part.suffix)
     if folder and parts[0].suffix == ".bytes":
         member = parts[0].name
-        configs = list(filter(projector.is_config, map(on_disk, sorted(folder.glob("*config*.*")))))
+        beside = map(on_disk, filter(Path.is_file, sorted(folder.glob("*config*.*"))))
+        configs = list(filter(projector.is_config, beside))
     return _configured(configs, parts, folder, member) if configs else _sorted_out(parts, member)
 
 

@@ -16,6 +16,7 @@ from ensy_core.spaces.files.parts import Part, in_memory, members
 SEPARATORS = "\t;,|"  # in order of preference: a file with semicolons often has decimal commas
 _QUOTED = re.compile(r'"(?:[^"]|"")*+"')
 _WORKBOOK_BYTES = 100_000_000  # of XML: some two million cells, which take openpyxl half a minute
+_MOST_SHEETS = 20
 _WORKBOOK_CELLS = 5_000_000
 
 
@@ -66,7 +67,7 @@ def tidy(cells: Iterable[str]) -> list[str]:
 
 
 def as_text(part: Part) -> tuple[Part, list[str]]:
-    """A text file as it is, or a workbook's first sheet that has cells as CSV; and what was left out."""
+    """A text file as it is, or a workbook's longest sheet as CSV; and what was left out."""
     if part.suffix in (".xls", ".ods", ".numbers"):
         raise EnsyError(f"ENSy does not read {part.suffix} workbooks. Save {part.name} as .xlsx or .csv.")
     if part.suffix != ".xlsx":
@@ -83,8 +84,8 @@ def as_text(part: Part) -> tuple[Part, list[str]]:
     ):
         book = load_workbook(io.BytesIO(data), read_only=True, data_only=True)
         shown = [sheet for sheet in book.worksheets if sheet.sheet_state == "visible"]
-        found = ((sheet.title, text) for sheet in shown if (text := _sheet_text(part, sheet)))
-        title, text = next(found, ("", ""))
+        found = ((sheet.title, _sheet_text(part, sheet)) for sheet in shown[:_MOST_SHEETS])
+        title, text = max(found, key=lambda sheet: sheet[1].count("\r\n"), default=("", ""))
     others = [name for name in book.sheetnames if name != title]
     notes = [f"Read the sheet “{title}” and left out {listed(others)}."] if others else []
     return in_memory(part.path, text.encode("utf-8-sig"), part.limits), notes

@@ -1,6 +1,7 @@
 """Which of a table's columns hold the dimensions, which the labels, and which describe the rows."""
 
 import re
+import unicodedata
 from collections import Counter, defaultdict
 from collections.abc import Sequence
 
@@ -8,6 +9,7 @@ from ensy_core.base.errors import listed
 from ensy_core.spaces.files.cells import tidy
 from ensy_core.spaces.files.rows import Rows
 
+MOST_COLUMNS = 200  # of metadata
 LABEL_NAMES = ("word", "token", "term", "name", "title", "text", "label", "key")  # the best first
 CLASS_NAMES = ("category", "class", "group", "cluster", "label", "target", "pos", "type", "tag", "topic")
 _COUNTS = re.compile(
@@ -64,6 +66,19 @@ def tidied(cells: list[str]) -> list[str]:
     return clean if len(set(clean)) == len(set(cells)) else cells
 
 
+def one_spelling(cells: list[str], notes: list[str]) -> list[str]:
+    """Typed "Animal", "animal" and "animal." are one class, spelled as most rows spell it. "A" is not "a"."""
+    counts = Counter(cells)
+    usual: dict[str, str] = {}
+    merged = {}
+    for cell in sorted(counts, key=lambda c: (-counts[c], len(c), not c.isascii(), not c.islower())):
+        key = unicodedata.normalize("NFKC", cell).casefold().strip(". ")
+        merged[cell] = usual.setdefault(key if len(key) > 1 else cell, cell)
+    if others := [cell for cell in counts if merged[cell] != cell]:
+        notes.append(f"Taken as other spellings of a class, such as “{merged[others[0]]}”: {listed(others)}.")
+    return [merged[cell] for cell in cells]
+
+
 def describe(rows: Rows, columns: dict[str, list[str]], *, typed: bool) -> None:
     """Take the labels from the likeliest of `columns` and keep the rest. `typed` ones are tidied."""
     if not columns:
@@ -81,5 +96,7 @@ def describe(rows: Rows, columns: dict[str, list[str]], *, typed: bool) -> None:
     kept = [name for name in columns if name != chosen or also_classes]
     for name in sorted(kept, key=lambda name: not names_classes(name)):
         rows.columns[name] = tidy(columns[name]) if typed else columns[name]
+        if typed and name != chosen and names_classes(name):
+            rows.columns[name] = one_spelling(rows.columns[name], rows.notes)
     if others := [name for name in columns if name != chosen]:
         rows.notes.append(f"Labels are from the column “{chosen}”; kept as metadata: {listed(others)}.")

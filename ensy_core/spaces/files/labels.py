@@ -1,28 +1,19 @@
 """A separate file of labels and metadata, one row a vector."""
 
-from itertools import islice, zip_longest
+from itertools import zip_longest
 
 from ensy_core.base.errors import EnsyError, listed
 from ensy_core.spaces.files.cells import SEPARATORS, as_text, filled, sniff, tidy
-from ensy_core.spaces.files.columns import describe, is_known, named, names_labels
-from ensy_core.spaces.files.parts import Part
+from ensy_core.spaces.files.columns import MOST_COLUMNS, describe, is_known, named, names_labels
+from ensy_core.spaces.files.parts import Part, lines_of
 from ensy_core.spaces.files.rows import Rows
 
 
 def add_labels(rows: Rows, source: Part) -> None:
     """Whether the first row is a header is decided by the count of rows."""
     part, notes = as_text(source)
-    count, table = len(rows.vectors), _table(part)
-    width = max(map(len, table), default=0)
-    opens_with_names = bool(table) and any(map(names_labels, table[0]))
-    if len(table) - opens_with_names != count:  # else a line of spaces is a token's label
-        table = list(filter(filled, table))
-    titles = 0
-    while width > 1 and len(table) - titles > count and sum(map(bool, tidy(table[titles]))) == 1:
-        titles += 1
-    if titles and len(table) - titles == count and not any(map(is_known, filter(None, table[titles]))):
-        titles -= len(table[titles - 1]) == width  # pandas leaves a header's first cell empty
-    table = table[titles:]
+    count = len(rows.vectors)
+    table = _without_extras(_table(part), count)
     plain_header = (
         bool(table) and len(heads := list(filter(None, tidy(table[0])))) > 1 and all(map(is_known, heads))
     )
@@ -42,7 +33,23 @@ def add_labels(rows: Rows, source: Part) -> None:
         notes.append(f"{part.name} has one row for each vector, so it was read as having no header.")
     values = [list(cells) for cells in zip_longest(*table, fillvalue="")]
     rows.notes += notes
-    _merge(rows, named((names + [""] * width)[: len(values)], values))
+    columns = named((names + [""] * len(values))[: len(values)], values)
+    if rows.labels is None:
+        describe(rows, columns, typed=True)
+    else:
+        _merge(rows, tidy(rows.labels), columns)
+
+
+def _without_extras(table: list[list[str]], count: int) -> list[list[str]]:
+    """Drop lines of spaces and titles, unless the count shows that they are labels."""
+    if table and len(table) - any(map(names_labels, table[0])) != count:
+        table = list(filter(filled, table))
+    width, titles = max(map(len, table), default=0), 0
+    while width > 1 and len(table) - titles > count and sum(map(bool, tidy(table[titles]))) == 1:
+        titles += 1
+    if titles and len(table) - titles == count and not any(map(is_known, filter(None, table[titles]))):
+        titles -= len(table[titles - 1]) == width  # pandas leaves a header's first cell empty
+    return table[titles:]
 
 
 def _table(part: Part) -> list[list[str]]:
@@ -54,17 +61,21 @@ def _table(part: Part) -> list[list[str]]:
         first: list[str] = next(dialect.rows(part.sample), [])
     if part.suffix not in (".csv", ".xlsx") and not any(map(is_known, filter(None, first))):
         dialect = sniff(part, SEPARATORS[0])
+    table, width = [], 0
     with part.text(newline="") as text:
-        table = list(islice(dialect.rows(text), 3 * part.limits.rows + 3))
-    part.check(rows=len(table) // 3, dimensions=max(map(len, table), default=0))
-    return [row for row in table if any(row)]
+        for line, row in enumerate(dialect.rows(lines_of(text))):
+            table += [row] * any(row)
+            if len(row) > width or not line % 4096:
+                if (width := max(width, len(row))) > MOST_COLUMNS:
+                    raise EnsyError(
+                        f"{part.name} has over {MOST_COLUMNS} columns. Keep those that describe the rows."
+                    )
+                part.check(rows=max(len(table) - 9, line // 3), numbers=4 * len(table) * width)
+    return table
 
 
-def _merge(rows: Rows, columns: dict[str, list[str]]) -> None:
+def _merge(rows: Rows, labels: list[str], columns: dict[str, list[str]]) -> None:
     """Vectors with labels of their own keep them, and metadata that repeats them may come in any order."""
-    if rows.labels is None:
-        return describe(rows, columns, typed=True)
-    labels = tidy(rows.labels)
     columns = {name: tidy(cells) for name, cells in columns.items()}
     key = next((name for name, cells in columns.items() if sorted(cells) == sorted(labels)), None)
     for name in () if key else columns:
@@ -81,4 +92,3 @@ def _merge(rows: Rows, columns: dict[str, list[str]]) -> None:
         columns = {name: [values[place[label]] for label in labels] for name, values in columns.items()}
         rows.notes.append(f"The metadata is in another order, and was matched by its column “{key}”.")
     rows.columns |= columns
-    return None

@@ -67,9 +67,11 @@ def read_layouts(part: Part, labels: Sequence[str]) -> tuple[dict[str, Floats], 
         return read_bookmarks(part, len(labels)), []
     rows = format_of(part).read(part, silent)
     found = rows.layouts or {part.name: _coordinates(part, rows)}
-    order, note = _order(part, rows, labels)
-    # Row -1 is the NaN appended here.
-    return {name: np.vstack([xyz, xyz[:1] * np.nan])[order] for name, xyz in found.items()}, [note]
+    order, how = _order(part, rows, labels)
+    layouts = {
+        name: np.vstack([xyz, xyz[:1] * np.nan])[order] for name, xyz in found.items()
+    }  # row -1 is NaN
+    return layouts, [f"{part.name} was matched to the vectors {how}"]
 
 
 def _coordinates(part: Part, rows: Rows) -> Floats:
@@ -85,36 +87,28 @@ def _coordinates(part: Part, rows: Rows) -> Floats:
 
 def _order(part: Part, rows: Rows, labels: Sequence[str]) -> tuple[list[int], str]:
     """For each label, its row in the layout or -1; and how they were matched."""
-    count = len(rows.vectors)
-    theirs = rows.labels or []
+    count, theirs = len(rows.vectors), rows.labels or []
     if theirs in (list(labels), list(map(inert, labels))):
-        return list(range(count)), f"{part.name} was matched to the vectors by label."
+        return list(range(count)), "by label."
     place = {label: row for row, label in enumerate(theirs)}
-    spellings = zip(labels, map(inert, labels), tidy(labels), strict=True)
+    spellings = zip(map(inert, labels), labels, tidy(labels), strict=True)
     order = [next((place[form] for form in forms if form in place), -1) for forms in spellings]
-    if max(order) < 0:
-        if (
-            theirs
-            and not all(label.isdigit() for label in theirs)
-            and not all(label.isdigit() for label in labels)
-        ):
-            raise EnsyError(
-                f"None of the labels in {part.name}, {listed(theirs, 3)}, is among the vectors' labels."
-            )
-        if count != len(labels):
-            raise EnsyError(
-                f"There are {len(labels):,} vectors but {count:,} positions in {part.name}. "
-                "Give one for each, or add a column of labels."
-            )
-        return list(range(count)), f"{part.name} was matched to the vectors by row order."
-    if theirs and all(label.isdigit() for label in theirs) and count == len(labels) and min(order) < 0:
-        return list(range(count)), f"{part.name} was matched to the vectors by row order."
     used = [row for row in order if row >= 0]
+    numbered = all(map(str.isdigit, theirs)) or all(map(str.isdigit, labels))  # one side has no real labels
+    if numbered and count == len(labels) > len(used):
+        return list(range(count)), "by row order."
+    if numbered and not used:
+        raise EnsyError(
+            f"There are {len(labels):,} vectors but {count:,} positions in {part.name}. "
+            "Give one for each, or add a column of labels."
+        )
+    if not used:
+        raise EnsyError(
+            f"None of the labels in {part.name}, {listed(theirs, 3)}, is among the vectors' labels."
+        )
     if len(place) < count or len(set(used)) < len(used):
         raise EnsyError(
             f"Some labels repeat, so {part.name} must list the rows in the same order as the vectors."
         )
     unknown = [theirs[row] for row in sorted(set(range(count)) - set(used))]
-    return order, f"{part.name} was matched to the vectors by label" + (
-        f"; these have no vector: {listed(unknown)}." if unknown else "."
-    )
+    return order, f"by label; these have no vector: {listed(unknown)}." if unknown else "by label."

@@ -15,12 +15,14 @@ class Limits:
     remedy: str
     dimensions: int = 16_384
 
-    def check(self, name: str, *, size: int = 0, rows: int = 0, dimensions: int = 0) -> None:
+    def check(
+        self, name: str, *, size: int = 0, rows: int = 0, dimensions: int = 0, numbers: int = 0
+    ) -> None:
         for found, most, what in (
             (size, self.size, "bytes when unpacked"),
             (rows, self.rows, "rows"),
             (dimensions, self.dimensions, "dimensions"),
-            (rows * dimensions, self.numbers, "numbers"),
+            (numbers or rows * dimensions, self.numbers, "numbers, or as much text"),
         ):
             if found > most:
                 raise EnsyError(f"{name} holds more than the limit of {most:,} {what}. {self.remedy}")

@@ -44,6 +44,11 @@ def has_fraction(cell: str) -> bool:
     return ("." in cell or "," in cell) and is_number(cell)
 
 
+def mostly_fractions(cells: Sequence[str]) -> bool:
+    """Whether these are measurements, even if a few cells are spoilt."""
+    return any(map(has_fraction, cells)) and 2 * sum(map(is_number, cells)) > len(cells)
+
+
 def decimal_mark(part: Part, cells: Iterable[str]) -> str:
     fractions = [cell for cell in cells if has_fraction(cell)]
     if not fractions or any("." in cell for cell in fractions):
@@ -162,6 +167,7 @@ def read_blocks(
             stack.add(numbers)
             line += lines
             part.check(rows=max(stack.rows, line // 3), dimensions=stack.width)  # blank lines cost time too
+            part.check(numbers=stack.rows * len(texts) * 8)  # a cell of text takes the room of eight or more
             columns = columns or [[] for _ in texts]
             for column, cells in zip(columns, texts, strict=True):
                 column += cells

@@ -15,6 +15,8 @@ from itertools import islice
 from pathlib import Path, PurePosixPath
 from typing import IO, Any
 
+from pydantic_core import from_json
+
 from ensy_core.base.errors import EnsyError, listed
 from ensy_core.base.trust import own_path
 from ensy_core.spaces.files.limits import LONGEST_LINE, OWN_FILES, UPLOADS, Limits
@@ -85,7 +87,9 @@ class Part:
 
     def json(self) -> Any:
         with self.text() as text:
-            return json.load(text)
+            whole = text.read()
+            self.check(numbers=4 * whole.count(","))  # each becomes an object, several times a float's size
+            return from_json(whole)
 
     @cached_property
     def head(self) -> bytes:
@@ -104,9 +108,13 @@ class Part:
     @cached_property
     def sample(self) -> list[str]:
         """The first lines that are not empty, with their ends."""
+        kept, size = list[str](), 0
         with self.text() as text:
-            lines = islice(iter(partial(text.readline, LONGEST_LINE), ""), 100 * _SAMPLE_LINES)
-            return list(islice((line for line in lines if line != "\n"), _SAMPLE_LINES))
+            for line in islice(lines_of(text), 100 * _SAMPLE_LINES):
+                kept += [line] * (line != "\n")
+                if len(kept) == _SAMPLE_LINES or (size := size + len(line)) > 2 * LONGEST_LINE:
+                    break
+        return kept
 
 
 class _Bounded(io.RawIOBase):
@@ -122,6 +130,11 @@ class _Bounded(io.RawIOBase):
         count = self._stream.readinto(buffer)
         self._part.check(size=self._stream.tell())
         return count
+
+
+def lines_of(text: IO[str]) -> Iterator[str]:
+    """The lines, with endless ones cut into pieces."""
+    return iter(partial(text.readline, LONGEST_LINE), "")
 
 
 def on_disk(path: Path) -> Part:

@@ -1,7 +1,6 @@
 """Word lists, pasted or saved, with their categories."""
 
 import io
-import unicodedata
 from collections import Counter
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, field, replace
@@ -9,14 +8,20 @@ from itertools import takewhile
 
 from ensy_core.base.errors import EnsyError, listed
 from ensy_core.spaces.files.cells import as_text, filled, sniff, tidy
-from ensy_core.spaces.files.columns import is_known, named, names_classes, names_labels
-from ensy_core.spaces.files.parts import Source, only_part, text_of
+from ensy_core.spaces.files.columns import (
+    MOST_COLUMNS,
+    is_known,
+    named,
+    names_classes,
+    names_labels,
+    one_spelling,
+)
+from ensy_core.spaces.files.parts import Part, Source, only_part, text_of
 from ensy_core.spaces.space import Space
 
 MOST_WORDS = 100_000
 _LONGEST_WORD = 200
-MOST_BYTES = 20_000_000
-_MOST_COLUMNS = 50
+MOST_BYTES = 10_000_000
 
 Table = list[list[str]]
 
@@ -36,10 +41,7 @@ class WordList:
         return len(self.words)
 
     def __post_init__(self) -> None:
-        if len(self.words) > MOST_WORDS or len(self.columns) > _MOST_COLUMNS:
-            raise EnsyError(
-                f"A word list may have {MOST_WORDS:,} words and {_MOST_COLUMNS} columns. Shorten it."
-            )
+        _check_size(len(self.words), len(self.columns))
         if long := next((word for word in self.words if len(word) > _LONGEST_WORD), None):
             raise EnsyError(f"“{long[:30]}…” is a passage, not a word. Put one word on each line.")
         if odd := [name for name, values in self.columns.items() if len(values) != len(self.words)]:
@@ -59,24 +61,33 @@ class WordList:
 def read_words(source: Source) -> WordList:
     """Words from text, CSV or xlsx: one a line with an optional category, or separated by commas."""
     part, notes = as_text(only_part(source))
-    if part.size > MOST_BYTES:
+    names, table = _header(_table(part), notes)
+    if not names:
+        names, table = _unheaded(table, notes)
+    key = min(
+        range(len(names)), key=lambda i: (names_classes(names[i]), not names_labels(names[i]), not names[i])
+    )
+    return _collect(part.name, names, [row + [""] * (key + 1 - len(row)) for row in table], key, notes)
+
+
+def _table(part: Part) -> Table:
+    if part.size > MOST_BYTES or len(text := text_of(part)) > MOST_BYTES:
         raise EnsyError(f"{part.name} is over {MOST_BYTES // 10**6} MB, too large for a word list.")
-    text, dialect = text_of(part), sniff(part, share=0)
     if "\0" in text:
         raise EnsyError(f"{part.name} is not a text file. Save the words as text, CSV or .xlsx.")
+    _check_size(text.count("\n") // 3, 0)
     with part.reading():
-        table = [tidy(row) for row in dialect.rows(io.StringIO(text)) if filled(row) and row[0][:3] != "```"]
+        table = [tidy(row) for row in sniff(part, share=0).rows(io.StringIO(text)) if filled(row)]
     if broken := next((cell for row in table for cell in row if cell.count("\n") > 1), None):
         raise EnsyError(
             f"A quotation mark in {part.name} is left open, before “{broken[:20]}”. Close or remove it."
         )
-    names, table = _header(table, notes)
-    if names:
-        key = min(range(len(names)), key=lambda i: (names_classes(names[i]), not names_labels(names[i])))
-    else:
-        names, table, key = *_unheaded(table, notes), 0
-    part.check(rows=len(table), dimensions=len(names))
-    return _collect(part.name, names, [row + [""] * (len(names) - len(row)) for row in table], key, notes)
+    return [row for row in table if not row[0].startswith("```")]  # the fence of a list copied from a chat
+
+
+def _check_size(words: int, columns: int) -> None:
+    if words > MOST_WORDS or columns > MOST_COLUMNS:
+        raise EnsyError(f"A word list may have {MOST_WORDS:,} words and {MOST_COLUMNS} columns. Shorten it.")
 
 
 def _header(table: Table, notes: list[str]) -> tuple[list[str], Table]:
@@ -107,13 +118,14 @@ def _looks_like_names(row: list[str], below: Table) -> bool:
         return len(row) == 1 or not any(row[1] in other[1:2] for other in below)
     if len(row) == 1 or any(row[1] in other[1:2] for other in below):
         return False
-    capitals = all(cell.istitle() for cell in row) and all(other[0].islower() for other in below[:50])
-    return capitals or any(map(names_classes, row[1:]))
+    sizes = Counter(other[1] for other in below if len(other) > 1).values()
+    stands_out = all(other[0].islower() for other in below[:50]) or min(sizes, default=0) > 1
+    return (stands_out and all(map(str.istitle, row))) or any(map(names_classes, row[1:]))
 
 
 def _unheaded(table: Table, notes: list[str]) -> tuple[list[str], Table]:
-    while table and not any(row[0] for row in table):  # a sheet that starts at column B
-        table = [row[1:] for row in table]
+    margin = min((row.index(next(filter(None, row))) for row in table), default=0)  # a sheet may start at B
+    table = [row[margin:] for row in table]
     width = max((i + 1 for row in table for i, cell in enumerate(row) if cell), default=1)
     seconds = [row[1] for row in table if len(row) > 1 and row[1]]
     if len(table) > 1 and (width == 2 or len(set(seconds)) < len(seconds)):
@@ -124,6 +136,7 @@ def _unheaded(table: Table, notes: list[str]) -> tuple[list[str], Table]:
 
 
 def _collect(file: str, names: list[str], table: Table, key: int, notes: list[str]) -> WordList:
+    _check_size(0, len(names) - 1)
     first: dict[str, list[str]] = {}
     repeats = [row[key] for row in table if row[key] and first.setdefault(row[key], row) is not row]
     if not first:
@@ -142,18 +155,5 @@ def _collect(file: str, names: list[str], table: Table, key: int, notes: list[st
         notes.append(f"Left out, as having no word: {blanks:,} of the rows.")
     others = sorted((i for i in range(len(names)) if i != key), key=lambda i: not names_classes(names[i]))
     titles = [names[i].casefold() if names_classes(names[i]) else names[i] for i in others]
-    return WordList(
-        list(first), named(titles, [_one_spelling([row[i] for row in first.values()]) for i in others]), notes
-    )
-
-
-def _one_spelling(cells: list[str]) -> list[str]:
-    """ "Animal", "animal" and "animal." are one category, spelled as most rows spell it."""
-    usual: dict[str, str] = {}
-    keys = {cell: unicodedata.normalize("NFKC", cell).casefold().rstrip(".") for cell in set(cells)}
-    for cell, _ in sorted(
-        Counter(cells).items(),
-        key=lambda pair: (-pair[1], len(pair[0]), not pair[0].isascii(), not pair[0].islower()),
-    ):
-        usual.setdefault(keys[cell], cell)
-    return [usual[keys[cell]] for cell in cells]
+    values = [one_spelling([row[i] if i < len(row) else "" for row in first.values()], notes) for i in others]
+    return WordList(list(first), named(titles, values), notes)

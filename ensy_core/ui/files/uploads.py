@@ -90,9 +90,7 @@ def _vectors(select: Callable[[str], None]) -> None:
 
 
 def _words() -> None:
-    pasted = st.text_area(
-        "Paste words", placeholder="cat, animal\ndog, animal\nviolin, music"
-    )
+    pasted = st.text_area("Paste words", placeholder="cat, animal\ndog, animal\nviolin, music")
     file = _uploader("Or a list as text, CSV or xlsx", MOST_BYTES)
     if not file and not pasted.strip():
         st.caption(

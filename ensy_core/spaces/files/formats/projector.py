@@ -1,7 +1,6 @@
 """The TensorFlow Embedding Projector's own files: its config, `.bytes` tensors, bookmarks, and a bundle."""
 
 import io
-import json
 import re
 import zipfile
 from collections.abc import Iterator
@@ -62,7 +61,7 @@ def is_bookmarks(part: Part) -> bool:
 def entries(config: Part) -> list[Entry]:
     with config.text() as text, config.reading(LookupError, TypeError):
         if config.suffix == ".json":
-            return [Entry.model_validate(entry) for entry in json.load(text)["embeddings"]]
+            return [Entry.model_validate(entry) for entry in config.json()["embeddings"]]
         blocks = re.split(r"\bembeddings\s*\{", text.read())[1:]  # TensorBoard's form of the same
         return [
             Entry.model_validate(

@@ -17,6 +17,7 @@ from ensy_core.spaces.files.numbers import (
     decimal_mark,
     has_fraction,
     is_number,
+    mostly_fractions,
     number_lines,
     read_blocks,
     to_numbers,
@@ -84,6 +85,8 @@ def _read(part: Part, progress: Progress) -> Rows:
 def _has_labels(sample: list[list[str]]) -> bool:
     """False for a bare matrix, as `numpy.savetxt` writes. Distinct whole numbers before fractions are ids."""
     firsts = [fields[0] for fields in sample]
+    if mostly_fractions(firsts):
+        return False
     if not all(map(is_number, firsts)):
         return True
     ids = all(first.isdigit() for first in firsts) and len(set(firsts)) == len(firsts)
