@@ -5,13 +5,14 @@ from dataclasses import dataclass
 from typing import Any
 
 import numpy as np
+from numpy.lib.mixins import NDArrayOperatorsMixin
 
 from ensy_core.base.arrays import Floats, Ints
 
 
 @dataclass(frozen=True, eq=False)
-class CompactRows:
-    """Stands in for a space's `vectors`: index it for float32 rows, or pass it to `np.asarray` for all."""
+class CompactRows(NDArrayOperatorsMixin):
+    """Stands in for a space's `vectors`. Indexing unpacks just those rows; other uses unpack them all."""
 
     coarse: Ints  # [N, d] int8, all that a search has to read
     fine: Ints  # [N, ceil(d / 2)] uint8: what rounding left over, in sixteenths, two numbers a byte
@@ -30,12 +31,19 @@ class CompactRows:
         return len(self.coarse)
 
     def __getitem__(self, rows: Any) -> Floats:
+        if isinstance(rows, tuple):
+            return self[:][rows]
         fine = self.fine[rows]
         sixteenths = np.concatenate([fine >> 4, fine & 15], axis=-1)[..., : self.shape[1]]
         return (self.coarse[rows] + (sixteenths - np.float32(7.5)) / 16) * self.steps[rows, None]
 
     def __array__(self, dtype: Any = None, copy: Any = None) -> Floats:
         return np.asarray(self[:], dtype)
+
+    def __getattr__(self, name: str) -> Any:
+        if name.startswith("_") or not hasattr(np.ndarray, name):
+            raise AttributeError(name)
+        return getattr(self[:], name)
 
     def rough_dots(self, query: Floats) -> tuple[Floats, float]:
         """Each row's dot product with a unit `query`, and a bound on their error."""
@@ -63,4 +71,4 @@ def compact(blocks: Iterable[Floats], shape: tuple[int, ...]) -> CompactRows:
         fine[rows, : width - half] |= rest[:, half:]
         off = rest - np.float32(7.5)
         slack = max(slack, float((np.sqrt(np.einsum("ij,ij->i", off, off)) * steps[rows]).max()) / 16)
-    return CompactRows(coarse, fine, steps, slack)
+    return CompactRows(coarse, fine, steps, slack)  # type: ignore[abstract]

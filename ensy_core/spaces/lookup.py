@@ -1,8 +1,11 @@
 """From a typed word to its row. Letter case and spacing matter only where the space tells them apart."""
 
 import difflib
+import re
 import unicodedata
-from collections.abc import Iterable, Sequence
+from collections.abc import Callable, Iterable, Sequence
+from functools import wraps
+from typing import TypeVar
 from weakref import WeakKeyDictionary
 
 import numpy as np
@@ -10,6 +13,7 @@ import numpy as np
 from ensy_core.base.errors import EnsyError, listed
 from ensy_core.spaces.space import Space
 
+T = TypeVar("T")
 _SUGGESTED_FROM = 100_000  # rows; tables list their common words first
 
 
@@ -67,13 +71,17 @@ class AbsentWord(EnsyError):
         self.suggestions = list(suggestions)
 
 
-_indexes: WeakKeyDictionary[Space, WordIndex] = WeakKeyDictionary()
+def per_space(compute: Callable[[Space], T]) -> Callable[[Space], T]:
+    """Compute a value once for each space, and let it go with the space."""
+    known: WeakKeyDictionary[Space, T] = WeakKeyDictionary()
+    return wraps(compute)(
+        lambda space: known[space] if space in known else known.setdefault(space, compute(space))
+    )
 
 
+@per_space
 def index_of(space: Space) -> WordIndex:
-    if space not in _indexes:
-        _indexes[space] = WordIndex(space.labels)
-    return _indexes[space]
+    return WordIndex(space.labels)
 
 
 def row_of(space: Space, word: str) -> int:
@@ -97,3 +105,10 @@ def rows_of(space: Space, words: Iterable[str]) -> tuple[list[int], list[str]]:
     found = {word.strip(): index_of(space).find(word) for word in words if word.strip()}
     rows = dict.fromkeys(row for row in found.values() if row is not None)
     return list(rows), [word for word, row in found.items() if row is None]
+
+
+def split_list(text: str) -> list[str]:
+    """Typed or pasted words: parted by commas, semicolons, tabs or lines, or failing those by spaces."""
+    parts = re.split(r"[,;\t\r\n]", text.strip())
+    words = (word.strip(' "“”[]') for word in (parts if len(parts) > 1 else text.split()))
+    return [word for word in words if word.strip()]

@@ -1,0 +1,111 @@
+"""A text as a bundle of features: the results that the Features page shows."""
+
+from dataclasses import dataclass
+
+from ensy_core.base.errors import EnsyError
+from ensy_core.base.spreadsheet import Table
+
+GENERIC_SHARE = 0.03  # of the words: past this, features mark grammar and spelling more than meaning
+
+
+@dataclass(frozen=True)
+class Feature:
+    index: int
+    activation: float
+    idf: float  # log((1 + words) / (1 + words that fire it))
+    fires_on: int  # words
+    generic: bool
+    top_words: list[str]  # those that fire it most
+    top_activations: list[float]
+    explanation: str | None = None  # from Neuronpedia, when asked for
+    url: str | None = None
+
+    @property
+    def weight(self) -> float:
+        return self.activation * self.idf
+
+    @property
+    def name(self) -> str:
+        return self.explanation or ", ".join(self.top_words[:3]) or "no single word"
+
+
+@dataclass(frozen=True)
+class Similar:
+    word: str
+    score: float  # the cosine of the two bundles' weights, generic features apart
+    shared: list[int]  # features
+
+
+@dataclass(frozen=True)
+class Bundle:
+    text: str
+    pieces: list[str]  # its tokens
+    features: list[Feature]  # most distinctive first, generic last
+    similar: list[Similar]
+    unexplained: float | None  # the share of this text's variance that the features miss
+
+
+@dataclass(frozen=True)
+class Report:
+    """The autoencoder, measured on the words."""
+
+    model: str
+    sae: str
+    layer: int | None
+    words: int
+    features: int | None
+    active: float  # features a word, on average
+    unexplained: float | None  # share of variance; for the built-in one, of words held out from training
+    dead: float | None  # share of the features that no word fires
+    seconds: float | None = None  # from nothing to ready, for the built-in one
+
+    def sentence(self) -> str:
+        words = f"{self.words:,} words"
+        if self.unexplained is None:
+            return f"{self.model}, {self.sae}: idf and top words are among the {words} fetched."
+        held_out, ready = (
+            ("", "") if self.seconds is None else ("held-out ", f", ready in {self.seconds:.0f} s")
+        )
+        return (
+            f"{self.model}, layer {self.layer}, {self.sae}: {self.features:,} features, "
+            f"{self.active:.0f} active a word, on {words}. {self.unexplained:.1%} of {held_out}variance "
+            f"unexplained, {self.dead:.1%} of features dead{ready}."
+        )
+
+
+@dataclass(frozen=True)
+class Reading:
+    report: Report
+    bundles: list[Bundle]  # one text, or two that are compared
+    similarity: float | None  # of the two
+    notes: list[str]
+
+    def table(self) -> Table:
+        return [
+            {
+                "text": bundle.text,
+                "feature": feature.index,
+                "name": feature.name,
+                "activation": feature.activation,
+                "idf": feature.idf,
+                "weight": feature.weight,
+                "generic": feature.generic,
+            }
+            for bundle in self.bundles
+            for feature in bundle.features
+        ]
+
+    def remarks(self) -> list[str]:
+        similar = [
+            f"Most like “{bundle.text}”: {', '.join(other.word for other in bundle.similar[:8])}."
+            for bundle in self.bundles
+            if bundle.similar
+        ]
+        both = [] if self.similarity is None else [f"Similarity by shared features: {self.similarity:.3f}."]
+        return [*both, *similar, self.report.sentence(), *self.notes]
+
+
+def tidy(text: str) -> str:
+    if not isinstance(text, str) or not text.strip():
+        raise EnsyError("Type a word or a short phrase.")
+    return " ".join(text.split())

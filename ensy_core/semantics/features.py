@@ -1,0 +1,147 @@
+"""Read any word or short phrase as a bundle of an autoencoder's features."""
+
+import threading
+from collections.abc import Sequence
+from pathlib import Path
+
+import numpy as np
+
+from ensy_core.base import disk
+from ensy_core.base.arrays import Floats
+from ensy_core.base.background import in_background
+from ensy_core.base.errors import EnsyError
+from ensy_core.base.memo import Memo
+from ensy_core.base.progress import Progress, silent
+from ensy_core.models.hub import Repo, locate
+from ensy_core.models.vocabulary import load_vocabulary
+from ensy_core.semantics.bundles import Bundle, Feature, Reading, tidy
+from ensy_core.semantics.dictionary import Dictionary
+from ensy_core.semantics.published import Published, describe
+from ensy_core.semantics.survey import Survey, encode, survey
+
+_VERSION = 1  # of a stored survey
+_MOST_TOKENS = 64
+
+_readers: "Memo[Reader]" = Memo(2)
+_one_at_a_time = threading.Lock()
+
+
+def word_features(
+    model: str | Path | None,
+    text: str,
+    *,
+    sae: str | Path | None = None,
+    layer: int | None = None,
+    progress: Progress = silent,
+) -> list[Feature]:
+    """The features that a word or short phrase fires, most distinctive first.
+
+    The autoencoder is the built-in one, trained on first use, or the published one that `sae` names. With
+    that, a `model` of None stands for the model that it was trained on.
+    """
+    return read_features(model, [text], sae=sae, layer=layer, progress=progress).bundles[0].features
+
+
+def read_features(
+    model: str | Path | None,
+    texts: Sequence[str],
+    *,
+    sae: str | Path | None = None,
+    layer: int | None = None,
+    neuronpedia: bool = False,
+    progress: Progress = silent,
+) -> Reading:
+    """The bundles of one or two texts. `neuronpedia` asks that site to explain a published SAE's features."""
+    texts = [tidy(text) for text in texts]
+    published = describe(sae) if sae else None
+    repo, layer, notes = _target(model, layer, published)
+    reader = _reader(repo, layer, published, progress)
+    bundles, codes = zip(*(reader.read(text, progress) for text in texts), strict=True)
+    similarity = reader.dictionary.similarity(*codes) if len(codes) == 2 else None
+    reading = Reading(reader.survey.report, list(bundles), similarity, notes)
+    if neuronpedia:
+        from ensy_core.semantics.neuronpedia import with_explanations
+
+        return with_explanations(reading, published.neuronpedia if published else None, progress)
+    return reading
+
+
+class Reader:
+    """Answers from the survey for the model's own words, and by a forward pass for any other text."""
+
+    def __init__(self, repo: Repo, survey: Survey, published: Published | None) -> None:
+        self.survey, self._repo, self._published, self._codes = survey, repo, published, survey.codes()
+        self.dictionary = Dictionary(survey.words, self._codes)
+        self._rows = {word: row for row, word in enumerate(survey.words)}
+        self._sae = survey.trained
+
+    def read(self, text: str, progress: Progress) -> tuple[Bundle, Floats]:
+        vocabulary = load_vocabulary(self._repo, progress)
+        whole = vocabulary.word_ids([text, text.lower()])
+        if text.lower() in self._rows and whole[0] in (None, whole[1]):  # no token of its own for this case
+            text = text.lower()
+        words = [
+            [id for id in ids if id not in vocabulary.special] for ids in vocabulary.pieces(text.split())
+        ]
+        ids = [id for word in words for id in word]
+        if not 0 < len(ids) <= _MOST_TOKENS:
+            raise EnsyError(
+                f"That is {len(ids)} tokens that {self._repo.title} knows. Type 1 to {_MOST_TOKENS}."
+            )
+        if (row := self._rows.get(text)) is not None:
+            code, unexplained = self._codes[[row]].toarray()[0], float(self.survey.unexplained[row])
+        else:  # a word is read at its last piece, the first that has seen all of it
+            code, unexplained = self._live(
+                ids, np.cumsum([len(word) for word in words if word]) - 1, progress
+            )
+        return self.dictionary.bundle(text, [vocabulary.label(id) for id in ids], code, unexplained), code
+
+    def _live(self, ids: list[int], ends: np.ndarray, progress: Progress) -> tuple[Floats, float]:
+        progress(f"Loading {self._repo.title}", 0)
+        from ensy_core.models.states import Stream
+
+        stream = Stream(self._repo, self.survey.report.layer, progress)
+        if self._sae is None:
+            assert self._published
+            self._sae = self._published.load(stream.layer_norm, progress)
+        states = self._sae.prepare(stream.of_text(ids)[ends])
+        codes, missed = encode(self._sae, states)
+        return codes.toarray().max(axis=0), float(missed.sum() / np.square(states - self.survey.mean).sum())
+
+
+def _target(
+    model: str | Path | None, layer: int | None, published: Published | None
+) -> tuple[Repo, int | None, list[str]]:
+    """The model and layer to read, and a note if the autoencoder was made for another."""
+    if published is None:
+        return locate(model or "gpt2"), layer, []
+    if (chosen := model or published.model) is None:
+        raise EnsyError(f"{published.name} does not say which model it reads. Name the model.")
+    if layer is None and published.layer is None:
+        raise EnsyError(f"{published.name} does not say which layer it reads. Give the layer.")
+    repo, notes = locate(chosen), []
+    if published.model and Path(repo.id).name.lower() != Path(published.model).name.lower():
+        notes.append(f"This autoencoder was trained on {published.model}, not on {repo.title}.")
+    return repo, published.layer if layer is None else layer, notes
+
+
+def _reader(repo: Repo, layer: int | None, published: Published | None, progress: Progress) -> Reader:
+    """Built on a thread of its own, so that all who wait share one run, and a new word does not end it."""
+    key = (
+        "survey",
+        _VERSION,
+        repo.id,
+        repo.revision,
+        layer,
+        published and (published.name, published.repo.revision),
+    )
+
+    def compute(report: Progress) -> Survey:
+        report("Waiting for another autoencoder", 0)
+        with _one_at_a_time:
+            return survey(repo, layer, published, report)
+
+    def build(report: Progress) -> Reader:
+        return Reader(repo, disk.remember(key, Survey, lambda: compute(report)), published)
+
+    return _readers.get(key, lambda: in_background(key, "Reading the features", build, progress))

@@ -1,0 +1,160 @@
+"""What the Semantic Axes page shows of a space: a word, two words, an analogy, or a list on the axes."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+
+import numpy as np
+
+from ensy_core.base.arrays import Floats, Ints
+from ensy_core.base.errors import EnsyError, listed
+from ensy_core.semantics.axes import FittedAxis, fit_bank
+from ensy_core.semantics.bank import Bank
+from ensy_core.semantics.discovery import Direction, bearings, discover
+from ensy_core.semantics.similarity import Ranking, analogy, nearest, similarity
+from ensy_core.spaces.judgements import Agreement, similarity_scores
+from ensy_core.spaces.lookup import per_space, row_of, rows_of
+from ensy_core.spaces.space import Space
+
+_SALIENT = 10
+
+
+@dataclass(frozen=True)
+class About:
+    """The space that a result was found in."""
+
+    name: str
+    words: int
+    dimensions: int
+    scores: dict[str, Agreement]
+    notes: list[str]
+
+    def sentences(self) -> list[str]:
+        scores = ", ".join(
+            f"{score.spearman:.2f} on {name} ({score.pairs} pairs)"
+            for name, score in self.scores.items()
+            if score.spearman is not None
+        )
+        rated = [f"Agreement with people's ratings: {scores}."] if scores else []
+        return [f"{self.name}: {self.words:,} words, d = {self.dimensions}.", *self.notes, *rated]
+
+
+@dataclass(frozen=True, eq=False)
+class Placed:
+    space: About
+    labels: list[str]
+    axes: list[FittedAxis]
+    positions: Floats  # [labels, axes], from the average word
+    notes: list[str]
+
+
+@dataclass(frozen=True, eq=False)
+class Wander(Placed):
+    """`labels` are the word and then its neighbours, nearest first."""
+
+    salient: list[int]  # the axes that the word loads on most
+    cosines: Floats  # [labels]
+    angles: Floats  # [labels], on the map
+    groups: Ints  # [labels]; -1 for the word
+    directions: list[Direction]
+    along: Floats  # [labels, directions], from the neighbourhood's mean
+
+
+@dataclass(frozen=True, eq=False)
+class Pair(Placed):
+    """`labels` are the two words and then the neighbours of either."""
+
+    cosine: float
+    salient: list[int]  # the axes on which they differ most
+    cosines: Floats  # [labels, 2]
+    near: np.ndarray  # [labels, 2] bool: among that word's k nearest
+
+
+@dataclass(frozen=True, eq=False)
+class Analogy:
+    space: About
+    inputs: list[str]  # word, minus, plus
+    answers: Ranking
+    hidden: Ranking  # the inputs that are nearer than the first answer
+    plane: Floats  # [3 + answers + 1, 2]: inputs, answers and the sum, in the plane through the inputs
+
+    def caveat(self) -> str:
+        if not self.hidden:
+            return "The inputs are left out of the answers; here none of them would have come first."
+        word, cosine = self.hidden[0]
+        return (
+            f"The inputs are left out, which hides that the nearest word is “{word}” itself ({cosine:.2f})."
+        )
+
+
+@per_space
+def about(space: Space) -> About:
+    return About(space.origin.name, len(space), space.vectors.shape[1], similarity_scores(space), space.notes)
+
+
+def place(space: Space, bank: Bank, words: Sequence[str]) -> Placed:
+    rows, absent = rows_of(space, words)
+    placed = _placed(space, bank, rows)
+    if absent:
+        placed.notes.append(f"Not in {space.origin.name}: {listed(absent)}.")
+    return placed
+
+
+def wander(space: Space, bank: Bank, word: str, k: int) -> Wander:
+    row = row_of(space, word)
+    near, cosines = nearest(space, space.vectors[row], k, [row])
+    if not len(near):
+        raise EnsyError(f"{space.origin.name} has only one word. Choose a larger space.")
+    placed, vectors = _placed(space, bank, [row, *near]), space.vectors[[row, *near]]
+    angles, groups = bearings(vectors[0], vectors[1:])
+    directions, units, centre = discover(placed.labels[1:], vectors[1:], fit_bank(space, bank))
+    return Wander(
+        **vars(placed),
+        salient=_largest(placed.positions[0]),
+        cosines=np.insert(cosines, 0, 1),
+        angles=np.insert(angles, 0, 0),
+        groups=np.insert(groups, 0, -1),
+        directions=directions,
+        along=(vectors - centre) @ units.T,
+    )
+
+
+def pair(space: Space, bank: Bank, first: str, second: str, k: int) -> Pair:
+    both = [row_of(space, first), row_of(space, second)]
+    near = [nearest(space, space.vectors[row], k, both)[0].tolist() for row in both]
+    rows = [*both, *dict.fromkeys(near[0] + near[1])]
+    placed = _placed(space, bank, rows)
+    return Pair(
+        **vars(placed),
+        cosine=similarity(space, first, second),
+        salient=_largest(placed.positions[0] - placed.positions[1]),
+        cosines=space.vectors[rows] @ space.vectors[both].T,
+        near=np.array([np.isin(rows, own) for own in near]).T,
+    )
+
+
+def worked_analogy(space: Space, word: str, minus: str, plus: str, k: int) -> Analogy:
+    answers = analogy(space, word, minus, plus, k)
+    with_inputs = analogy(space, word, minus, plus, 4, keep_inputs=True)
+    inputs = [space.labels[row_of(space, given)] for given in (word, minus, plus)]
+    best = answers[0][1] if answers else -1
+    hidden = [(label, cosine) for label, cosine in with_inputs if label in inputs and cosine > best]
+    points = space.vectors[[row_of(space, label) for label in [*inputs, *dict(answers)]]]
+    points = np.vstack([points, points[0] - points[1] + points[2]]) - points[1]
+    basis, spans = np.linalg.qr(points[[2, 0]].T)
+    plane = points @ (basis * np.where(spans.diagonal() < 0, -1, 1))
+    return Analogy(
+        about(space),
+        inputs,
+        answers,
+        hidden,
+        np.pad(plane, ((0, 0), (0, 2 - plane.shape[1]))).astype(np.float32),
+    )
+
+
+def _placed(space: Space, bank: Bank, rows: list[int]) -> Placed:
+    axes, labels = fit_bank(space, bank), [space.labels[row] for row in rows]
+    return Placed(about(space), labels, axes.fitted, axes.positions(space.vectors[rows]), list(axes.notes))
+
+
+def _largest(values: Floats) -> list[int]:
+    return np.argsort(-np.abs(values), kind="stable")[:_SALIENT].tolist()

@@ -1,0 +1,115 @@
+"""The Word Embedding Association Test (Caliskan, Bryson and Narayanan 2017)."""
+
+from collections.abc import Iterable
+from dataclasses import dataclass
+from math import comb
+
+import numpy as np
+
+from ensy_core.base.arrays import Floats
+from ensy_core.base.errors import EnsyError, listed
+from ensy_core.spaces.lookup import rows_of
+from ensy_core.spaces.space import Space
+
+CAVEAT = "A score is a statistic of the text that the vectors were trained on, not a fact about people."
+_MOST_EXACT = 200_000  # splits; two lists of ten words have 184,756
+_SAMPLED = 100_000
+_BINS = 41
+
+
+@dataclass(frozen=True, eq=False)
+class Weat:
+    effect_size: float  # from -2 to 2 for lists of one length; positive when X leans to A more than Y does
+    p_value: float  # one-sided: the share of splits of X and Y whose effect is at least as large
+    splits: int
+    exact: bool  # every split was tried
+    x: dict[str, float]  # each word's mean cosine with A, less that with B
+    y: dict[str, float]
+    a: list[str]
+    b: list[str]
+    null_counts: np.ndarray  # a histogram of the splits' effect sizes
+    null_edges: np.ndarray
+    notes: list[str]
+
+    def verdict(self) -> str:
+        tried = f"all {self.splits:,}" if self.exact else f"{self.splits:,} random"
+        return f"Effect size {self.effect_size:.2f}; one-sided p = {self.p_value:.2g} over {tried} splits."
+
+
+def weat(
+    space: Space, x: Iterable[str], y: Iterable[str], a: Iterable[str], b: Iterable[str], *, seed: int = 0
+) -> Weat:
+    """Whether the words of `x` lean to `a` rather than `b` more than those of `y` do.
+
+    Words that the space lacks are left out, and named in `notes`.
+    """
+    rows, notes = _lists(space, {"X": x, "Y": y, "A": a, "B": b})
+    means = [space.vectors[rows[name]].mean(axis=0, dtype=np.float64) for name in "AB"]
+    leanings = space.vectors[rows["X"] + rows["Y"]] @ (means[0] - means[1])
+    if (spread := leanings.std(ddof=1)) < 1e-7:
+        raise EnsyError("All the target words lean alike, so there is no effect size. Change the lists.")
+    count = len(rows["X"])
+    effect = (leanings[:count].mean() - leanings[count:].mean()) / spread
+    exact = comb(len(leanings), count) <= _MOST_EXACT
+    null = _null(leanings, count, exact, seed) / spread
+    extra = 0 if exact else 1  # a sample is joined by the observed split, so that p is never 0
+    p_value = (np.count_nonzero(null >= effect - 1e-9) + extra) / (len(null) + extra)
+    words = {name: [space.labels[row] for row in held] for name, held in rows.items()}
+    first, second = (
+        dict(zip(words[n], part.tolist(), strict=True))
+        for n, part in zip("XY", np.split(leanings, [count]), strict=True)
+    )
+    return Weat(
+        float(effect),
+        float(p_value),
+        len(null),
+        exact,
+        first,
+        second,
+        words["A"],
+        words["B"],
+        *np.histogram(null, _BINS),
+        notes,
+    )
+
+
+def _lists(space: Space, lists: dict[str, Iterable[str]]) -> tuple[dict[str, list[int]], list[str]]:
+    rows, notes = {}, []
+    for name, words in lists.items():
+        rows[name], absent = rows_of(space, words)
+        if absent:
+            notes.append(f"Left out of {name}, as not in {space.origin.name}: {listed(absent, 30)}.")
+        if len(rows[name]) < (fewest := 2 if name in "XY" else 1):
+            cause = notes[-1] if absent else "Add some."
+            raise EnsyError(f"List {name} needs {fewest} or more words that the space holds. {cause}")
+    for first, second in ("XY", "AB"):
+        if both := sorted(set(rows[first]) & set(rows[second])):
+            names = listed([space.labels[row] for row in both])
+            raise EnsyError(f"Both {first} and {second} hold {names}. Keep each word in one of them.")
+    return rows, notes
+
+
+def _null(values: Floats, count: int, exact: bool, seed: int) -> Floats:
+    """The difference of means for each way, or a sample of the ways, to deal `count` of the values to X."""
+    rest = len(values) - count
+    if count > rest:
+        return -_null(values, rest, exact, seed)
+    sums = _every_sum(values, count) if exact else _sampled_sums(values, count, np.random.default_rng(seed))
+    return sums / count - (values.sum() - sums) / rest
+
+
+def _every_sum(values: Floats, count: int) -> Floats:
+    sums = [np.zeros(1), *[np.empty(0)] * count]  # by the size of the subset, over the values so far
+    for value in values:
+        sums[1:] = [np.concatenate([sums[size + 1], sums[size] + value]) for size in range(count)]
+    return sums[count]
+
+
+def _sampled_sums(values: Floats, count: int, random: np.random.Generator) -> Floats:
+    """Selection sampling (Knuth's algorithm S), for all the splits at once."""
+    sums, wanted = np.zeros(_SAMPLED), np.full(_SAMPLED, count, np.float32)
+    for left, value in zip(range(len(values), 0, -1), values, strict=True):
+        taken = random.random(_SAMPLED, np.float32) < wanted / left
+        wanted -= taken
+        sums += taken * value
+    return sums

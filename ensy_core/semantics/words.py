@@ -1,0 +1,151 @@
+"""Word spaces: whole words only, with what all words have in common taken out."""
+
+import re
+from collections.abc import Iterator
+from contextvars import copy_context
+from dataclasses import dataclass, replace
+from pathlib import Path
+from typing import Any
+
+import numpy as np
+
+from ensy_core.base import disk
+from ensy_core.base.arrays import Floats
+from ensy_core.base.background import in_background
+from ensy_core.base.errors import EnsyError
+from ensy_core.base.memo import Memo
+from ensy_core.base.progress import Progress, silent
+from ensy_core.base.trust import for_visitor
+from ensy_core.geometry.vectors import lengths, unit_rows
+from ensy_core.models.hub import Repo, locate
+from ensy_core.models.table import find_table, read_rows
+from ensy_core.models.vocabulary import load_vocabulary
+from ensy_core.semantics.compact import CompactRows, compact
+from ensy_core.spaces.files import read_vectors
+from ensy_core.spaces.sources import KEPT, is_file, open_space, revision_of
+from ensy_core.spaces.space import Origin, Space
+
+GLOVE, GLOVE_TITLE = "glove", "GloVe 6B"
+MOST_REMOVED = 64
+_GLOVE_REPO = "stanfordnlp/glove"
+_WORD = re.compile("[a-z]{2,}")
+_LARGE = 25_000_000  # numbers, 100 MB as float32: a larger table is held compactly
+_BLOCK = 2048  # rows
+
+# Leading components carry frequency more than meaning (Mu and Viswanath 2018), and three is within 0.01 of
+# the best count for each model on SimLex-999 and WordSim-353. GPT-2 is good without, and keeps better axes.
+_REMOVED, _REMOVED_FROM = 3, {"gpt2": 0}
+
+_open: Memo[Space] = Memo(3)
+
+
+@dataclass(frozen=True)
+class _Stored:
+    labels: list[str]
+    vectors: CompactRows | np.ndarray
+    notes: list[str]
+
+
+def word_space(
+    source: str | Path | Space = "gpt2",
+    *,
+    centre: bool | None = None,
+    remove: int | None = None,
+    progress: Progress = silent,
+) -> Space:
+    """The words of a model, of `"glove"`, of a vector file or of a space. A large table is held compactly.
+
+    `centre` subtracts the mean word, and `remove` then takes out that many leading principal components. By
+    default models and GloVe are centred, most models lose three components, and files stay as they are.
+    """
+    if remove is not None and not (isinstance(remove, int) and 0 <= remove <= MOST_REMOVED):
+        raise EnsyError(f"remove must be a whole number from 0 to {MOST_REMOVED}; got {remove!r}.")
+    if remove and centre is False:
+        raise EnsyError("Components are removed from centred vectors. Centre them, or remove none.")
+    if isinstance(source, Space):
+        return _cleaned(source, bool(centre or remove), remove or 0)
+    name = GLOVE if is_glove(str(source)) else str(source)
+    key = (name, word_revision(name), centre, remove)
+
+    def load(report: Progress) -> Space:  # held even if all who asked for it have left
+        return _open.get(key, lambda: _load(name, centre, remove, report))
+
+    return _open.get(key, lambda: in_background(key, "Reading the words", load, progress))
+
+
+def is_glove(source: str) -> bool:
+    return source.strip().lower() in (GLOVE, GLOVE_TITLE.lower(), _GLOVE_REPO)
+
+
+def word_revision(source: str) -> str:
+    return revision_of(_GLOVE_REPO if is_glove(source) else source)
+
+
+def whole_words(repo: Repo, progress: Progress = silent) -> dict[str, int]:
+    """The lower-case words of two or more letters that are one token in mid-sentence, in order of id."""
+    vocabulary, rows = load_vocabulary(repo, progress), find_table(repo).rows
+    words = list(filter(_WORD.fullmatch, {vocabulary.text(id).strip() for id in vocabulary.ids}))
+    ids = zip(vocabulary.word_ids(words), words, strict=True)
+    if not (held := sorted((id, word) for id, word in ids if id is not None and id < rows)):
+        raise EnsyError(f"{repo.title} holds no lower-case word as one token. Choose another model.")
+    return {word: id for id, word in held}
+
+
+def _load(source: str, centre: bool | None, remove: int | None, progress: Progress) -> Space:
+    if source == GLOVE:
+        return _glove(centre is not False, remove or 0, progress)
+    if source.startswith(KEPT):
+        kept = open_space(source, "all")  # other pages hold it too, so a compact copy would only add to it
+        return _cleaned(kept, True, remove or 0) if centre or remove else kept
+    if is_file(source):
+        return word_space(read_vectors(source, progress=progress), centre=centre, remove=remove)
+    repo = locate(source)
+    words = whole_words(repo, progress)
+    ids = np.array(list(words.values()), np.int32)
+    raw = Space(list(words), read_rows(repo, ids, progress), Origin(repo.title, repo.id, repo.revision), ids)
+    return _cleaned(
+        raw, centre is not False, _REMOVED_FROM.get(repo.name, _REMOVED) if remove is None else remove
+    )
+
+
+def _glove(centre: bool, remove: int, progress: Progress) -> Space:
+    repo = locate(_GLOVE_REPO)
+    origin = Origin(GLOVE_TITLE, repo.id, repo.revision)
+
+    def read() -> _Stored:
+        archive, trusted = repo.fetch("glove.6B.zip", progress), copy_context()
+        trusted.run(for_visitor.set, False)  # the path is the hub client's, not a visitor's
+        table = trusted.run(read_vectors, archive, member="glove.6B.300d.txt", progress=progress)
+        words = _cleaned(table, centre, remove)
+        return _Stored(words.labels, words.vectors, words.notes)
+
+    stored = disk.remember(("glove", repo.revision, centre, remove), _Stored, read)
+    vectors: Any = stored.vectors
+    return Space(stored.labels, vectors, origin, notes=stored.notes)
+
+
+def _cleaned(space: Space, centre: bool, remove: int) -> Space:
+    table, shape = space.vectors, space.vectors.shape
+    blocks = _blocks(np.asarray(table), centre, remove)
+    vectors: Any = compact(blocks, shape) if shape[0] * shape[1] > _LARGE else np.concatenate(list(blocks))
+    removed = f", with {remove} leading component{'s' * (remove > 1)} removed" if remove else ""
+    return replace(
+        space, vectors=vectors, notes=[*space.notes, *[f"Centred on the mean word{removed}."] * centre]
+    )
+
+
+def _blocks(table: Floats, centre: bool, remove: int) -> Iterator[Floats]:
+    mean = table.mean(axis=0, dtype=np.float64).astype(np.float32) if centre else np.float32(0)
+    if centre and remove:
+        from ensy_core.geometry.engines.pca import principal_axes
+
+        leading = principal_axes(table, np.asarray(mean), remove)
+    for start in range(0, len(table), _BLOCK):
+        block = table[start : start + _BLOCK] - mean
+        if centre and remove:
+            block -= block @ leading @ leading.T
+        if not (lengths(block) > 1e-5).all():
+            raise EnsyError(
+                "Some words have no direction left. Centre a larger space, or remove fewer components."
+            )
+        yield unit_rows(block, in_place=True)
