@@ -1,0 +1,1 @@
+"""The Semantic Axes and Features pages."""

@@ -1,0 +1,169 @@
+// A text as a bundle of features. A feature opens the words that fire it, and those open their bundles.
+import { key, marker } from "../../controls/legend";
+import { type Child, el, fill, fixed } from "../../host/dom";
+import type { Host, Scene } from "../../host/host";
+import { part, type Shown, title, toolbar, wordButton, wordRow } from "../words/parts";
+import shared from "../words/words.css";
+import own from "./features.css";
+
+export const css = shared + own;
+
+interface Feature {
+  index: number;
+  activation: number;
+  idf: number;
+  fires_on: number;
+  generic: boolean;
+  top_words: string[];
+  top_activations: number[];
+  explanation: string | null;
+  url: string | null;
+}
+
+interface Bundle {
+  text: string;
+  features: Feature[];
+  similar: { word: string; score: number; shared: number[] }[];
+}
+
+interface Reading {
+  report: { words: number };
+  bundles: Bundle[];
+}
+
+const weight = (feature?: Feature) => (feature ? feature.activation * feature.idf : 0);
+const name = (feature: Feature) =>
+  feature.explanation ?? (feature.top_words.slice(0, 3).join(", ") || "no single word");
+const count = (value: number) => value.toLocaleString("en");
+
+export function create(host: Host): Scene<Shown<Reading> & { figures: string }> {
+  let data: Reading;
+  let unfolded = false;
+  const [table, opened, figures] = [part("bundle"), part("opened"), el("p", { className: "note figures" })];
+  const showTrail = toolbar(
+    host,
+    part("sheet features", table, opened, figures),
+    "semantic_axes",
+    "Semantic Axes",
+  );
+  const own = (bundle: Bundle, { index }: Feature) => bundle.features.find((other) => other.index === index);
+  const colour = (bundle: number) => host.palette.categories[bundle];
+
+  /** Each feature once. Of two texts, what they share comes first. */
+  function ranked(): Feature[] {
+    const all = data.bundles.flatMap((bundle) => bundle.features);
+    const weights = (feature: Feature) => data.bundles.map((bundle) => weight(own(bundle, feature)));
+    const by = (pick: typeof Math.min, a: Feature, b: Feature) => pick(...weights(b)) - pick(...weights(a));
+    return all
+      .filter((feature) => all.find(({ index }) => index === feature.index) === feature)
+      .sort((a, b) => by(Math.min, a, b) || by(Math.max, a, b));
+  }
+
+  function strength(feature: Feature, bundle: number, longest: number): HTMLElement {
+    const value = weight(own(data.bundles[bundle], feature));
+    const style = `width: ${(100 * value) / longest}%; color: ${feature.generic ? "var(--faint)" : colour(bundle)}`;
+    return part(
+      "strength",
+      part("track", el("i", { style })),
+      el("span", { className: "mono muted" }, value > 0 && fixed(value, 1)),
+    );
+  }
+
+  function row(feature: Feature, chosen: boolean, longest: number): HTMLElement {
+    const { bundles } = data;
+    const dots = bundles[0].similar.map(({ shared }) =>
+      el("i", { className: shared.includes(feature.index) ? "lit" : "" }),
+    );
+    const onclick = () => {
+      host.remember({ feature: feature.index });
+      draw();
+    };
+    return el(
+      "button",
+      {
+        className: `link feature${chosen ? " chosen" : ""}`,
+        onclick,
+        ariaCurrent: `${chosen}`,
+        title: name(feature),
+      },
+      el("span", { className: feature.explanation ? "" : "mono" }, name(feature)),
+      strength(feature, 0, longest),
+      bundles[1] ? strength(feature, 1, longest) : part("dots", ...dots),
+    );
+  }
+
+  function head(): Child[] {
+    const [{ similar }, second] = data.bundles;
+    if (second) {
+      const keys = data.bundles.map(({ text }, i) => key(marker(colour(i)), text));
+      return [title("Features", "the shared ones first"), ...keys];
+    }
+    const columns = similar.map(({ word, score }) =>
+      Object.assign(wordButton(host, word), { title: `Similarity ${fixed(score, 2)}` }),
+    );
+    const about = el("small", {}, "Similar words, and the features that they share →");
+    return [
+      title("Features", "named by their top words"),
+      part("about", about, "activation × idf"),
+      part("dots", ...columns),
+    ];
+  }
+
+  function open(feature: Feature): Child[] {
+    const { top_words: words, top_activations: values, url } = feature;
+    return [
+      title(
+        `Feature ${feature.index}`,
+        url && el("a", { href: url, target: "_blank", rel: "noreferrer" }, "Neuronpedia ↗"),
+      ),
+      feature.explanation && el("p", {}, feature.explanation),
+      el(
+        "p",
+        { className: "note" },
+        `Fires on ${count(feature.fires_on)} of ${count(data.report.words)} words, so its idf is ${fixed(feature.idf, 2)}. `,
+        `The ${words.length} that fire it most:`,
+      ),
+      part(
+        "list",
+        ...words.map((word, i) => wordRow(host, word, fixed(values[i], 1), values[i] / values[0])),
+      ),
+    ];
+  }
+
+  function draw(): void {
+    const features = ranked();
+    const [generic, distinctive] = [true, false].map((kind) => features.filter((f) => f.generic === kind));
+    const chosen =
+      features.find(({ index }) => `${index}` === host.view.feature) ?? distinctive[0] ?? generic[0];
+    const longest = Math.max(...data.bundles.flatMap((bundle) => bundle.features.map(weight)));
+    const rows = (some: Feature[]) => some.map((feature) => row(feature, feature === chosen, longest));
+    const fold = el("details", { className: "generic", open: unfolded });
+    fold.ontoggle = () => {
+      unfolded = fold.open;
+    };
+    fold.append(
+      el("summary", {}, `${generic.length} generic, fired by many words: ${generic.map(name).join(" · ")}`),
+      ...rows(generic),
+    );
+    const body = part(
+      "list",
+      ...rows(distinctive),
+      generic.length > 0 && fold,
+      !chosen && "No feature fires.",
+    );
+    const scrolled = table.querySelector(".list")?.scrollTop ?? 0;
+    table.classList.toggle("two", data.bundles.length > 1);
+    fill(table, part("feature columns", ...head()), body);
+    body.scrollTop = scrolled;
+    fill(opened, ...(chosen ? open(chosen) : []));
+  }
+
+  return {
+    update({ result, trail, figures: sentence }) {
+      data = result;
+      figures.textContent = sentence;
+      showTrail(trail, data.bundles[0].text);
+      draw();
+    },
+  };
+}

@@ -1,0 +1,57 @@
+// The visitor's two chosen axes: one for the spectrum and the scatter's width, one for the scatter's height.
+import { el, fill } from "../../host/dom";
+import type { Host } from "../../host/host";
+import type { Scale } from "./figures";
+import { agreementText, type Placed } from "./parts";
+
+export interface NamedScale extends Scale {
+  name: string;
+  about: string;
+}
+
+export const scalesOf = ({ axes, labels, positions }: Placed): NamedScale[] =>
+  axes.map((axis, column) => ({
+    ...axis,
+    about: agreementText(axis),
+    values: labels.map((_, row) => positions[row * axes.length + column]),
+  }));
+
+/** A menu of scales, kept in the URL under `key` once the visitor has used it. */
+export class ScaleMenu {
+  readonly element: HTMLSelectElement;
+
+  constructor(
+    private readonly host: Host,
+    private readonly key: string,
+    label: string,
+    private readonly onChange: () => void,
+  ) {
+    this.element = el("select", { ariaLabel: label, onchange: () => this.choose(this.element.value) });
+  }
+
+  choose(name: string): void {
+    this.host.remember({ [this.key]: name });
+    this.onChange();
+  }
+
+  /** List these scales and return the chosen one, or else the one at `fallback`. */
+  offer(scales: NamedScale[], fallback: number): NamedScale | undefined {
+    const chosen =
+      scales.find(({ name }) => name === this.host.view[this.key]) ?? scales[fallback] ?? scales[0];
+    const names = scales.map(({ name }) => name).sort();
+    fill(
+      this.element,
+      ...names.map((name) => el("option", { value: name, defaultSelected: name === chosen.name }, name)),
+    );
+    return chosen;
+  }
+
+  /** Make these buttons choose the scale that each has as its value. */
+  adopt(buttons: HTMLButtonElement[]): HTMLButtonElement[] {
+    for (const button of buttons) {
+      button.onclick = () => this.choose(button.value);
+      button.classList.toggle("chosen", button.value === this.element.value);
+    }
+    return buttons;
+  }
+}
