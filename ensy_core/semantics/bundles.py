@@ -5,8 +5,6 @@ from dataclasses import dataclass
 from ensy_core.base.errors import EnsyError
 from ensy_core.base.spreadsheet import Table
 
-GENERIC_SHARE = 0.03  # of the words: past this, features mark grammar and spelling more than meaning
-
 
 @dataclass(frozen=True)
 class Feature:

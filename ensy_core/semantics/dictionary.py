@@ -4,10 +4,11 @@ import numpy as np
 from scipy.sparse import csr_array
 
 from ensy_core.base.arrays import Floats
-from ensy_core.semantics.bundles import GENERIC_SHARE, Bundle, Feature, Similar
+from ensy_core.semantics.bundles import Bundle, Feature, Similar
 
 _TOP_WORDS = 40
 _SIMILAR = 16
+_GENERIC_SHARE = 0.03  # of the words: past this, features mark grammar and spelling more than meaning
 _FEWEST_GENERIC = 8  # words; in a small sample, 3% would be any two
 
 
@@ -17,7 +18,8 @@ class Dictionary:
         self.words, self._columns = words, codes.tocsc()
         self.counts = np.diff(self._columns.indptr)
         self._idf = np.log((1 + len(words)) / (1 + self.counts))
-        self._generic = self.counts > max(GENERIC_SHARE * len(words), _FEWEST_GENERIC)
+        usual = codes.nnz / max(1, np.count_nonzero(self.counts))  # itself past 3% in a small autoencoder
+        self._generic = self.counts > max(_GENERIC_SHARE * len(words), 2 * usual, _FEWEST_GENERIC)
         self._worth = np.where(self._generic, 0, self._idf)
         self._lengths = np.maximum(np.sqrt(codes.power(2) @ self._worth**2), 1e-12)
 

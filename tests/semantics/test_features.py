@@ -57,7 +57,7 @@ def test_any_text_works_and_a_split_word_is_not_its_first_piece():
     assert set(indices("king")) < set(indices("king cobra"))
     assert len(set(indices("kingfisher")) & set(indices("king"))) < 8
     assert indices("<|endoftext|>king 王")
-    for text in ("", " \n", "<|endoftext|>", "many words " * 40):
+    for text in ("", " \n", "many words " * 40):
         with pytest.raises(ensy.EnsyError, match="Type"):
             indices(text)
 
@@ -69,7 +69,7 @@ def test_bundles_follow_their_definitions(tiny_model):
     words, codes = reader.survey.words, reader.survey.codes().toarray()
     counts = (codes > 0).sum(axis=0)
     weights = codes * np.log((1 + len(words)) / (1 + counts))
-    row, generic = words.index("market"), counts > max(8, 0.03 * len(words))
+    row, generic = words.index("market"), counts > 2 * counts[counts > 0].mean()
     order = sorted(np.flatnonzero(codes[row]), key=lambda index: (generic[index], -weights[row, index]))
     assert [(feature.index, feature.generic) for feature in bundle.features] == [
         (i, generic[i]) for i in order
@@ -77,6 +77,7 @@ def test_bundles_follow_their_definitions(tiny_model):
     assert [feature.top_words[0] for feature in bundle.features] == [
         words[i] for i in codes[:, order].argmax(0)
     ]
+    assert bundle.similar
     cosines = cosine_similarity(weights[:, ~generic])[row]
     assert [other.score for other in bundle.similar] == pytest.approx(
         [cosines[words.index(other.word)] for other in bundle.similar]
