@@ -1,14 +1,16 @@
 """Manifold: fly through a model's words, and see which neighbours in the picture are real."""
 
+from collections.abc import Callable
+
 import streamlit as st
 
-from ensy_core.ui.exports import export_menu
+from ensy_core.ui.exports import csv_export, export_menu
 from ensy_core.ui.files.downloads import vector_exports
 from ensy_core.ui.files.uploads import bring_your_own, own_words
 from ensy_core.ui.manifold import controls, views
 from ensy_core.ui.manifold.method import KEYS, METHOD
-from ensy_core.ui.manifold.payload import posed, sentence
-from ensy_core.ui.pickers import model_picker, select_in
+from ensy_core.ui.manifold.payload import sentence
+from ensy_core.ui.pickers import choice, model_picker, select_in
 from ensy_core.ui.shell import heading, how_it_works, notes
 from ensy_core.ui.waiting import wait_for
 
@@ -17,22 +19,50 @@ def main() -> None:
     say = heading("Manifold")
     with st.sidebar:
         model = model_picker("bert", own=True)
-        words = own_words()
+        words = own_words() or controls.words_picker(model)
+    if words == "context":
+        through_the_layers(model, say)
+        return
     vectors = controls.chosen_vectors(model, words)
     with st.sidebar:
+        drawing = choice(st.selectbox, "Drawing", controls.DRAWINGS, "draw")
+        request = controls.projection_request(vectors, flat=drawing == "flat")
         bring_your_own(select_in("model"), words=True, under=vectors)
-        request = controls.projection_request(vectors)
-        as_plotly = st.toggle("Draw with Plotly", key="plotly", bind="query-params")
     how_it_works(METHOD + KEYS)
 
-    anchor = controls.anchor_for(request)
+    forecast = controls.announce(request)
     projection = wait_for(request)
+    anchor = controls.anchor_for(request)
     say(sentence(projection))
-    draw = views.plotly_view if as_plotly else views.flight_view
-    view = draw(projection, posed(projection, anchor))
+    view = None
+    if drawing == "flight":
+        view = views.flight_view(request, projection, anchor)
+    else:
+        views.still_view(request, projection, anchor, drawing)
 
     export_menu(views.exports(projection) | vector_exports(vectors, projection), view)
-    notes(controls.record(projection))
+    notes(forecast * projection.provisional + controls.record(projection))
+
+
+def through_the_layers(model: str, say: Callable[[str], None]) -> None:
+    with st.sidebar:
+        request = controls.context_request(model)
+    how_it_works(METHOD + KEYS)
+
+    layers = wait_for(request)
+    first = layers.projections[0]
+    say(
+        f"{len(first.labels)} words in their sentences, by {first.engine_title}. At layer 0 every use "
+        "of a word is one point; press play to see context pull them apart."
+    )
+    view = views.layers_view(layers)
+
+    numbers = {
+        "Scores by layer (CSV)": csv_export("layers", lambda: request.table(layers)),
+        "Everything (JSON)": ("layers.json", lambda: request.json_bytes(layers)),
+    }
+    export_menu(numbers, view)
+    notes(first.notes)
 
 
 main()

@@ -5,12 +5,14 @@ import streamlit as st
 from ensy_core.base.errors import EnsyError
 from ensy_core.sidecar.tasks.project import ProjectRequest
 from ensy_core.sidecar.tasks.shared_words import SharedWordsRequest
-from ensy_core.ui.exports import export_menu
+from ensy_core.ui.exports import csv_export, export_menu
 from ensy_core.ui.files.uploads import own_words
 from ensy_core.ui.manifold import grid
 from ensy_core.ui.manifold.controls import anchor_for
 from ensy_core.ui.manifold.method import METHOD
-from ensy_core.ui.shell import heading, how_it_works
+from ensy_core.ui.manifold.panels import PANELS
+from ensy_core.ui.pickers import choice
+from ensy_core.ui.shell import heading, how_it_works, notes
 from ensy_core.ui.waiting import wait_for
 
 
@@ -19,12 +21,21 @@ def main() -> None:
     with st.sidebar:
         models = grid.models_picker()
         words = own_words()
-        engines = grid.engines_picker()
+        panel = choice(
+            st.selectbox, "Show", {name: name.title() for name in ("projections", *PANELS)}, "show"
+        )
+    engines = grid.engines_picker() if panel == "projections" else []
     how_it_works(METHOD)
     if not models:
         raise EnsyError("Choose at least one model.")
 
     shared = wait_for(SharedWordsRequest(models=models, words=words))
+    if panel in PANELS and shared.models:
+        sentence, numbers = PANELS[panel](shared)
+        say(sentence)
+        export_menu({"These numbers (CSV)": csv_export(panel, lambda: numbers)})
+        notes(list(shared.failures.values()))
+        return
     say(
         f"How well each projection keeps each model's neighbours, on the N = {shared.count} words "
         "that all these models hold as one token."

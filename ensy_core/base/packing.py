@@ -36,7 +36,7 @@ def pack(value: Any) -> bytes:
         arrays[name] = np.ascontiguousarray(item)
         return {_ARRAY: name}
 
-    tree = json.dumps(value, default=set_aside, allow_nan=False, separators=(",", ":"))
+    tree = json.dumps(value, default=set_aside, allow_nan=False, ensure_ascii=False, separators=(",", ":"))
     return save(arrays, metadata={"tree": tree})
 
 

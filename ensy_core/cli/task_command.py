@@ -65,7 +65,7 @@ def command_for(name: str) -> Any:
 def _parameter(info: FieldInfo, typed_as: Any, positional: bool) -> tuple[Any, Any]:
     declare = typer.Argument if positional else typer.Option
     flag = [f"--{info.alias}"] if info.alias else []
-    shown = not info.is_required() and info.default not in (None, (), {})
+    shown = not info.is_required() and not info.default_factory and info.default not in (None, (), {})
     default = " ".join(map(str, info.default)) if isinstance(info.default, tuple) else info.default
     text = (info.description or "") + (f" Default: {default}." if shown else "")
     annotation = Annotated[(typed_as or str) | None, declare(*flag, help=text, show_default=False)]  # type: ignore[valid-type]

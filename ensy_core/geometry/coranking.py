@@ -16,27 +16,37 @@ from ensy_core.geometry.vectors import as_matrix, has_direction, unit_rows
 
 
 def coranking(
-    vectors: ArrayLike, coords: ArrayLike, ks: Iterable[int] | None = None, *, progress: Progress = silent
+    vectors: ArrayLike,
+    coords: ArrayLike,
+    ks: Iterable[int] | None = None,
+    *,
+    rows: ArrayLike | None = None,
+    progress: Progress = silent,
 ) -> Quality:
-    """Score the layout `coords` of `vectors` exactly, at each K of `ks` (5, 10, 15 and 20 by default)."""
+    """Score the layout `coords` of `vectors` exactly, at each K of `ks` (5, 10, 15 and 20 by default).
+
+    With `rows`, only those points' neighbourhoods are scored, though still among all the points.
+    """
     high, low = _metrics(vectors, coords)
     n = len(high.points)
     sizes = _sizes(ks, n)
-    shape = (n, max(sizes))
+    queries = np.arange(n) if rows is None else np.unique(rows).astype(np.int32)
+    if not len(queries) or queries[0] < 0 or queries[-1] >= n:
+        raise EnsyError(f"rows must name one or more of the points 0 to {n - 1:,}.")
+    shape = (len(queries), max(sizes))
     original, layout = (
         Side(np.empty(shape, np.int32), np.empty(shape, np.int32), np.empty(shape, np.float32)) for _ in "ol"
     )
 
-    def work(rows: slice) -> None:
-        points = np.arange(rows.start, rows.stop)
-        cosine, euclidean = high.block(points), low.block(points)
+    def work(part: slice) -> None:
+        cosine, euclidean = high.block(queries[part]), low.block(queries[part])
         for side, own, other in ((original, cosine, euclidean), (layout, euclidean, cosine)):
-            side.indices[rows] = near = smallest(own, shape[1])
-            side.other_ranks[rows] = ranks_of(other, near)
-            side.cosines[rows] = high.cosines(cosine, near)
+            side.indices[part] = near = smallest(own, shape[1])
+            side.other_ranks[part] = ranks_of(other, near)
+            side.cosines[part] = high.cosines(cosine, near)
 
-    for_blocks(n, n, work, "Comparing ranks", progress)
-    return Quality(sizes, n, original, layout)
+    for_blocks(len(queries), n, work, "Comparing ranks", progress)
+    return Quality(sizes, n, original, layout, None if rows is None else queries)
 
 
 def rank_matrix(vectors: ArrayLike, coords: ArrayLike, *, bins: int = 60, most: int = 500) -> RankMatrix:

@@ -15,21 +15,19 @@ from ensy_core.geometry.neighbours import Cloud
 
 @dataclass(frozen=True)
 class Layout:
-    coords: Floats  # [N, 3] float32
+    coords: Floats  # [N, 3] float32; the last column of a flat layout is zero
     engine: str
     parameters: dict[str, int | float]
-    protocol: bool  # the parameters are the frozen ones
+    protocol: bool  # in 3D, with the frozen parameters
     notes: list[str]
 
 
-def lay_out(cloud: Cloud, name: str, chosen: Mapping[str, float], progress: Progress = silent) -> Layout:
+def lay_out(
+    cloud: Cloud, name: str, chosen: Mapping[str, float], progress: Progress = silent, *, flat: bool = False
+) -> Layout:
     engine = engine_named(name)
     parameters = engine.settle(chosen)
-    if len(cloud) > engine.most_points:
-        raise EnsyError(
-            f"{engine.title} takes at most {engine.most_points:,} points, and there are {len(cloud):,}. "
-            "Choose fewer words or another engine."
-        )
+    engine.check_size(len(cloud))
     # Equal rows would be each other's only neighbours and then drift apart, so they are laid out as one.
     distinct, place = (not engine.linear and cloud.copies) or (cloud, np.arange(len(cloud)))
     fewest = 3 if engine.linear else 5
@@ -37,5 +35,10 @@ def lay_out(cloud: Cloud, name: str, chosen: Mapping[str, float], progress: Prog
         raise EnsyError(f"{engine.title} needs {fewest} or more different points; there are {len(distinct)}.")
     notes: list[str] = []
     progress(f"Starting {engine.title}", 0)
-    coords = resolve_name(f"ensy_core.geometry.engines.{engine.fit}")(distinct, progress, notes, **parameters)
-    return Layout(coords[place].astype(np.float32), name, parameters, parameters == engine.frozen, notes)
+    fit = resolve_name(f"ensy_core.geometry.engines.{engine.fit}")
+    coords = np.zeros((len(cloud), 3), np.float32)
+    dimensions = 2 if flat else 3
+    coords[:, :dimensions] = fit(distinct, progress, notes, **parameters, dimensions=dimensions)[
+        place, :dimensions
+    ]
+    return Layout(coords, name, parameters, parameters == engine.frozen and not flat, notes)

@@ -37,16 +37,17 @@ class Quality:
     n: int
     original: Side
     layout: Side
+    rows: Ints | None = None  # the points scored, ascending, if not all; local values follow this order
 
     @cached_property
     def trustworthiness(self) -> dict[int, float]:
         """1 when no neighbour in the layout is a false one."""
-        return self._unpenalised(self.layout)
+        return {k: float(1 - self._excess(self.layout, k).mean()) for k in self.ks}
 
     @cached_property
     def continuity(self) -> dict[int, float]:
         """1 when no real neighbour is missing from the layout."""
-        return self._unpenalised(self.original)
+        return {k: float(1 - self._excess(self.original, k).mean()) for k in self.ks}
 
     @cached_property
     def qnx_local(self) -> dict[int, Floats]:
@@ -81,12 +82,45 @@ class Quality:
         chosen = [k for k in ks or self.ks if k in self.ks]
         return {name: {k: getattr(self, name)[k] for k in chosen} for name in METRICS}
 
+    def margins(self, k: int) -> dict[str, float]:
+        """Half the width of each score's 95% interval, taking `rows` as a random sample."""
+        local = (
+            self._excess(self.layout, k),
+            self._excess(self.original, k),
+            self.qnx_local[k],
+            self.bnx_local[k],
+        )
+        scored = len(local[0])
+        spread = 1.96 * np.sqrt((1 - scored / self.n) / max(scored - 1, 1))
+        return {name: float(spread * values.std()) for name, values in zip(METRICS, local, strict=True)}
+
+    def slot(self, point: int) -> int | None:
+        """Where a point stands in the local values."""
+        if self.rows is None:
+            return point
+        place = int(self.rows.searchsorted(point))
+        return place if place < len(self.rows) and self.rows[place] == point else None
+
+    def about(self, point: int) -> "Quality | None":
+        """The same for one point alone."""
+        if (slot := self.slot(point)) is None:
+            return None
+        original, layout = (
+            Side(side.indices[[slot]], side.other_ranks[[slot]], side.cosines[[slot]])
+            for side in (self.original, self.layout)
+        )
+        return Quality(self.ks, self.n, original, layout, np.array([point]))
+
     def probe(self, point: int, k: int) -> dict[str, list[tuple[int, float]]]:
-        """A point's true, false and missing neighbours at K, as (row, cosine)."""
+        """A point's true, false and missing neighbours at K, as (row, cosine); none if it was not scored."""
+
+        slot = self.slot(point)
+        if slot is None:
+            return {"true": [], "false": [], "missing": []}
 
         def pick(side: Side, kept: bool) -> list[tuple[int, float]]:
-            chosen = (side.other_ranks[point, :k] <= k) == kept
-            rows, cosines = side.indices[point, :k][chosen], side.cosines[point, :k][chosen]
+            chosen = (side.other_ranks[slot, :k] <= k) == kept
+            rows, cosines = side.indices[slot, :k][chosen], side.cosines[slot, :k][chosen]
             return list(zip(rows.tolist(), cosines.tolist(), strict=True))
 
         return {
@@ -107,10 +141,7 @@ class Quality:
         sums = np.bincount(cells.ravel(), weights.ravel(), rows * (width + 1))
         return sums.reshape(rows, width + 1)[:, :width].cumsum(axis=1).astype(np.int32)
 
-    def _unpenalised(self, side: Side) -> dict[int, float]:
-        def score(k: int) -> float:
-            worst = k * (2 * self.n - 3 * k - 1) if k < self.n / 2 else (self.n - k) * (self.n - k - 1)
-            excess = np.maximum(side.other_ranks[:, :k] - k, 0).sum(dtype=np.int64)
-            return float(1 - 2 * excess / (len(side.other_ranks) * worst))
-
-        return {k: score(k) for k in self.ks}
+    def _excess(self, side: Side, k: int) -> Floats:
+        """Each point's penalty, on a scale where the worst layout gets 1."""
+        worst = k * (2 * self.n - 3 * k - 1) if k < self.n / 2 else (self.n - k) * (self.n - k - 1)
+        return 2 * np.maximum(side.other_ranks[:, :k] - k, 0).sum(axis=1, dtype=np.int64) / worst

@@ -11,22 +11,25 @@ from ensy_core.geometry.blocks import for_blocks
 from ensy_core.geometry.distances import Euclidean
 
 
-def silhouette(coords: Floats, classes: Sequence[str], progress: Progress = silent) -> float | None:
-    """By Euclidean distance. None unless there are two or more classes and one has several members."""
+def silhouette(
+    coords: Floats, classes: Sequence[str], progress: Progress = silent, rows: Ints | None = None
+) -> float | None:
+    """By Euclidean distance, over all points or `rows`. None without two classes, one of several members."""
     if (groups := _groups(classes)) is None:
         return None
     order = np.argsort(groups, kind="stable")
     groups, metric = groups[order], Euclidean(coords[order])
     starts = np.searchsorted(groups, np.arange(groups[-1] + 1))
-    scores = np.empty(len(groups))
+    queries = np.arange(len(groups)) if rows is None else np.argsort(order)[rows]
+    scores = np.empty(len(queries))
 
-    def work(rows: slice) -> None:
-        points = np.arange(rows.start, rows.stop)
+    def work(part: slice) -> None:
+        points = queries[part]
         block = np.sqrt(metric.block(points))
         block[np.arange(len(points)), points] = 0
-        scores[rows] = _scores(np.add.reduceat(block, starts, axis=1), groups, rows)
+        scores[part] = _scores(np.add.reduceat(block, starts, axis=1), groups, points)
 
-    for_blocks(len(groups), len(groups), work, "Measuring the silhouette", progress)
+    for_blocks(len(queries), len(groups), work, "Measuring the silhouette", progress)
     return float(scores.mean())
 
 
@@ -51,7 +54,7 @@ def _groups(classes: Sequence[str]) -> Ints | None:
     return groups if 1 < len(numbers) < len(groups) else None
 
 
-def _scores(sums: Floats, groups: Ints, rows: slice) -> Floats:
+def _scores(sums: Floats, groups: Ints, rows: slice | Ints) -> Floats:
     """`sums` [B, classes]: each point's total distance to each class."""
     sizes, own = np.bincount(groups), groups[rows]
     mine = (np.arange(len(own)), own)

@@ -1,6 +1,8 @@
 """Run the sidecar. As a module (`python -m`) it is the app's child, and ends when its stdin closes."""
 
+import ctypes
 import os
+import platform
 import socket
 import sys
 import threading
@@ -24,9 +26,18 @@ def serve(listener: socket.socket) -> None:
 
     if not (token := settings.sidecar_token()) and not is_loopback(listener.getsockname()[0]):
         raise EnsyError("A sidecar that other machines can reach needs a secret: set ENSY_SIDECAR_TOKEN.")
+    _share_one_heap()
     listener.setsockopt(socket.IPPROTO_TCP, socket.TCP_NODELAY, 1)  # else small replies wait 40 ms for an ACK
     config = uvicorn.Config(create_app(token), log_level="warning", ws="none", timeout_keep_alive=30)
     uvicorn.Server(config).run([listener])
+
+
+def _share_one_heap() -> None:
+    """Else glibc keeps 90 MB for each job's thread, and hands pages back only to fault them in again."""
+    arena_max, mmap_threshold, trim_threshold = -8, -3, -1
+    if platform.libc_ver()[0] == "glibc":
+        for option, value in ((arena_max, 1), (mmap_threshold, 32 << 20), (trim_threshold, 200 << 20)):
+            ctypes.CDLL(None).mallopt(option, value)
 
 
 def _end_with_parent() -> None:

@@ -40,7 +40,7 @@ def verdict(results: list[Projection], k: int) -> str:
         f"Of a word's {k} nearest neighbours in the model, these pictures keep from {keeps(worst)} to "
         f"{keeps(best)} on average; a random one would keep {k * k / (best.quality.n - 1):.1f}. "
         f"{engine} keeps the most for {wins} of {len(winners)} models."
-    )
+    ) + _beyond(results, k)
 
 
 def records(results: list[Projection]) -> list[dict[str, Any]]:
@@ -69,6 +69,16 @@ def tidy(results: list[Projection]) -> Table:
         for result in results
         for row in result.scores()
     ]
+
+
+def _beyond(results: list[Projection], k: int) -> str:
+    if not (found := [result for result in results if ENGINES[result.layout.engine].role == "beyond"]):
+        return ""
+    most = max(k * result.quality.q_nx[k] for result in found)
+    return (
+        f" {found[0].engine_title} keeps up to {most:.1f}, but is not ranked: it optimises this very score "
+        "at K = 5, 10 and 20."
+    )
 
 
 def _merits(result: Projection) -> dict[str, list[float]]:

@@ -1,5 +1,6 @@
 """Spaces cut from a model's input embedding table."""
 
+import re
 from collections.abc import Collection, Iterable
 from dataclasses import replace
 from pathlib import Path
@@ -11,20 +12,24 @@ from ensy_core.base.packing import digest
 from ensy_core.base.progress import Progress, silent
 from ensy_core.models.architecture import architecture
 from ensy_core.models.hub import Repo, locate
+from ensy_core.models.network import model_budget
 from ensy_core.models.table import find_table, read_rows
-from ensy_core.models.vocabulary import load_vocabulary
+from ensy_core.models.vocabulary import SPACE, load_vocabulary
 from ensy_core.spaces.lexicon import frozen_lexicon
 from ensy_core.spaces.space import Origin, Space, make_space
+
+_WORD = re.compile("[a-z]{2,}")
+_ALWAYS_FITS = 1e8  # bytes
 
 
 def load_space(
     model: str | Path,
-    words: str | Iterable[str] = "lexicon",
+    words: str | int | Iterable[str] = "lexicon",
     *,
     without: Collection[str] = (),
     progress: Progress = silent,
 ) -> Space:
-    """A model's embeddings of the `"lexicon"`, of a list of words, or of `"all"` its tokens.
+    """A model's embeddings of the `"lexicon"`, a list of words, its commonest n words or `"all"` its tokens.
 
     Words that the model does not hold as one token are left out with a note, and so are those in `without`.
     """
@@ -32,7 +37,18 @@ def load_space(
     if words == "all":
         vocabulary, rows = load_vocabulary(repo, progress), find_table(repo).rows
         ids = [id for id in vocabulary.ids if id < rows]
-        return token_space(repo, [vocabulary.label(id) for id in ids], ids, progress)
+        space = token_space(repo, [vocabulary.label(id) for id in ids], ids, progress)
+        marks_starts = any(label.startswith(SPACE) for label in space.labels)
+        return replace(space, columns={"kind": [_kind(label, marks_starts) for label in space.labels]})
+    if isinstance(words, int):
+        if words < 1:
+            raise EnsyError(f"Ask for one word or more; got {words}.")
+        held = list(whole_words(repo, progress).items())
+        space = token_space(
+            repo, [word for word, _ in held[:words]], [id for _, id in held[:words]], progress
+        )
+        space.notes.append(f"The first {len(space):,} of {len(held):,} whole words, by token id.")
+        return space
     if words == "lexicon":
         return _lexicon_space(repo, without, progress)
     if isinstance(words, str):
@@ -47,11 +63,34 @@ def split_words(model: str, words: list[str], progress: Progress = silent) -> li
     return [word for word in words if word not in held]
 
 
+def whole_words(repo: Repo, progress: Progress = silent) -> dict[str, int]:
+    """The lower-case words of two or more letters that are one token in mid-sentence, in order of id."""
+    vocabulary, rows = load_vocabulary(repo, progress), find_table(repo).rows
+    words = list(filter(_WORD.fullmatch, {vocabulary.text(id).strip() for id in vocabulary.ids}))
+    ids = zip(vocabulary.word_ids(words), words, strict=True)
+    if not (held := sorted((id, word) for id, word in ids if id is not None and id < rows)):
+        raise EnsyError(f"{repo.title} holds no lower-case word as one token. Choose another model.")
+    return {word: id for id, word in held}
+
+
 def token_space(repo: Repo, labels: list[str], ids: list[int], progress: Progress = silent) -> Space:
     """The rows of these token ids, under these labels."""
     rows = np.array(ids, np.int32)
+    if (size := 2 * 4 * len(ids) * find_table(repo).dimensions) > max(model_budget(), _ALWAYS_FITS):
+        raise EnsyError(
+            f"{len(ids):,} tokens of {repo.title} need {size / 1e9:.1f} GB, more than this machine has free "
+            "for them. Choose fewer words."
+        )
     origin = Origin(repo.title, repo.id, repo.revision, architecture(repo), digest(labels))
     return make_space(labels, read_rows(repo, rows, progress), origin, token_ids=rows, in_place=True)
+
+
+def _kind(label: str, marks_starts: bool) -> str:
+    """BPE marks the tokens that start a word; WordPiece marks those that continue one."""
+    text = label.removeprefix(SPACE if marks_starts else "##")
+    if text.isalpha():
+        return "word" if (text != label) == marks_starts else "piece of a word"
+    return "number" if text.isdigit() else "other"
 
 
 def _held(repo: Repo, words: list[str], progress: Progress) -> dict[str, int]:

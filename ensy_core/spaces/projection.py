@@ -1,22 +1,28 @@
 """A layout together with its scores and its record: what Manifold and Metrics Grid show."""
 
-from collections.abc import Mapping
-from dataclasses import dataclass
+from dataclasses import dataclass, field, replace
 from functools import cache
 from importlib.metadata import version
 from typing import Any
+
+import numpy as np
 
 from ensy_core.base.arrays import Ints
 from ensy_core.base.errors import EnsyError, listed
 from ensy_core.base.progress import Progress, silent
 from ensy_core.base.spreadsheet import Table
 from ensy_core.geometry.engines import ENGINES
+from ensy_core.geometry.forecast import scored_points
 from ensy_core.geometry.layout import Layout
 from ensy_core.geometry.quality import METRICS, Quality, RankMatrix
+from ensy_core.geometry.regions import Regions, find_regions
 from ensy_core.spaces.classes import classes_of
 from ensy_core.spaces.space import Origin, Space, project
 
 MOST_K = 50
+LARGE = 2_000  # points; beyond this a view has named regions, and fetches neighbours on selection
+_PREVIEW_SAMPLE = 200
+_MATRIX_PAIRS = 1_000_000
 _LIBRARIES = ("ensy", "numpy", "scipy", "numba", "scikit-learn", "umap-learn", "openTSNE", "tokenizers")
 
 
@@ -35,6 +41,12 @@ class Projection:
     silhouette_original: float | None  # by cosine, before projecting
     notes: list[str]
     library_versions: dict[str, str]
+    regions: list[Regions] = field(default_factory=list)  # coarse and fine, for a large space
+    provisional: bool = False  # a stand-in, while the engine that was asked for runs
+
+    @property
+    def flat(self) -> bool:
+        return not self.layout.coords[:, 2].any()
 
     @property
     def engine_title(self) -> str:
@@ -50,51 +62,75 @@ class Projection:
             "architecture": self.origin.architecture,
             "embedding_dim": self.dimensions,
             "total_tokens": len(self.labels),
+            "scored_tokens": len(self.quality.original.indices),
             "dataset_hash": self.origin.dataset_hash,
             "engine": self.layout.engine,
             "ablation": self.layout.engine in ENGINES and ENGINES[self.layout.engine].role == "ablation",
             "protocol": self.layout.protocol,
-            "algorithm_params": {"n_components": 3, "metric": "cosine", **self.layout.parameters},
+            "algorithm_params": {
+                "n_components": 2 if self.flat else 3,
+                "metric": "cosine",
+                **self.layout.parameters,
+            },
             "library_versions": self.library_versions,
             "notes": self.notes,
         }
 
     def scores(self, ks: tuple[int, ...] | None = None) -> Table:
-        """One row a K."""
-        curves = self.quality.curves(ks)
+        """One row a K. Scores from a sample come with the half-widths of their 95% intervals."""
+        curves, sampled = self.quality.curves(ks), self.quality.rows is not None
         return [
             {"K": k, **{name: curves[name][k] for name in METRICS}, "silhouette": self.silhouette}
+            | {
+                f"{name}_margin": value
+                for name, value in (self.quality.margins(k) if sampled else {}).items()
+            }
             for k in curves["q_nx"]
+        ]
+
+    def local(self, name: str, k: int) -> list[float | None]:
+        """`qnx_local` or `bnx_local` for every point; None for those outside the sample."""
+        values = getattr(self.quality, name)[k].tolist()
+        return [
+            None if (slot := self.quality.slot(row)) is None else values[slot]
+            for row in range(self.quality.n)
         ]
 
     def points(self, k: int) -> Table:
         """One row a point, with its local scores at K."""
-        return [
-            {
-                "label": label,
-                "token_id": None if self.token_ids is None else int(self.token_ids[row]),
-                **{name: values[row] for name, values in self.columns.items()},
-                **dict(zip("xyz", self.layout.coords[row].tolist(), strict=True)),
-                f"q_nx_{k}": float(self.quality.qnx_local[k][row]),
-                f"b_nx_{k}": float(self.quality.bnx_local[k][row]),
-            }
-            for row, label in enumerate(self.labels)
-        ]
+        columns: dict[str, Any] = {
+            "label": self.labels,
+            "token_id": [None] * len(self.labels) if self.token_ids is None else self.token_ids.tolist(),
+            **dict(zip("xyz", self.layout.coords.T.tolist(), strict=True)),
+            f"q_nx_{k}": self.local("qnx_local", k),
+            f"b_nx_{k}": self.local("bnx_local", k),
+        }
+        for name, values in self.columns.items():
+            columns[f"{name} (metadata)" if name in columns else name] = values
+        return [dict(zip(columns, row, strict=True)) for row in zip(*columns.values(), strict=True)]
 
 
-def measure(
-    space: Space,
-    engine: str,
-    parameters: Mapping[str, float],
-    classes: str | None = None,
-    progress: Progress = silent,
-) -> Projection:
-    """Project a space and score the layout."""
-    return score(space, project(space, engine, progress=progress, **parameters), classes, progress)
+def every_k(space: Space, most: int = MOST_K) -> range:
+    return range(1, min(most, len(space) - 2) + 1)
+
+
+def preview_layout(space: Space, flat: bool = False) -> Layout:
+    return project(space, "pca", flat=flat)
+
+
+def preview(space: Space, flat: bool = False) -> Projection:
+    """What a large space shows within moments, while its engine runs: PCA, scored on a few points."""
+    return replace(score(space, preview_layout(space, flat), sample=_PREVIEW_SAMPLE), provisional=True)
 
 
 def score(
-    space: Space, layout: Layout, classes: str | None = None, progress: Progress = silent
+    space: Space,
+    layout: Layout,
+    classes: str | None = None,
+    progress: Progress = silent,
+    *,
+    sample: int | None = None,
+    most_k: int = MOST_K,
 ) -> Projection:
     """Score a layout of a space. The silhouette's classes are the named column, or the first."""
     from ensy_core.geometry.coranking import coranking, rank_matrix
@@ -102,12 +138,16 @@ def score(
 
     if classes is not None and classes not in space.columns:
         raise EnsyError(f"There is no column “{classes}”. The columns are: {listed(list(space.columns))}.")
-    ks = range(1, min(MOST_K, len(space) - 2) + 1)
+    n, notes = len(space), space.notes + layout.notes
     classes = classes or next(iter(space.columns), None)
     groups = list(map(str, classes_of(classes, space.columns[classes]).codes)) if classes else []
-    quality = coranking(space.vectors, layout.coords, ks, progress=progress)
+    rows = None
+    if (count := sample or scored_points(n)) < n:
+        rows = np.random.default_rng(0).choice(n, count, replace=False)
+        notes.append(f"The scores are from a random {count:,} of {n:,} points, each ranked against all.")
+    quality = coranking(space.vectors, layout.coords, every_k(space, most_k), rows=rows, progress=progress)
     for side in (quality.original, quality.layout):  # four decimals are shown; the rest would not compress
-        side.cosines[:] = side.cosines.round(4)
+        side.cosines.round(4, out=side.cosines)
     return Projection(
         space.origin,
         space.vectors.shape[1],
@@ -117,11 +157,12 @@ def score(
         classes,
         layout,
         quality,
-        rank_matrix(space.vectors, layout.coords),
-        silhouette(layout.coords, groups, progress),
+        rank_matrix(space.vectors, layout.coords, most=max(10, min(count, _MATRIX_PAIRS // n))),
+        silhouette(layout.coords, groups, progress, rows),
         cosine_silhouette(space.vectors, groups),
-        space.notes + layout.notes,
+        notes,
         library_versions(),
+        find_regions(space.vectors, layout.coords) if n > LARGE else [],
     )
 
 

@@ -12,6 +12,7 @@ from ensy_core.base.progress import Progress, silent
 from ensy_core.base.trust import for_visitor
 from ensy_core.models.hub import locate
 from ensy_core.models.menu import MENU
+from ensy_core.models.table import find_table
 from ensy_core.spaces.files import WordList, read_vectors, read_words
 from ensy_core.spaces.files.formats import SUFFIXES
 from ensy_core.spaces.files.vectors import fingerprint
@@ -20,8 +21,8 @@ from ensy_core.spaces.space import Space
 
 KEPT = "space:"
 
-Words = str | tuple[str, ...] | WordList
-"""`"lexicon"`, `"all"`, the path of a word list, or the words themselves."""
+Words = str | int | tuple[str, ...] | WordList
+"""`"lexicon"`, `"all"`, how many of the commonest, the path of a word list, or the words themselves."""
 
 _open: Memo[Space] = Memo(4)  # each holds its neighbours, so that a change of engine finds them again
 
@@ -68,6 +69,8 @@ def open_space(
         whole = _open.get(source, lambda: _kept(source))
     else:
         whole = _open.get((source, revision), lambda: read_vectors(source, progress=progress))
+    if isinstance(chosen, int):
+        return _open.get(key, lambda: whole.first(chosen))
     if isinstance(chosen, str) and not without:
         return whole
     return _open.get(key, lambda: _subset(whole, chosen, without))
@@ -83,10 +86,19 @@ def absent_words(source: str, words: list[str], progress: Progress = silent) -> 
     return split_words(source, words, progress)
 
 
-def _word_list(words: Words) -> str | WordList:
+def extent_of(source: str, words: Words, progress: Progress = silent) -> tuple[int, int]:
+    """Rows and dimensions. For a model they are a bound, found without reading its table."""
+    if source.startswith(KEPT) or is_file(source) or not (words == "all" or isinstance(words, int)):
+        space = open_space(source, words, progress=progress)
+        return len(space), space.vectors.shape[1]
+    table = find_table(locate(source))
+    return min(table.rows, words) if isinstance(words, int) else table.rows, table.dimensions
+
+
+def _word_list(words: Words) -> str | int | WordList:
     if isinstance(words, tuple):
         return WordList(list(words))
-    if isinstance(words, WordList) or words in ("lexicon", "all"):
+    if isinstance(words, WordList | int) or words in ("lexicon", "all"):
         return words
     if for_visitor.get() or not is_file(words):
         raise EnsyError(
@@ -95,11 +107,13 @@ def _word_list(words: Words) -> str | WordList:
     return read_words(words)
 
 
-def _from_model(model: str, words: str | WordList, without: tuple[str, ...], progress: Progress) -> Space:
+def _from_model(
+    model: str, words: str | int | WordList, without: tuple[str, ...], progress: Progress
+) -> Space:
     from ensy_core.spaces.from_model import load_space
 
     space = load_space(model, words, without=without, progress=progress)
-    return space if isinstance(words, str) else words.annotate(space)
+    return space if isinstance(words, str | int) else words.annotate(space)
 
 
 def _subset(space: Space, words: str | WordList, without: tuple[str, ...]) -> Space:

@@ -130,7 +130,12 @@ def _placed(coords: Floats) -> Floats:
 
 
 def project(
-    space: Space, engine: str = "umap", *, progress: Progress = silent, **parameters: float
+    space: Space,
+    engine: str = "umap",
+    *,
+    flat: bool = False,
+    progress: Progress = silent,
+    **parameters: float,
 ) -> Layout:
-    """Lay a space out in 3D. Any parameter that differs from its frozen value makes it off-protocol."""
-    return lay_out(space.cloud, engine, parameters, progress)
+    """Lay a space out in 3D. `flat` (2D), or a parameter off its frozen value, makes it off-protocol."""
+    return lay_out(space.cloud, engine, parameters, progress, flat=flat)

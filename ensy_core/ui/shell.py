@@ -47,6 +47,8 @@ def navigate(titles: dict[str, str]) -> None:
     page = st.navigation(pages, position="top")
     if st.session_state.get("page") != page.url_path:
         forget_results()
+        if "model" not in st.query_params:  # each page has its own default
+            st.session_state.pop("model", None)
     st.session_state.update(page=page.url_path, pages={each.url_path: each for each in pages})
     try:
         page.run()

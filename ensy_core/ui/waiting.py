@@ -98,6 +98,11 @@ def ask_all(requests: Sequence[Task[R]], slot: str) -> list[Answer[R]]:
     return answers
 
 
+def is_current(request: Task[R], slot: str = "main") -> bool:
+    """Whether what `wait_for` returned belongs to this request, and is not the dimmed one before it."""
+    return any(a.request == request and a.result is not None for a in _memory()["answers"].get(slot, []))
+
+
 def forget_results() -> None:
     st.session_state.pop("results", None)
 

@@ -224,7 +224,7 @@ def test_exploring_is_marked_and_a_bad_model_leaves_the_page_usable(manifold):
 
 
 def test_a_click_in_the_plotly_view_inspects_the_word(manifold):
-    page = manifold("?plotly=true")
+    page = manifold("?draw=plotly")
     frame = page.frame_locator("iframe")
     frame.locator(".gl-container canvas").wait_for()
     box = page.locator("iframe").bounding_box()

@@ -16,7 +16,7 @@ def download(page, label):
 
 def test_a_deep_link_as_the_first_request_works_with_no_cache_and_no_network(visit, tmp_path):
     with running_app(HF_HUB_OFFLINE="1", HF_HOME=str(tmp_path)) as app:
-        page = visit("/metrics_grid?k=5", url=app.url)
+        page = visit("/metrics_grid?k=5&faithful=false", url=app.url)
         expect(page.locator(".cell .values")).to_have_count(12)
         scores = {e: run(ProjectRequest(model="gpt2", engine=e)).quality.q_nx[5] for e in ("tsne", "pca")}
         expect(page.get_by_role("group", name="GPT-2, PCA")).to_contain_text(f"Q{scores['pca']:.3f}")
@@ -34,7 +34,7 @@ def test_a_deep_link_as_the_first_request_works_with_no_cache_and_no_network(vis
 
 
 def test_details_exports_and_the_ablation(visit):
-    page = visit("/metrics_grid?pca_nc=true")
+    page = visit("/metrics_grid?pca_nc=true&faithful=false")
     expect(page.locator(".cell.apart .values")).to_have_count(3)
     expect(page.locator(".cell.apart .best")).to_have_count(0)
     page.get_by_role("button", name="Export").click()
@@ -55,7 +55,7 @@ def test_details_exports_and_the_ablation(visit):
 
 
 def test_another_model_fills_in_on_the_shared_words(visit):
-    page = visit("/metrics_grid?models=BERT&models=google-t5/t5-small")
+    page = visit("/metrics_grid?models=BERT&models=google-t5/t5-small&faithful=false")
     expect(page.locator(".cell .values")).to_have_count(8, timeout=240_000)  # UMAP may compile first
     count = int(page.locator(".ensy-heading p").inner_text().split("N = ")[1].split()[0])
     assert 300 < count < 438

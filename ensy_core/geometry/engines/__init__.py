@@ -1,7 +1,7 @@
 """The table of projection engines. To add one, write its module and list it here.
 
-An engine is `fit(cloud, progress, notes, **parameters) -> [N, 3]`; it appends to `notes` what a reader of the
-layout should know.
+An engine is `fit(cloud, progress, notes, **parameters, dimensions=3) -> [N, dimensions]`; it appends to
+`notes` what a reader of the layout should know.
 """
 
 from collections.abc import Mapping
@@ -25,8 +25,16 @@ class Engine:
     summary: str
     parameters: dict[str, Parameter] = field(default_factory=dict)
     linear: bool = False  # needs no neighbour graph
-    role: str = "protocol"  # or "ablation": never ranked with the others
-    most_points: int = 300_000
+    role: str = "protocol"  # or "ablation" or "beyond", which are never ranked with the protocol's
+    most_points: int = 500_000
+    cost: tuple[float, float] = (0, 0)  # seconds on two cores, for each point and for each pair
+
+    def check_size(self, points: int) -> None:
+        if points > self.most_points:
+            raise EnsyError(
+                f"{self.title} takes at most {self.most_points:,} points, as its cost grows so fast, and "
+                f"there are {points:,}. Choose fewer words or another engine."
+            )
 
     @property
     def frozen(self) -> dict[str, float]:
@@ -60,6 +68,7 @@ ENGINES = {
             "min_dist": Parameter(0.1, 0.0, 1.0, "How tightly points may pack."),
             "seed": _SEED,
         },
+        cost=(4e-4, 0),
     ),
     "tsne": Engine(
         "t-SNE",
@@ -67,6 +76,7 @@ ENGINES = {
         "keeps the very nearest neighbours; gaps between clusters mean little",
         {"perplexity": Parameter(5.0, 1.0, 100.0, "Roughly how many neighbours count."), "seed": _SEED},
         most_points=60_000,
+        cost=(0, 1e-7),
     ),
     "pca": Engine("PCA", "pca:fit", "is the shadow along the three directions of most variance", linear=True),
     "isomap": Engine(
@@ -75,6 +85,15 @@ ENGINES = {
         "keeps distances measured by hopping from neighbour to neighbour",
         {"n_neighbors": _NEIGHBOURS},
         most_points=10_000,  # it holds all pairwise path lengths: 0.4 GB at this size
+        cost=(0, 3e-7),
+    ),
+    "faithful": Engine(
+        "Faithful",
+        "faithful:fit",
+        "optimises the very neighbours that the scores count, at K = 5, 10 and 20",
+        {"seed": _SEED},
+        role="beyond",
+        cost=(5e-4, 0),
     ),
     "pca_nc": Engine(
         "PCA-NC (ablation)",

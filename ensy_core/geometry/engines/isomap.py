@@ -14,7 +14,9 @@ _SOURCES = 128  # shortest-path searches between two reports
 _SHORTEST = 1e-9  # a stored zero would read as no edge
 
 
-def fit(cloud: Cloud, progress: Progress, notes: list[str], *, n_neighbors: int) -> Floats:
+def fit(
+    cloud: Cloud, progress: Progress, notes: list[str], *, n_neighbors: int, dimensions: int = 3
+) -> Floats:
     n = len(cloud)
     k = int(at_most("n_neighbors", n_neighbors, n - 1, notes))
     near = cloud.nearest(k, progress)
@@ -30,7 +32,7 @@ def fit(cloud: Cloud, progress: Progress, notes: list[str], *, n_neighbors: int)
     gram -= gram.mean(axis=0, dtype=np.float64).astype(np.float32)
     gram -= gram.mean(axis=1, keepdims=True, dtype=np.float64).astype(np.float32)
     start_vector = np.random.default_rng(0).normal(size=n).astype(np.float32)
-    values, axes = eigsh(gram, k=3, which="LA", v0=start_vector)
+    values, axes = eigsh(gram, k=dimensions, which="LA", v0=start_vector)
     return (axes * np.sqrt(np.maximum(values, 0)))[:, ::-1]
 
 

@@ -10,12 +10,12 @@ from ensy_core.geometry.neighbours import Cloud
 _ROWS = 4096
 
 
-def fit(cloud: Cloud, progress: Progress, notes: list[str]) -> Floats:
-    return principal_scores(cloud.vectors, 3)
+def fit(cloud: Cloud, progress: Progress, notes: list[str], *, dimensions: int = 3) -> Floats:
+    return principal_scores(cloud.vectors, dimensions)
 
 
-def fit_uncentred(cloud: Cloud, progress: Progress, notes: list[str]) -> Floats:
-    return cloud.vectors @ principal_axes(cloud.vectors, np.zeros(cloud.vectors.shape[1]), 3)
+def fit_uncentred(cloud: Cloud, progress: Progress, notes: list[str], *, dimensions: int = 3) -> Floats:
+    return cloud.vectors @ principal_axes(cloud.vectors, np.zeros(cloud.vectors.shape[1]), dimensions)
 
 
 def principal_scores(vectors: Floats, count: int) -> Floats:

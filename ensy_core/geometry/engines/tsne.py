@@ -21,15 +21,17 @@ from ensy_core.geometry.neighbours import Cloud
 _EARLY, _LATE, _REPORT_EVERY = 250, 500, 5
 
 
-def fit(cloud: Cloud, progress: Progress, notes: list[str], *, perplexity: float, seed: int) -> Floats:
+def fit(
+    cloud: Cloud, progress: Progress, notes: list[str], *, perplexity: float, seed: int, dimensions: int = 3
+) -> Floats:
     n = len(cloud)
     perplexity = at_most("perplexity", perplexity, (n - 1) / 3, notes)
     near = cloud.nearest(min(n - 1, round(3 * perplexity)), progress)
     index = PrecomputedNeighbors(near.indices.astype(np.int64), near.distances.astype(np.float64))
-    start = initialization.rescale(principal_scores(cloud.vectors, 3).astype(np.float64))
+    start = initialization.rescale(principal_scores(cloud.vectors, dimensions).astype(np.float64))
     reports = iter(range(0, 2 * (_EARLY + _LATE), _REPORT_EVERY))
     optimiser = TSNE(
-        n_components=3,
+        n_components=dimensions,
         early_exaggeration_iter=_EARLY,
         n_iter=_LATE,
         negative_gradient_method=exact_gradient,
@@ -44,14 +46,16 @@ def fit(cloud: Cloud, progress: Progress, notes: list[str], *, perplexity: float
 
 def exact_gradient(embedding: Floats, P: Any, **_: Any) -> tuple[float, Floats]:
     """openTSNE's objective hook. The divergence itself is only ever logged, so it is not computed."""
-    columns = np.ascontiguousarray(embedding.T, np.float32)
-    pull, push, mass = np.empty(embedding.shape), np.empty(embedding.shape), np.empty(len(embedding))
+    n, dimensions = embedding.shape
+    columns = np.zeros((3, n), np.float32)
+    columns[:dimensions] = embedding.T
+    pull, push, mass = np.empty((n, 3)), np.empty((n, 3)), np.empty(n)
 
     def work(rows: slice) -> None:
         _forces(columns, P.indptr, P.indices, P.data, rows.start, rows.stop, pull, push, mass)
 
     list(pool.map(work, split(len(embedding))))
-    return 0.0, 1.5 * (pull - push / mass.sum())  # a quarter of the gradient, as openTSNE expects
+    return 0.0, 1.5 * (pull - push / mass.sum())[:, :dimensions]  # openTSNE expects a quarter of the gradient
 
 
 @njit(nogil=True, cache=True, fastmath=True, error_model="numpy")

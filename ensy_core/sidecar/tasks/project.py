@@ -1,28 +1,45 @@
 """Project a model's embeddings, or a file of vectors, to 3D and score the layout."""
 
 from collections.abc import Iterator
-from typing import Annotated, Any, Self
+from typing import Annotated, Any, Generic, Self
 
-from pydantic import Field, ValidationInfo, field_validator
+from pydantic import BeforeValidator, Field, ValidationInfo, field_validator
 
 from ensy_core.base.progress import Progress
 from ensy_core.base.spreadsheet import Table
+from ensy_core.base.trust import for_visitor
 from ensy_core.geometry.engines import ENGINES, engine_named
 from ensy_core.geometry.quality import PROTOCOL_KS
 from ensy_core.models.menu import DEFAULT_MODELS
 from ensy_core.sidecar import results
-from ensy_core.sidecar.task import ModelName, Task
+from ensy_core.sidecar.task import ModelName, R, Task
 from ensy_core.spaces import files
 from ensy_core.spaces.lexicon import frozen_lexicon
-from ensy_core.spaces.projection import Projection, measure, score
+from ensy_core.spaces.projection import LARGE, Projection, preview, score
 from ensy_core.spaces.sources import open_space, revision_of
+from ensy_core.spaces.space import Space, project
 
 WordList = Annotated[tuple[Annotated[str, Field(max_length=200)], ...], Field(max_length=100_000)]
 ChosenWords = Annotated[
-    Annotated[str, Field(max_length=1000)] | WordList | files.WordList,
-    Field(description="lexicon, all, a word list's file, or a JSON list."),
+    Annotated[int, Field(ge=1)] | Annotated[str, Field(max_length=1000)] | WordList | files.WordList,
+    Field(description="lexicon, all, how many of the commonest, a word list's file, or a JSON list."),
+    BeforeValidator(lambda words: int(words) if isinstance(words, str) and words.isdecimal() else words),
 ]
 TABLE_K = 10  # Appendix B lists each word's neighbours at one K
+
+
+class SpaceTask(Task[R], Generic[R]):
+    """A task on the chosen words of a model, or on a file of vectors."""
+
+    model: ModelName = "bert"
+    words: ChosenWords = "lexicon"
+    without: WordList = Field(default=(), description="A word to leave out.")
+
+    def depends_on(self) -> Any:
+        return revision_of(self.model, self.words), frozen_lexicon().sha256
+
+    def space(self, progress: Progress) -> Space:
+        return open_space(self.model, self.words, self.without, progress)
 
 
 class ProjectionTask(Task[Projection]):
@@ -40,7 +57,7 @@ class ProjectionTask(Task[Projection]):
         k = min(k, quality.ks[-1])
         metrics = quality.curves(PROTOCOL_KS)
         local = {
-            name: {size: getattr(quality, name)[size].tolist() for size in metrics["q_nx"]}
+            name: {size: result.local(name, size) for size in metrics["q_nx"]}
             for name in ("bnx_local", "qnx_local")
         }
         categories = result.columns[result.classes] if result.classes else None
@@ -68,19 +85,18 @@ class ProjectionTask(Task[Projection]):
             "status": "STABLE",
             "meta": {**result.manifest(), "neighbors_k": k},
             "nodes": [node(row) for row in range(len(result.labels))],
-            "metrics": {**metrics, "silhouette": result.silhouette},
+            "metrics": {**metrics, "silhouette": result.silhouette}
+            | ({} if quality.rows is None else {"margins": {k: quality.margins(k) for k in metrics["q_nx"]}}),
         }
 
 
-class ProjectRequest(ProjectionTask):
+class ProjectRequest(SpaceTask[Projection], ProjectionTask):
     result = Projection
     positional = ("model", "engine")
 
-    model: ModelName = "bert"
     engine: str = Field(default="umap", description=", ".join(ENGINES))
-    words: ChosenWords = "lexicon"
-    without: WordList = Field(default=(), description="A word to leave out.")
     classes: str | None = Field(default=None, description="The silhouette's column; else the first.")
+    flat: bool = Field(default=False, description="In 2D, which is off-protocol.")
     parameters: dict[str, int | float] = Field(
         default={}, description='Off-protocol parameters as JSON, such as {"perplexity": 30}.'
     )
@@ -99,15 +115,18 @@ class ProjectRequest(ProjectionTask):
         return {name: value for name, value in engine.settle(chosen).items() if value != engine.frozen[name]}
 
     def depends_on(self) -> Any:
-        return revision_of(self.model, self.words), frozen_lexicon().sha256, ENGINES[self.engine].frozen
+        return super().depends_on(), ENGINES[self.engine].frozen
 
     def steps(self, progress: Progress) -> Iterator[Projection]:
-        space = open_space(self.model, self.words, self.without, progress)
-        if self.classes is None:
-            yield measure(space, self.engine, self.parameters, None, progress)
-        else:  # another column needs new scores, but not a new layout
+        space = self.space(progress)
+        if self.classes is not None:  # another column needs new scores, but not a new layout
             layout = results.run(self.model_copy(update={"classes": None}), progress).layout
-            yield score(space, layout, self.classes, progress)
+        else:
+            ENGINES[self.engine].check_size(len(space))
+            if len(space) > LARGE and for_visitor.get():
+                yield preview(space, self.flat)
+            layout = project(space, self.engine, flat=self.flat, progress=progress, **self.parameters)
+        yield score(space, layout, self.classes, progress)
 
     @classmethod
     def shipped(cls) -> list[Self]:

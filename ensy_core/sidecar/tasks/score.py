@@ -36,6 +36,9 @@ class ScoreRequest(ProjectionTask):
     def steps(self, progress: Progress) -> Iterator[Projection]:
         yield score(*placed(self._space(progress), self.pick), self.classes, progress)
 
+    def space(self, progress: Progress) -> Space:
+        return placed(self._space(progress), self.pick)[0]
+
     def _space(self, progress: Progress) -> Space:
         if self.layout and is_file(self.model) and self.words == "lexicon":
             # Read together, positions without labels stay in step when a row of zeros is left out.

@@ -5,7 +5,9 @@ from typing import Any
 import streamlit as st
 
 from ensy_core.geometry.engines import ENGINES
+from ensy_core.sidecar.tasks.context import EXAMPLE, ContextRequest
 from ensy_core.sidecar.tasks.convert import ConvertRequest
+from ensy_core.sidecar.tasks.forecast import ForecastRequest
 from ensy_core.sidecar.tasks.project import ProjectRequest
 from ensy_core.sidecar.tasks.score import ScoreRequest
 from ensy_core.sidecar.tasks.shared_words import SharedWordsRequest
@@ -14,12 +16,51 @@ from ensy_core.spaces.projection import Projection
 from ensy_core.spaces.sources import KEPT
 from ensy_core.ui.pickers import choice, own_columns, own_layouts, source_named, source_title, unlink
 from ensy_core.ui.text import literal
-from ensy_core.ui.waiting import ask_all, wait_for
+from ensy_core.ui.waiting import ask_all, is_current, wait_for
 
 Request = ProjectRequest | ScoreRequest
+DRAWINGS = {"flight": "3D flight", "plotly": "3D Plotly", "flat": "Flat map"}
+_WORDS = {"lexicon": "The lexicon", "common": "The commonest", "all": "Every token", "context": "In context"}
+_UNASKED = 100  # seconds
 
 
-def projection_request(vectors: ConvertRequest) -> Request:
+def words_picker(model: str) -> str | int:
+    """`"lexicon"`, `"all"`, `"context"` or a count. A file has no lexicon, and stands for every row there."""
+    own = model.startswith(KEPT)
+    titles = {"lexicon": "Every row", "common": "The first rows"} if own else _WORDS
+    if (chosen := choice(st.selectbox, "Words", titles, "rows" if own else "words")) != "common":
+        return chosen
+    return st.number_input("How many", 10, 500_000, 5_000, 1_000, key="n", bind="query-params")
+
+
+def context_request(model: str) -> ContextRequest:
+    word = st.text_input("Word to follow", "bank", max_chars=100, key="follow", bind="query-params")
+    with st.popover("Sentences", width="stretch"):
+        about = "One a line. A line that ends in a colon names the group below it."
+        text = st.text_area(about, EXAMPLE, 420, 6_000, key="sentences", bind="query-params", width=480)
+    titles = {name: ENGINES[name].title for name in ("faithful", *ENGINES)}
+    return ContextRequest(
+        model=model, sentences=text, word=word, engine=choice(st.selectbox, "Projection", titles, "by")
+    )
+
+
+def announce(request: Request) -> list[str]:
+    """Say what a large job will take. One of several minutes starts only on a click."""
+    if not isinstance(request, ProjectRequest) or (
+        request.words == "lexicon" and not request.model.startswith(KEPT)
+    ):
+        return []
+    forecast = wait_for(ForecastRequest(of=request), "forecast")
+    if not is_current(ForecastRequest(of=request), "forecast"):
+        st.stop()
+    if forecast.seconds > _UNASKED and st.session_state.get("agreed") != request:
+        st.info(literal(forecast.sentence))
+        st.button("Start", type="primary", on_click=lambda: st.session_state.update(agreed=request))
+        st.stop()
+    return [forecast.sentence] if forecast.seconds > 10 else []
+
+
+def projection_request(vectors: ConvertRequest, flat: bool) -> Request:
     """The choice of an engine and its parameters, or of a layout that came with the vectors."""
     layouts = own_layouts(vectors.model)
     titles = {name: engine.title for name, engine in ENGINES.items()}
@@ -28,7 +69,9 @@ def projection_request(vectors: ConvertRequest) -> Request:
     chosen: dict[str, Any] = {"model": vectors.model, "words": vectors.words, "classes": _classes(vectors)}
     if engine in layouts:
         return ScoreRequest(**chosen, pick=layouts[engine])
-    return ProjectRequest(**chosen, without=vectors.without, engine=engine, parameters=explore(engine))
+    return ProjectRequest(
+        **chosen, without=vectors.without, engine=engine, flat=flat, parameters=explore(engine)
+    )
 
 
 def _classes(vectors: ConvertRequest) -> str | None:
@@ -56,13 +99,15 @@ def explore(engine: str) -> dict[str, float]:
     return chosen
 
 
-def chosen_vectors(model: str, words: WordList | None) -> ConvertRequest:
+def chosen_vectors(model: str, words: WordList | str | int) -> ConvertRequest:
     """A link from Metrics Grid names the models compared, so that its cell opens on the same words."""
     if not (models := tuple(map(source_named, st.query_params.get_all("among")))):
-        return ConvertRequest(model=model, words=words or "lexicon")
+        return ConvertRequest(model=model, words=words)
     st.sidebar.caption(literal(f"Only words shared by {', '.join(map(source_title, models))}."))
     st.sidebar.button("Use the whole lexicon", on_click=unlink, args=("among",))
-    shared = wait_for(SharedWordsRequest(models=models, words=words), "shared")
+    shared = wait_for(
+        SharedWordsRequest(models=models, words=words if isinstance(words, WordList) else None), "shared"
+    )
     return ConvertRequest(model=model, words=shared.words or "lexicon", without=shared.without)
 
 
@@ -70,7 +115,7 @@ def anchor_for(request: Request) -> Projection | None:
     """What layouts are turned to match: the opening picture for the lexicon, else the same rows' PCA."""
     if isinstance(request, ScoreRequest):
         return None  # shown as it was made
-    own = request.model.startswith(KEPT) or not isinstance(request.words, str)
+    own = request.model.startswith(KEPT) or isinstance(request.words, WordList)
     anchor = (
         ProjectRequest(model=request.model, words=request.words, engine="pca") if own else ProjectRequest()
     )
@@ -86,7 +131,7 @@ def record(projection: Projection) -> list[str]:
     ]
     hashes = {"revision": origin.revision, "word list": origin.dataset_hash}
     settings = [f"{name} {value:g}" for name, value in projection.layout.parameters.items()]
-    status = "Frozen protocol" if projection.layout.protocol else "Off-protocol"
+    status = "Frozen parameters" if projection.layout.protocol else "Off-protocol"
     lines = [
         f"{origin.name}: {', '.join(filter(None, facts))}; "
         + ", ".join(f"{name} {value[:7]}" for name, value in hashes.items() if value),

@@ -4,6 +4,7 @@ from typing import Any
 
 import numpy as np
 import plotly.graph_objects as go
+from plotly.colors import sample_colorscale
 
 from ensy_core.base.arrays import Floats
 from ensy_core.geometry.quality import RankMatrix
@@ -18,24 +19,32 @@ _MOST_KEYS = 10
 
 
 def cloud(
-    projection: Projection, positions: Floats, k: int, point: int = -1, layer: str = "category"
+    projection: Projection,
+    positions: Floats,
+    k: int,
+    point: int = -1,
+    near: dict[str, list[int]] | None = None,
+    layer: str = "category",
 ) -> go.Figure:
     """The layout in 3D, in plain lists. The first trace holds every point, in order."""
     colours, classes = palette(), column(projection)
     labels = [plotly_text(label) for label in projection.labels]
     codes = classes["codes"].tolist() if classes else [0] * len(labels)
     marker = {"size": 3.5 if len(labels) < 3000 else 1.5, "symbol": [_SYMBOLS[code % 4] for code in codes]}
-    marker |= _colouring(projection, codes, k, layer) | {"opacity": 0.6 if point >= 0 else 0.95}
+    tints = _class_colours(classes)
+    marker |= _colouring(projection, [tints[code % len(tints)] for code in codes], k, layer) | {
+        "opacity": 0.6 if point >= 0 else 0.95
+    }
     traces = [
         _trace(positions, mode="markers", marker=marker, text=labels, hoverinfo="text", showlegend=False)
     ]
     for code, value in enumerate(classes["values"][:_MOST_KEYS] if classes and layer == "category" else []):
-        key = {"color": colours["categories"][code], "symbol": _SYMBOLS[code % 4]}
+        key = {"color": tints[code], "symbol": _SYMBOLS[code % 4]}
         traces.append(
             go.Scatter3d(x=[None], y=[None], z=[None], mode="markers", marker=key, name=plotly_text(value))
         )
-    for kind, found in projection.quality.probe(point, k).items() if point >= 0 else ():
-        rows = [row for other, _ in found for row in (point, other)]
+    for kind, found in (near or {}).items():
+        rows = [row for other in found for row in (point, other)]
         line = {"color": colours[kind], "dash": _DASHES[kind], "width": 4}
         traces.append(_trace(positions[rows], name=kind, mode="lines", line=line, hoverinfo="skip"))
     if point >= 0:
@@ -76,15 +85,31 @@ def _trace(positions: Floats, **style: Any) -> go.Scatter3d:
     return go.Scatter3d(x=x, y=y, z=z, **style)
 
 
-def _colouring(projection: Projection, codes: list[int], k: int, layer: str) -> dict[str, Any]:
+def _class_colours(classes: dict[str, Any] | None) -> list[str]:
+    colours = palette()
+    if not classes or not (ranges := classes["ranges"]):
+        return colours["categories"]
+    return [
+        *sample_colorscale(colours["sequential"], [(i + 1) / ranges for i in range(ranges)]),
+        colours["muted"],
+    ]
+
+
+def _colouring(projection: Projection, by_class: list[str], k: int, layer: str) -> dict[str, Any]:
     colours = palette()
     if layer == "category":
-        return {"color": [colours["categories"][code % len(colours["categories"])] for code in codes]}
+        return {"color": by_class}
     if layer == "kept":
-        values, low, scale, title = projection.quality.qnx_local[k], 0, colours["sequential"], "Share kept"
+        values, low, scale, title = projection.local("qnx_local", k), 0, colours["sequential"], "Share kept"
     else:
         stops = [(stop + 1) / 2 for stop in PALETTES["thermalStops"]]
         scale = list(zip(stops, colours["diverging"], strict=True))
-        values, low, title = projection.quality.bnx_local[k], -1, "Local B<sub>NX</sub>"
+        values, low, title = projection.local("bnx_local", k), -1, "Local B<sub>NX</sub>"
     bar = {"title": {"text": title}, "thickness": 10, "len": 0.6}
-    return {"color": values.tolist(), "cmin": low, "cmax": 1, "colorscale": scale, "colorbar": bar}
+    return {
+        "color": [np.nan if value is None else value for value in values],
+        "cmin": low,
+        "cmax": 1,
+        "colorscale": scale,
+        "colorbar": bar,
+    }

@@ -10,7 +10,7 @@ from ensy_core.models.menu import DEFAULT_MODELS, MENU, THESIS_MODELS, title_of
 from ensy_core.sidecar.tasks.project import ProjectRequest
 from ensy_core.sidecar.tasks.shared_words import SharedWords
 from ensy_core.spaces import comparison
-from ensy_core.spaces.projection import MOST_K, Projection
+from ensy_core.spaces.projection import LARGE, MOST_K, Projection
 from ensy_core.ui.exports import Export, csv_export
 from ensy_core.ui.files.uploads import bring_your_own
 from ensy_core.ui.manifold import figures
@@ -53,7 +53,8 @@ def engines_picker() -> list[str]:
     return [
         name
         for name, engine in ENGINES.items()
-        if engine.role == "protocol" or st.toggle(f"Add {engine.title}", key=name, bind="query-params")
+        if engine.role == "protocol"
+        or st.sidebar.toggle(engine.title, engine.role == "beyond", key=name, bind="query-params")
     ]
 
 
@@ -67,7 +68,7 @@ def ask_cells(shared: SharedWords, engines: list[str]) -> Cells:
 
 
 def finished(cells: Cells) -> list[Projection]:
-    return [cell.result for cell in cells.values() if cell.result]
+    return [cell.result for cell in cells.values() if cell.result and not cell.pending]
 
 
 def grid_view(cells: Cells, shared: SharedWords, engines: list[str], anchor: Projection | None) -> None:
@@ -79,8 +80,12 @@ def grid_view(cells: Cells, shared: SharedWords, engines: list[str], anchor: Pro
         "engines": [{"title": ENGINES[e].title, "apart": ENGINES[e].role != "protocol"} for e in engines],
         "models": [_model(model, cells, shared) for model in (*shared.models, *shared.failures)],
         "cells": [
-            {"model": model, "engine": engine, "message": cell.message if cell.result is None else None}
-            | {"result": cell.result and _cell(cell.result, model, ready, shared, anchor)}
+            {"model": model, "engine": engine, "message": cell.message}
+            | {
+                "result": _cell(cell.result, model, ready, shared, anchor)
+                if cell.result in ready and cell.result
+                else None
+            }
             for (model, engine), cell in cells.items()
         ],
         "scales": {"upper": [0, 1], "b_nx": [-reach, reach]},
@@ -147,8 +152,8 @@ def _cell(
 ) -> dict[str, Any]:
     link = {"model": source_title(model), "engine": ENGINES[result.layout.engine].title}
     return {
-        "positions": posed(result, anchor),
-        "codes": (classes := column(result)) and classes["codes"],
+        "positions": posed(result, anchor)[:: 1 + len(result.labels) // LARGE],
+        "codes": (classes := column(result)) and classes["codes"][:: 1 + len(result.labels) // LARGE],
         "curves": {name: list(curve.values()) for name, curve in result.quality.curves().items()},
         "silhouette": result.silhouette,
         "best": comparison.best_marks(result, ready),

@@ -5,16 +5,19 @@ from typing import Any
 import numpy as np
 import streamlit as st
 
-from ensy_core.base.arrays import Floats
+from ensy_core.base.arrays import Floats, Ints
 from ensy_core.geometry.align import fitted, rotation, widest_first
 from ensy_core.geometry.engines import ENGINES
+from ensy_core.geometry.quality import Quality
 from ensy_core.models.vocabulary import SPACE
 from ensy_core.spaces.classes import classes_of
+from ensy_core.spaces.context import OTHERS
 from ensy_core.spaces.lexicon import CATEGORIES
-from ensy_core.spaces.projection import Projection
+from ensy_core.spaces.projection import LARGE, Projection
 
 RADIUS = 14  # scene units; the camera's presets and speed are set for a cloud of this size
 _ENOUGH_SHARED = 20
+_MOST_LOCAL = 1_600_000  # local scores sent, at two bytes each
 _WORD_PAGES = ("semantic_axes", "features")
 
 
@@ -25,7 +28,9 @@ def posed(projection: Projection, anchor: Projection | None) -> Floats:
     restore the view.
     """
     coords = fitted(projection.layout.coords, RADIUS)
-    if anchor is None:
+    if projection.flat and projection.layout.engine in ENGINES:
+        coords[:, :2] = coords[:, :2] @ widest_first(coords[:, :2])
+    if anchor is None or projection.flat:
         return coords
     target = anchor.layout.coords @ widest_first(anchor.layout.coords)
     if projection.labels == anchor.labels:  # labels may repeat
@@ -38,6 +43,15 @@ def posed(projection: Projection, anchor: Projection | None) -> Floats:
     return (coords @ rotation(coords[shared[:, 0]], target[shared[:, 1]])).astype(np.float32)
 
 
+def posed_in_turn(layers: list[Projection]) -> list[Floats]:
+    """Each layer turned to face as the one below it does."""
+    poses = [posed(layers[0], layers[0])]
+    for layer in layers[1:]:
+        coords = posed(layer, None)
+        poses.append((coords @ rotation(coords, poses[-1])).astype(np.float32))
+    return poses
+
+
 def column(projection: Projection) -> dict[str, Any] | None:
     """The classes as their distinct values and each point's index among them."""
     if projection.classes is None:
@@ -48,7 +62,9 @@ def column(projection: Projection) -> dict[str, Any] | None:
         if set(found.values) <= set(CATEGORIES)
         else found.values
     )
-    return {"name": projection.classes, "values": values, "codes": found.codes, "ranges": found.ranges}
+    codes = found.codes.astype(np.min_scalar_type(len(values)))
+    rest = values.index(OTHERS) if OTHERS in values else -1
+    return {"values": values, "codes": codes, "ranges": found.ranges, "rest": rest}
 
 
 def caption(projection: Projection) -> str:
@@ -58,27 +74,72 @@ def caption(projection: Projection) -> str:
 def sentence(projection: Projection) -> str:
     engine = ENGINES.get(projection.layout.engine)
     summary = engine.summary if engine else "was made elsewhere"
+    if projection.provisional:
+        summary = "stands in, scored on a small sample, until the layout that you chose is ready"
     return (
         f"{projection.origin.name}: {len(projection.labels):,} points, from {projection.dimensions} "
-        f"dimensions to {2 + int(projection.layout.coords[:, 2].any())}. {projection.engine_title} {summary}."
+        f"dimensions to {3 - projection.flat}. {projection.engine_title} {summary}."
     )
 
 
+def region_names(projection: Projection) -> list[list[dict[str, Any]]]:
+    """Coarse and fine regions, each named by its two most typical words, whole words before pieces."""
+    kinds = projection.columns.get("kind")
+
+    def name(typical: list[int]) -> str:
+        ordered = sorted(typical, key=lambda row: bool(kinds and kinds[row] != "word"))
+        words = dict.fromkeys(projection.labels[row].removeprefix(SPACE) for row in ordered)
+        return ", ".join(list(words)[:2])
+
+    return [
+        [
+            {"point": int(centre), "name": name(typical)}
+            for centre, typical in zip(level.centres, level.typical, strict=True)
+        ]
+        for level in projection.regions
+    ] or [[], []]
+
+
 def scene_data(projection: Projection, positions: Floats) -> dict[str, Any]:
+    """A large layout leaves out its neighbour lists, and if need be all but every fifth K."""
     quality, pages = projection.quality, st.session_state["pages"]
+    ks = quality.ks if quality.original.indices.size <= _MOST_LOCAL else quality.ks[4::5]
     return {
         "caption": caption(projection),
         "labels": projection.labels,
-        "columns": [classes] if (classes := column(projection)) else [],
+        "column": column(projection),
         "positions": positions,
-        "coords": projection.layout.coords,
-        "tokenIds": projection.token_ids,
-        "ks": quality.ks,
-        "curves": {name: list(curve.values()) for name, curve in quality.curves().items()},
+        "ks": ks,
+        "curves": {name: list(curve.values()) for name, curve in quality.curves(ks).items()},
+        "margins": None if quality.rows is None else [quality.margins(k) for k in ks],
         "silhouette": projection.silhouette,
-        "kept": quality.kept_counts.astype(np.uint8),
-        "balance": quality.balance_counts.astype(np.int8),
+        "rows": quality.rows,
+        **_local(quality, ks),
+        "detail": detail(projection, quality, ks) if len(positions) <= LARGE else None,
+        "regions": region_names(projection),
+        "regionCodes": projection.regions[0].codes if projection.regions and not projection.classes else None,
+        "sentences": projection.columns.get("sentence"),
+        "elsewhere": {path: pages[path].title for path in _WORD_PAGES if path in pages},
+    }
+
+
+def detail(projection: Projection, quality: Quality, ks: tuple[int, ...]) -> dict[str, Any]:
+    """What the inspector needs of all the points, or of the one that `quality` is about."""
+    rows = slice(None) if quality.rows is None else quality.rows
+    return {
+        "caption": caption(projection),
+        "first": 0 if quality.rows is None else int(quality.rows[0]),
+        "coords": projection.layout.coords[rows],
+        "tokenIds": None if projection.token_ids is None else projection.token_ids[rows],
         "original": quality.original,
         "layout": quality.layout,
-        "elsewhere": {path: pages[path].title for path in _WORD_PAGES if path in pages},
+        **_local(quality, ks),
+    }
+
+
+def _local(quality: Quality, ks: tuple[int, ...]) -> dict[str, Ints]:
+    at = np.array(ks) - 1
+    return {
+        "kept": quality.kept_counts[:, at].astype(np.uint8),
+        "balance": quality.balance_counts[:, at].astype(np.int8),
     }

@@ -53,6 +53,10 @@ export class Scrubber {
     return this.input.valueAsNumber;
   }
 
+  get playing(): boolean {
+    return this.frame !== 0;
+  }
+
   /** Move the handle without calling back. */
   set(value: number, max = Number(this.input.max)): void {
     this.input.max = `${max}`;

@@ -11,15 +11,17 @@ export interface Side {
 }
 
 export interface Column {
-  name: string;
   values: string[];
   codes: Numbers;
   /** This many of the first values are ranges of a number, from low to high. */
   ranges: number;
+  /** The class that stands back, or -1. */
+  rest: number;
 }
 
 /** The colours that a column's classes take in turn. Ranges go along the sequential scale. */
-export function classColours(column: Column | undefined, palette: Palette): Rgb[] {
+export function classColours(column: Column | null, palette: Palette): Rgb[] {
+  if (column && column.rest >= 0) return palette.categories.toSpliced(column.rest, 0, palette.faint).map(rgb);
   if (!column?.ranges) return palette.categories.map(rgb);
   const along = ramp(palette.sequential);
   return column.values.map((_, i) =>
@@ -29,22 +31,39 @@ export function classColours(column: Column | undefined, palette: Palette): Rgb[
 
 export type Metric = "trustworthiness" | "continuity" | "q_nx" | "b_nx";
 
-export interface Scored {
-  caption: string;
-  labels: string[];
-  columns: Column[];
-  /** The scene's coordinates, and the engine's own. */
-  positions: Float32Array;
-  coords: Float32Array;
-  tokenIds: Numbers | null;
-  ks: number[];
-  curves: Record<Metric, number[]>;
-  silhouette: number | null;
-  /** [N, ks]: K times the local Q_NX, and K times the local B_NX. */
+/** [points, ks]: K times the local Q_NX, and K times the local B_NX. */
+export interface Counts {
   kept: Numbers;
   balance: Numbers;
+}
+
+/** What the inspector shows of the points from `first` on: all of a small layout, one of a large. */
+export interface Detail extends Counts {
+  caption: string;
+  first: number;
+  /** The engine's own coordinates. */
+  coords: Float32Array;
+  tokenIds: Numbers | null;
   original: Side;
   layout: Side;
+}
+
+export interface Scored extends Counts {
+  caption: string;
+  labels: string[];
+  column: Column | null;
+  positions: Float32Array;
+  ks: number[];
+  curves: Record<Metric, number[]>;
+  /** If a sample was scored: its points, to which the counts belong, and the 95% margins at each K. */
+  rows: Numbers | null;
+  margins: Record<Metric, number>[] | null;
+  silhouette: number | null;
+  detail: Detail | null;
+  /** Coarse, then fine. Without a column, the coarse ones colour the points. */
+  regions: { point: number; name: string }[][];
+  regionCodes: Numbers | null;
+  sentences: string[] | null;
   /** Pages that a word can be opened on: path to title. */
   elsewhere: Record<string, string>;
 }
@@ -76,14 +95,18 @@ export const metricColour = (palette: Palette, metric: Metric) =>
 
 export const entries = <K extends string, V>(record: Record<K, V>) => Object.entries(record) as [K, V][];
 
-export function local(data: Scored, counts: Numbers, point: number, step: number): number {
-  return counts[point * data.ks.length + step] / data.ks[step];
+/** The detail, if it is of this layout and covers the point. */
+export function detailOf({ detail, caption }: Scored, point: number): Detail | undefined {
+  const covers =
+    detail?.caption === caption && point >= detail.first && point < detail.first + detail.coords.length / 3;
+  return covers ? detail : undefined;
 }
 
-export function probe(data: Scored, point: number, k: number): Record<Kind, Neighbour[]> {
+export function probe(detail: Detail, point: number, k: number): Record<Kind, Neighbour[]> {
   const found: Record<Kind, Neighbour[]> = { true: [], false: [], missing: [] };
-  const { original, layout } = data;
-  for (let rank = 1, at = point * data.ks[data.ks.length - 1]; rank <= k; rank++, at++) {
+  const { original, layout } = detail;
+  const width = (3 * original.indices.length) / detail.coords.length;
+  for (let rank = 1, at = (point - detail.first) * width; rank <= k; rank++, at++) {
     const [inLayout, inOriginal] = [original.other_ranks[at], layout.other_ranks[at]];
     const real = { index: original.indices[at], cosine: original.cosines[at], rank, layoutRank: inLayout };
     const seen = {

@@ -8,11 +8,12 @@ import { downloadCsv } from "../../host/download";
 import type { Host } from "../../host/host";
 import { css } from "../../host/palette";
 import {
+  type Counts,
   classColours,
+  detailOf,
   entries,
   KINDS,
   type Kind,
-  local,
   METRICS,
   type Metric,
   metricColour,
@@ -64,34 +65,46 @@ export class Inspector {
   private word(data: Scored, point: number, step: number): Child[] {
     const { palette } = this.host;
     const [label, k] = [data.labels[point], data.ks[step]];
-    const found = probe(data, point, k);
-    const vector = (from: Float32Array) =>
-      Array.from(from.subarray(3 * point, 3 * point + 3), (value) => fixed(value, 2)).join(" ");
+    const detail = detailOf(data, point);
+    if (!detail) {
+      const status = this.host.live
+        ? "Finding its neighbours…"
+        : "A saved view this large has no neighbour lists.";
+      return [el("h2", { className: "mono" }, label), el("p", { className: "muted" }, status)];
+    }
+    const [found, slot] = [probe(detail, point, k), point - detail.first];
+    const vector = (from: Float32Array, row: number) =>
+      Array.from(from.subarray(3 * row, 3 * row + 3), (value) => fixed(value, 2)).join(" ");
     const fact = (name: Child, value: string, title = "") => [
       el("dt", { title }, name),
       el("dd", { className: "mono" }, value),
     ];
-    const badges = data.columns.slice(0, 3).map((column) => {
+    const badges = (data.column ? [data.column] : []).map((column) => {
       const { values, codes } = column;
       const colours = classColours(column, palette);
       const code = codes[point];
       return key(marker(css(colours[code % colours.length]), code), values[code]);
     });
-    const id = data.tokenIds && el("span", { className: "mono muted" }, `token ${data.tokenIds[point]}`);
+    const id = detail.tokenIds && el("span", { className: "mono muted" }, `token ${detail.tokenIds[slot]}`);
     const csv = button("CSV", () => this.save(label, k, data, found), "Save these neighbours");
     const links = entries(this.host.live ? data.elsewhere : {}).map(([page, title]) =>
-      button(`${title} →`, () => this.host.open(page, { word: label.replace(/^␣/, "") })),
+      button(`${title} →`, () => this.host.open(page, { word: label.replace(/^␣| \d+$/g, "") })),
     );
     return [
       el("header", {}, el("h2", { className: "mono" }, label), csv),
       el("p", { className: "badges" }, ...badges, id),
+      data.sentences && el("p", {}, el("i", {}, data.sentences[point])),
       el(
         "dl",
         {},
         ...fact("Kept", `${found.true.length} of ${k}`),
-        ...fact(named("Local B_NX"), fixed(local(data, data.balance, point, step), 2, true)),
-        ...fact("In the scene", vector(data.positions), "On the axes drawn: centred, scaled and turned"),
-        ...fact("From the engine", vector(data.coords)),
+        ...fact(named("Local B_NX"), fixed(detail.balance[slot * data.ks.length + step] / k, 2, true)),
+        ...fact(
+          "In the scene",
+          vector(data.positions, point),
+          "On the axes drawn: centred, scaled and turned",
+        ),
+        ...fact("From the engine", vector(detail.coords, slot)),
       ),
       ...entries(found).map(([kind, neighbours]) => this.table(kind, neighbours, data.labels)),
       el("p", { className: "badges" }, ...links),
@@ -119,28 +132,33 @@ export class Inspector {
 
   private scores(data: Scored, point: number, step: number): HTMLElement {
     const { palette } = this.host;
-    const own: Partial<Record<Metric, ArrayLike<number>>> = { q_nx: data.kept, b_nx: data.balance };
+    const detail = detailOf(data, point);
+    const own: Partial<Record<Metric, Counts["kept"]>> = { q_nx: detail?.kept, b_nx: detail?.balance };
+    const start = (point - (detail?.first ?? 0)) * data.ks.length;
     const chart = (metric: Metric) => {
-      const counts = point >= 0 && own[metric];
+      const counts = own[metric];
       const lines = [
         { values: data.curves[metric], colour: metricColour(palette, metric), dash: "", width: 1.8 },
       ];
-      const mine = counts ? data.ks.map((_, at) => local(data, counts, point, at)) : [];
+      const mine = counts ? data.ks.map((k, at) => counts[start + at] / k) : [];
       if (counts) lines.push({ values: mine, colour: palette.ink, dash: "2 2", width: 1 });
       const all = [...data.curves[metric], ...mine];
       const reach = Math.max(0.1, ...all.map(Math.abs));
       const range = metric === "b_nx" ? [-reach, reach] : [metric === "q_nx" ? 0 : Math.min(0.5, ...all), 1];
       const value = fixed(data.curves[metric][step], 3, metric === "b_nx");
+      const margin = data.margins && point < 0 && ` ± ${fixed(data.margins[step][metric], 3)}`;
       const tick = (at: number) => el("span", {}, fixed(at, 1));
       return el(
         "figure",
         { title: METRICS[metric].meaning },
-        el("figcaption", {}, named(METRICS[metric].title), el("output", {}, value)),
+        el("figcaption", {}, named(METRICS[metric].title), el("output", {}, value, margin)),
         el("div", { className: "ticks" }, tick(range[1]), tick(range[0])),
         el("div", {}, curves(lines, range, step / (data.ks.length - 1 || 1))),
       );
     };
-    const title = `Whole layout at K = ${data.ks[step]}`;
+    const sample =
+      data.rows && `${data.rows.length.toLocaleString("en")} of ${data.labels.length.toLocaleString("en")}`;
+    const title = `${sample ?? "Whole layout"} at K = ${data.ks[step]}`;
     const silhouette = data.silhouette === null ? "" : ` Silhouette ${fixed(data.silhouette, 3)}.`;
     const dotted = point < 0 ? "" : "; dotted: this word";
     return el(
@@ -148,7 +166,7 @@ export class Inspector {
       { className: point < 0 ? "scores" : "scores small" },
       el("h3", {}, title),
       ...entries(METRICS).map(([metric]) => chart(metric)),
-      el("p", { className: "muted" }, `K from 1 to ${data.ks.at(-1)}${dotted}.${silhouette}`),
+      el("p", { className: "muted" }, `K from ${data.ks[0]} to ${data.ks.at(-1)}${dotted}.${silhouette}`),
     );
   }
 

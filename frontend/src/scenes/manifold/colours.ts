@@ -11,9 +11,8 @@ export type Layer = keyof typeof LAYERS;
 
 export interface Look {
   layer: Layer;
-  /** Indices into `data.ks` and `data.columns`. */
+  /** An index into `data.ks`. */
   step: number;
-  column: number;
   point: number;
   probing?: Record<Kind, Neighbour[]>;
 }
@@ -24,7 +23,7 @@ const MOST_KEYS = 10;
 export function paint(cloud: PointCloud, data: Scored, look: Look, palette: Palette): void {
   const count = data.labels.length;
   const size = Math.max(2.2, Math.min(10.5, 62 / count ** 0.3));
-  const codes = data.columns[look.column]?.codes;
+  const codes = data.column?.codes;
   const fade = (colour: Rgb) => (look.probing ? mix(colour, rgb(palette.background), 0.66) : colour);
   const [colours, shade] = layerColours(data, look, palette);
   const faded = colours.map(fade);
@@ -36,6 +35,9 @@ export function paint(cloud: PointCloud, data: Scored, look: Look, palette: Pale
     cloud.shapes[i] = codes ? codes[i] % 4 : 0;
   }
   cloud.sizes.fill(look.probing ? 0.8 * size : size);
+  for (const star of stars(data)) cloud.sizes[star] = 17;
+  if (look.layer !== "category")
+    for (let i = 0; data.rows && i < data.rows.length; i++) cloud.sizes[data.rows[i]] = 5;
   for (const [kind, neighbours] of look.probing ? entries(look.probing) : []) {
     for (const { index } of neighbours) {
       cloud.tints.set(
@@ -54,18 +56,33 @@ export function paint(cloud: PointCloud, data: Scored, look: Look, palette: Pale
 function layerColours(data: Scored, look: Look, palette: Palette): [Rgb[], (point: number) => number] {
   const [k, width] = [data.ks[look.step], data.ks.length];
   const counts = Array.from({ length: 2 * k + 1 }, (_, i) => (i - k) / k);
-  const shade = (values: ArrayLike<number>) => (point: number) => values[point * width + look.step] + k;
-  if (look.layer === "thermal")
-    return [counts.map(ramp(palette.diverging, THERMAL_STOPS)), shade(data.balance)];
-  if (look.layer === "kept") return [counts.map(ramp(palette.sequential)), shade(data.kept)];
-  const column = data.columns.at(look.column);
-  const colours = classColours(column, palette);
-  return [colours, (point) => (column ? column.codes[point] % colours.length : 0)];
+  if (look.layer === "category") {
+    const [colours, codes] = [classColours(data.column, palette), data.column?.codes ?? data.regionCodes];
+    return [colours, (point) => (codes ? codes[point] % colours.length : 0)];
+  }
+  const thermal = look.layer === "thermal";
+  const values = thermal ? data.balance : data.kept;
+  const shades = new Uint8Array(data.labels.length).fill(counts.length); // outside the sample
+  for (let slot = 0; slot * width < values.length; slot++) {
+    shades[data.rows ? data.rows[slot] : slot] = values[slot * width + look.step] + k;
+  }
+  const scale = thermal ? ramp(palette.diverging, THERMAL_STOPS) : ramp(palette.sequential);
+  return [[...counts.map(scale), rgb(palette.line)], (point) => shades[point]];
+}
+
+/** The points being followed, where the others stand back. */
+export function stars({ column, labels }: Scored): number[] {
+  return column && column.rest >= 0 ? [...labels.keys()].filter((i) => column.codes[i] !== column.rest) : [];
 }
 
 export function legend(data: Scored, look: Look, palette: Palette): Child[] {
   const probing = entries(KINDS).map(([kind, { title, dash }]) => key(stroke(palette[kind], dash), title));
-  return [...layerLegend(data, look, palette), look.probing && el("div", { className: "kinds" }, ...probing)];
+  const unscored = data.rows && look.layer !== "category" && key(marker(palette.line), "not in the sample");
+  return [
+    ...layerLegend(data, look, palette),
+    unscored,
+    look.probing && el("div", { className: "kinds" }, ...probing),
+  ];
 }
 
 function layerLegend(data: Scored, look: Look, palette: Palette): Child[] {
@@ -79,8 +96,9 @@ function layerLegend(data: Scored, look: Look, palette: Palette): Child[] {
     bar.firstElementChild?.append("Thermal camera — local contribution to ", named("B_NX"), `(${k})`);
     return [bar];
   }
-  const values = data.columns[look.column]?.values ?? [];
-  const colours = classColours(data.columns[look.column], palette);
+  if (data.regionCodes) return ["Colours mark regions. Come closer to read the words."];
+  const values = data.column?.values ?? [];
+  const colours = classColours(data.column, palette);
   const keys = values.slice(0, MOST_KEYS).map((value, i) => key(marker(css(colours[i]), i), value));
   return [...keys, values.length > MOST_KEYS && `and ${values.length - MOST_KEYS} more`];
 }

@@ -1,5 +1,6 @@
 // Manifold: the words as a cloud to orbit and fly through.
 import { segmented, toggle } from "../../controls/inputs";
+import { Scrubber } from "../../controls/scrubber";
 import { Search } from "../../controls/search";
 import { el, fill } from "../../host/dom";
 import type { Host, Scene } from "../../host/host";
@@ -8,11 +9,12 @@ import { PointCloud } from "../../stage/points";
 import { ScreenPoints } from "../../stage/screen";
 import { Stage } from "../../stage/stage";
 import { Tween } from "../../stage/tween";
-import { probe, type Scored } from "../inspector/data";
+import { detailOf, probe, type Scored } from "../inspector/data";
 import inspectorCss from "../inspector/inspector.css";
 import { KScrubber } from "../inspector/k";
 import { Inspector } from "../inspector/panel";
-import { LAYERS, type Layer, type Look, legend, paint } from "./colours";
+import { parcel } from "../parcel";
+import { LAYERS, type Layer, type Look, legend, paint, stars } from "./colours";
 import { Furniture } from "./furniture";
 import manifoldCss from "./manifold.css";
 import { Minimap } from "./minimap";
@@ -20,14 +22,24 @@ import { Overlay, RETICLE } from "./overlay";
 import { HOME, Settings } from "./settings";
 
 export const css = inspectorCss + manifoldCss;
-export const create = (host: Host): Scene<Scored> => new Manifold(host);
+export const create = (host: Host): Scene<Frames> => new Manifold(host);
+
+/** One layout, or those of a model's layers so far. */
+interface Frames {
+  frames: Scored[];
+  layers?: number;
+}
 
 const CLICK_RADIUS = 14; // pixels
 const MORPH_SECONDS = 1.3;
 
-class Manifold implements Scene<Scored> {
+class Manifold implements Scene<Frames> {
   private data!: Scored;
-  private readonly look: Look = { layer: "category", step: 0, column: 0, point: -1 };
+  private readonly look: Look = { layer: "category", step: 0, point: -1 };
+  private frames: Scored[] = [];
+  private stars: number[] = [];
+  private depth?: Scrubber;
+  private timer = 0;
   private hovered = -1;
   private probing: boolean;
   private readonly positions = new Tween();
@@ -77,12 +89,35 @@ class Manifold implements Scene<Scored> {
     this.listen();
   }
 
-  update(data: Scored): void {
+  update({ frames, layers }: Frames): void {
+    this.frames = frames;
+    if (layers) this.depth ??= this.layerScrubber();
+    const wanted = this.depth?.playing ? this.depth.value : this.host.number("depth", 0);
+    this.depth?.set(wanted, frames.length - 1);
+    this.show(frames[this.depth?.value ?? 0], MORPH_SECONDS);
+  }
+
+  private layerScrubber(): Scrubber {
+    const scrubber = new Scrubber(this.host, {
+      label: "Layer",
+      min: 0,
+      max: 0,
+      value: 0,
+      playRate: 1,
+      onInput: (layer) => this.show(this.frames[layer], 0.9),
+      onRelease: (layer) => this.host.remember({ depth: layer || null }),
+    });
+    scrubber.element.classList.add("layers");
+    this.legend.before(scrubber.element);
+    return scrubber;
+  }
+
+  private show(data: Scored, seconds: number): void {
     const before: Scored | undefined = this.data;
     this.data = data;
     const { target } = this.positions;
     if (target.length !== data.positions.length || target.some((value, i) => value !== data.positions[i])) {
-      this.positions.to(data.positions, MORPH_SECONDS, this.departures(before));
+      this.positions.to(data.positions, seconds, this.departures(before));
       this.cloud.setPositions(this.positions.values);
     }
     const word = before ? before.labels[this.look.point] : this.host.view.word;
@@ -90,7 +125,18 @@ class Manifold implements Scene<Scored> {
     this.hovered = -1;
     this.search.setLabels(data.labels);
     this.k.offer(data.ks);
+    this.stars = stars(data);
+    this.fetchDetail();
     this.refresh();
+  }
+
+  /** A large layout's neighbour lists come one word at a time. In flight, only once the reticle rests. */
+  private fetchDetail(): void {
+    const { data, host, look } = this;
+    clearTimeout(this.timer);
+    if (!data.detail || data.detail.coords.length < data.positions.length) data.detail = parcel.latest;
+    if (look.point < 0 || detailOf(data, look.point)) return;
+    this.timer = setTimeout(() => host.send({ probe: look.point }), this.flight.on ? 250 : 0);
   }
 
   /** Each word starts from where it is now. A newcomer starts at its own place. */
@@ -107,6 +153,12 @@ class Manifold implements Scene<Scored> {
 
   private listen(): void {
     const { stage, flight } = this;
+    const delivered = () => {
+      if (!this.data) return;
+      this.data.detail = detailOf(this.data, this.look.point) ?? parcel.latest;
+      this.refresh();
+    };
+    parcel.addEventListener("arrived", delivered, { signal: this.host.signal });
     stage.onStep = (seconds) => this.step(seconds);
     stage.onOverlay = (seconds) => this.draw(seconds);
     stage.gestures.onClick = (x, y) =>
@@ -140,12 +192,13 @@ class Manifold implements Scene<Scored> {
     if (point === this.look.point) return;
     this.look.point = point;
     this.host.remember({ word: this.data.labels[point] ?? null });
+    this.fetchDetail();
     this.refresh();
   }
 
   private visit(point: number): void {
     const [x, y, z] = this.positions.target.subarray(3 * point);
-    const close = Math.min(26, 200 / Math.cbrt(this.data.labels.length));
+    const close = Math.min(26, 160 / Math.cbrt(this.data.labels.length));
     this.select(point);
     this.stage.glide({ x, y, z, distance: Math.min(this.stage.rig.pose.distance, close) });
     this.stage.canvas.focus({ preventScroll: true });
@@ -154,7 +207,8 @@ class Manifold implements Scene<Scored> {
   private refresh(): void {
     const { data, look, settings, cloud } = this;
     look.step = this.k.step;
-    look.probing = this.probing && look.point >= 0 ? probe(data, look.point, data.ks[look.step]) : undefined;
+    const detail = this.probing && detailOf(data, look.point);
+    look.probing = detail ? probe(detail, look.point, data.ks[look.step]) : undefined;
     paint(cloud, data, look, this.host.palette);
     const count = this.filter();
     cloud.repaint();
@@ -200,7 +254,9 @@ class Manifold implements Scene<Scored> {
     if (this.flight.on) this.aim();
     overlay.links(look);
     const featured = overlay.featured(this.data.labels, look, this.hovered);
-    const strength = settings.has("labels") ? (look.probing ? 0.5 : 1) : 0;
+    overlay.starred(this.data.labels, this.stars, this.cloud.tints, featured);
+    const standBack = look.probing || this.stars.length ? 0.5 : 1;
+    const strength = settings.has("labels") ? standBack * overlay.regions(this.data.regions) : 0;
     const fading = overlay.words(this.data.labels, featured, strength, seconds);
     this.furniture.labelAxes();
     if (settings.has("map")) this.minimap.draw(this.positions.values, this.cloud);

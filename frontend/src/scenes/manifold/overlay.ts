@@ -1,10 +1,10 @@
 // What is drawn over the points: trails, lines to neighbours, rings, the reticle and the words.
 import { clamp } from "../../host/dom";
-import { MONO } from "../../host/palette";
+import { css, MONO, SERIF } from "../../host/palette";
 import type { ScreenPoints } from "../../stage/screen";
 import type { Stage } from "../../stage/stage";
 import type { Tween } from "../../stage/tween";
-import { entries, KINDS } from "../inspector/data";
+import { entries, KINDS, type Scored } from "../inspector/data";
 import type { Look } from "./colours";
 
 export const RETICLE = 25; // pixels
@@ -91,13 +91,46 @@ export class Overlay {
     return done;
   }
 
+  /** Words that always have a label, in their point's colour. */
+  starred(labels: string[], stars: number[], tints: Float32Array, done: Set<number>): void {
+    for (const star of stars.filter((index) => !done.has(index))) {
+      const [x, y] = this.screen.at(star);
+      const style = { colour: css(at(tints, star)), font: `600 13px ${MONO}`, gap: 10, leader: true };
+      this.stage.labels.place(labels[star], x, y, style);
+      done.add(star);
+    }
+  }
+
+  /** Coarse names from afar and fine ones closer in. Returns how far words have taken over, from 0 to 1. */
+  regions([coarse, fine]: Scored["regions"]): number {
+    const { rig, labels, host } = this.stage;
+    const far = rig.halfHeight; // 15 when the page opens
+    const near = (from: number, to: number) => clamp((from - far) / (from - to), 0, 1);
+    const levels = [
+      { regions: coarse, alpha: 1 - near(11, 8.5), font: `italic 600 21px ${SERIF}` },
+      { regions: fine, alpha: near(20, 10) * (1 - near(4.5, 3)), font: `italic 500 16px ${SERIF}` },
+    ];
+    for (const { regions, alpha, font } of levels.filter((level) => level.alpha > 0.05)) {
+      for (const { point, name } of regions.toSorted(
+        (a, b) => this.screen.at(a.point)[2] - this.screen.at(b.point)[2],
+      )) {
+        const [x, y] = this.screen.at(point);
+        labels.place(name, x, y, { colour: host.palette.ink, font, alpha: Math.sqrt(alpha), gap: 0 });
+      }
+    }
+    return coarse.length ? near(9, 5) : 1;
+  }
+
   /** As many other words as fit, nearest first, fading with distance. True while some are fading in. */
   words(labels: string[], skip: Set<number>, strength: number, seconds: number): boolean {
     const { width, height, rig, host } = this.stage;
-    const cost = (index: number, depth: number) => depth - (this.shown.has(index) ? 4 : 0);
+    const { distance } = rig.pose;
+    const fromFocus = labels.length > 2000; // in a crowd, label what is looked at, not what is in the way
+    const cost = (index: number, depth: number) =>
+      (fromFocus ? Math.abs(depth - distance) : depth) - (this.shown.has(index) ? 0.1 * distance : 0);
     const shown = new Map<number, number>();
     let nearest: number | undefined;
-    for (const index of this.screen.leaders(width, height, cost)) {
+    for (const index of strength ? this.screen.leaders(width, height, cost) : []) {
       if (shown.size >= (strength * width * height) / AREA_A_LABEL) break;
       const [x, y, depth] = this.screen.at(index);
       nearest ??= depth;
