@@ -1,0 +1,1 @@
+"""The Word2Vec page's controls, view and downloads."""
