@@ -1,6 +1,7 @@
 """A model's tokens: which words it holds whole, and how each token is shown."""
 
-from collections.abc import Sequence
+import re
+from collections.abc import Iterable, Sequence
 from functools import cached_property
 
 from tokenizers import Tokenizer
@@ -19,6 +20,7 @@ _PRINTABLE = [*range(33, 127), *range(161, 173), *range(174, 256)]
 _BYTES = {chr(byte): byte for byte in _PRINTABLE} | {
     chr(256 + place): byte for place, byte in enumerate(sorted(set(range(256)) - set(_PRINTABLE)))
 }
+_FALLBACK = re.compile(r"<0x([0-9A-F]{2})>")  # how SentencePiece writes a byte
 
 _loaded: "Memo[Vocabulary]" = Memo(4)
 
@@ -29,8 +31,9 @@ class Vocabulary:
         tokenizer.no_truncation()
         self.tokenizer = tokenizer
         self.special = {id for id, added in tokenizer.get_added_tokens_decoder().items() if added.special}
-        if unknown := getattr(tokenizer.model, "unk_token", None):
-            self.special.add(tokenizer.token_to_id(unknown))
+        unknown = getattr(tokenizer.model, "unk_token", None)
+        if unknown and (unknown_id := tokenizer.token_to_id(unknown)) is not None:
+            self.special.add(unknown_id)
 
     @cached_property
     def ids(self) -> list[int]:
@@ -49,16 +52,38 @@ class Vocabulary:
             ids[0] if len(ids) == 1 and ids[0] not in self.special else None for ids in self.pieces(words)
         ]
 
+    def encode(self, text: str, *, special: bool = True) -> list[int]:
+        """With `special`, a model that expects a start token gets exactly one."""
+        bare = self.tokenizer.encode(text, add_special_tokens=False).ids
+        ids = self.tokenizer.encode(text).ids if special else bare
+        return bare if ids[1:] == bare and ids[:1] == bare[:1] else ids
+
+    def continuation(self, text: str, more: str) -> list[int]:
+        """The tokens of `more` after those of `text`. Alone, some tokenizers would put a space before it."""
+        start, whole = (self.encode(part, special=False) for part in (text, text + more))
+        return whole[len(start) :] if whole[: len(start)] == start else self.encode(more, special=False)
+
     def text(self, id: int) -> str:
         """The token as text, with its leading space. Bytes that are only part of a character are escaped."""
-        piece = self.tokenizer.id_to_token(id)
+        piece = self.tokenizer.id_to_token(id) or ""
         if self._byte_level and all(char in _BYTES for char in piece):
             return bytes(_BYTES[char] for char in piece).decode(errors="backslashreplace")
+        if byte := _FALLBACK.fullmatch(piece):
+            return bytes.fromhex(byte[1]).decode(errors="backslashreplace")
         return piece.replace("▁", " ")
 
     def label(self, id: int) -> str:
         """The token for display, with spaces, newlines and control characters made visible."""
         return visible(self.text(id))
+
+    def labels(self, ids: Iterable[int]) -> dict[int, str]:
+        return {id: self.label(id) for id in sorted(set(map(int, ids)))}
+
+    def decode(self, ids: Iterable[int]) -> str:
+        """Tokens as running text, with the leading space that some decoders strip from a text's start."""
+        lead = self.tokenizer.encode(_LEAD, add_special_tokens=False).ids
+        start = self.tokenizer.decode(lead)
+        return self.tokenizer.decode([*lead, *map(int, ids)], skip_special_tokens=False).removeprefix(start)
 
     @cached_property
     def _byte_level(self) -> bool:

@@ -1,0 +1,172 @@
+"""The vector field: where each token on a grid over the vocabulary's map would lead next."""
+
+from collections.abc import Callable, Iterator
+from dataclasses import dataclass
+from functools import cache, partial
+from pathlib import Path
+
+import numpy as np
+
+from ensy_core.base.arrays import Floats, Ints
+from ensy_core.base.memo import Memo
+from ensy_core.base.progress import Progress, silent
+from ensy_core.generation.atlas import token_map
+from ensy_core.generation.forecast import HOTTEST, Forecast, Spectrum
+from ensy_core.generation.passage import Passage, check_range, read_passage
+from ensy_core.generation.reading import Reading
+from ensy_core.models.hub import locate
+
+GRID, MOST_GRID, TOP, MOST_TOP = 24, 64, 8, 256
+_ATTRACTORS = 8
+
+_spectra: Memo[Spectrum] = Memo(2)  # 5 MB each at the default grid
+_forecasts: Memo[Forecast] = Memo(256)  # 40 KB each
+
+
+@dataclass(frozen=True)
+class Grid(Passage):
+    grid: int  # n, of n x n
+    projection: str
+    layers: int  # the model's last layer
+    vertices: Floats  # [G, 2]: those with a token near them, on a map that runs from 0 to 1
+    source_ids: Ints  # [G]
+
+    def checked_layers(self, from_layer: int, to_layer: int | None) -> tuple[int, int]:
+        to_layer = self.layers if to_layer is None else to_layer
+        check_range("from_layer", from_layer, 0, self.layers)
+        check_range("to_layer", to_layer, 1, self.layers)
+        return from_layer, to_layer
+
+
+@dataclass(frozen=True)
+class Field(Grid):
+    temperature: float
+    start_ids: Ints  # [G]: the likeliest token at the from-layer, which at layer 0 is the source
+    target_ids: Ints  # [G, k], likeliest first
+    probabilities: Floats  # [G, k], of the whole vocabulary
+    other: Floats  # [G]: what the k leave over
+    attractors: dict[int, int]  # token id -> how many sources it is the likeliest target of
+
+
+@dataclass(frozen=True)
+class Frame:
+    step: int  # tokens of the response read so far
+    layer: int
+    forecast: Forecast
+    attractors: list[tuple[int, int]]
+
+
+@dataclass(frozen=True)
+class FieldFrames(Grid):
+    """The field at every temperature, for the page."""
+
+    frames: list[Frame]
+    along: Forecast | None  # [R + 1, 1]: the normalisers for the response's own probabilities
+    response_gaps: Floats  # [R]
+
+
+def vector_field(
+    model: str | Path,
+    prompt: str = "",
+    grid: int = GRID,
+    temperature: float = 1.0,
+    *,
+    top: int = TOP,
+    projection: str = "pca",
+    from_layer: int = 0,
+    to_layer: int | None = None,
+    chat: bool = False,
+    response: str = "",
+    step: int | None = None,
+    progress: Progress = silent,
+) -> Field:
+    """For each token on the grid, the `top` likeliest tokens to follow prompt, response and that token.
+
+    Of the response, the first `step` tokens are read, or all. An inner layer is read through the logit lens.
+    Asking again at another temperature runs no model.
+    """
+    check_range("temperature", temperature, 0.0, HOTTEST)
+    check_range("top", top, 1, MOST_TOP)
+    reading, layout = lay_grid(model, prompt, response, chat, grid, projection, progress)
+    from_layer, to_layer = layout.checked_layers(from_layer, to_layer)
+    step, inner = layout.checked_step(step), {from_layer, to_layer} - {0}
+    states = cache(lambda: reading.trying(layout.source_ids, step, inner))
+
+    def spectrum(layer: int) -> Spectrum:
+        key = (reading.key(step), grid, projection, layer, top)
+        return _spectra.get(key, lambda: reading.spectrum(states(), top, layer))
+
+    start_ids = spectrum(from_layer).ids[:, 0].copy() if from_layer else layout.source_ids
+    ends = spectrum(to_layer)
+    probabilities = ends.probabilities(temperature)
+    return Field(
+        **layout.naming(reading.repo, start_ids, ends.ids),
+        temperature=temperature,
+        start_ids=start_ids,
+        target_ids=ends.ids.copy(),
+        probabilities=probabilities,
+        other=np.maximum(1 - probabilities.sum(axis=1), 0),
+        attractors=dict(_attractors(ends.ids)),
+    )
+
+
+def field_frames(
+    reading: Reading, layout: Grid, from_layer: int, to_layer: int | None, sweep: int | None
+) -> Iterator[Callable[[], FieldFrames]]:
+    """The two layers and the last at each step of the response, and every layer at step `sweep`.
+
+    Yields after each frame; calling a stage gives the frames so far. A layer past the last means the last.
+    """
+    last = layout.layers
+    chosen = list(dict.fromkeys(min(layer, last) for layer in (to_layer, from_layer, last) if layer))
+    steps = sorted(range(len(layout.response_ids) + 1), key=lambda step: step != sweep)
+    every = list(dict.fromkeys([*chosen, *range(last, 0, -1)]))
+    plan = {step: every if step == sweep else chosen for step in steps}
+    total = sum(map(len, plan.values()))
+    said = len(layout.response_ids) > 0
+    along = reading.along(1).forecast() if said else None
+    gaps = reading.response_gaps() if said else np.zeros(0, np.float32)
+    frames: list[Frame] = []
+
+    def so_far() -> FieldFrames:
+        named = layout.naming(reading.repo, *(frame.forecast.ids for frame in frames))
+        return FieldFrames(**named, frames=list(frames), along=along, response_gaps=gaps)
+
+    for step, layers in plan.items():
+        for frame in _frames_at(reading, layout, step, layers):
+            frames.append(frame)
+            yield so_far
+            reading.report("Adding layers and response steps", len(frames) / total)
+
+
+def lay_grid(
+    model: str | Path, prompt: str, response: str, chat: bool, n: int, projection: str, progress: Progress
+) -> tuple[Reading, Grid]:
+    check_range("grid", n, 2, MOST_GRID)
+    repo = locate(model)
+    passage = read_passage(repo, prompt, response, chat=chat, ahead=1)
+    vertices, sources = token_map(repo, projection, progress).grid(n)
+    reading = Reading(repo, passage, len(sources), 1, progress)
+    layers = reading.runner.anatomy.layers
+    named = passage.naming(repo, sources)
+    return reading, Grid(
+        **named, grid=n, projection=projection, layers=layers, vertices=vertices, source_ids=sources
+    )
+
+
+def _frames_at(reading: Reading, layout: Grid, step: int, layers: list[int]) -> Iterator[Frame]:
+    states = cache(lambda: reading.trying(layout.source_ids, step, layers))
+
+    def read(layer: int) -> Forecast:
+        return reading.spectrum(states(), TOP, layer).forecast()
+
+    for layer in layers:
+        forecast = _forecasts.get(
+            (reading.key(step), layout.grid, layout.projection, layer), partial(read, layer)
+        )
+        yield Frame(step, layer, forecast, _attractors(forecast.ids))
+
+
+def _attractors(target_ids: Ints) -> list[tuple[int, int]]:
+    ids, counts = np.unique(target_ids[:, 0], return_counts=True)
+    return [(int(ids[at]), int(counts[at])) for at in np.argsort(-counts, kind="stable")[:_ATTRACTORS]]

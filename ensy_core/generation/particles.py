@@ -1,0 +1,95 @@
+"""Particles that each draw their next token from the model, sharing the work wherever their pasts agree."""
+
+from collections.abc import Iterator
+
+import numpy as np
+import torch
+from torch import Tensor
+
+from ensy_core.base.arrays import Floats, Ints
+from ensy_core.generation.bands import ENDED
+from ensy_core.generation.forecast import softmax
+from ensy_core.generation.reading import Reading
+
+_STORE_BYTES = 200e6  # for keys and values
+_NARROW = 32  # distinct prefixes; up to here all particles advance together, whatever their number
+
+
+class Particles:
+    """All advance a step at a time. If their keys and values would not fit, they go on in waves."""
+
+    def __init__(self, reading: Reading, count: int, steps: int, temperature: float, seed: int) -> None:
+        self._reading, self._runner, self.temperature = reading, reading.runner, temperature
+        # Each particle has numbers of its own, so neither waves nor later particles change its path.
+        self._luck = np.random.default_rng(seed).random((count, steps))
+        self.tokens = np.full((count, steps), ENDED, np.int32)
+        self.chances = np.zeros((count, steps), np.float32)
+        self._wave = max(_NARROW, int(_STORE_BYTES / max(self._runner.node_bytes, 1) / steps))
+        reading.branches = (min(self._wave, count) + _NARROW) * steps
+        self.totals = np.zeros((steps, reading.logits.shape[1]), np.float32)  # of the living's distributions
+        self._moves = 0
+
+    def run(self) -> Iterator[tuple[int, int]]:
+        """Yields how many particles have come how many steps: each step of the first wave, then each wave."""
+        count, steps = self.tokens.shape
+        everyone = np.arange(count)
+        nodes = np.full(count, len(self._reading.passage.prompt_ids) - 1)
+        self._draw(iter([self._reading.logits[:1]]), everyone, np.zeros(count, int), 0)
+        yield count, 1
+        step = 1
+        while (
+            step < steps
+            and len(np.unique(self._prefixes(nodes, self._living(everyone, step), step))) <= _NARROW
+        ):
+            self._advance(nodes, everyone, step)
+            step += 1
+            yield count, step
+        if step == steps:
+            return
+        shared = self._reading.tree.size
+        for wave in np.array_split(everyone, -(-count // self._wave)):
+            for later in range(step, steps):
+                self._advance(nodes, wave, later)
+                if wave[0] == 0 or later == steps - 1:
+                    yield int(wave[-1]) + 1, later + 1
+            self._reading.tree.prune(shared)
+
+    def _living(self, particles: Ints, step: int) -> Ints:
+        return particles[~np.isin(self.tokens[particles, step - 1], [ENDED, *self._runner.anatomy.end_ids])]
+
+    def _prefixes(self, nodes: Ints, particles: Ints, step: int) -> Ints:
+        """One number for each distinct pair of a node and the token drawn there."""
+        return nodes[particles] * (self.totals.shape[1] + 1) + self.tokens[particles, step - 1]
+
+    def _advance(self, nodes: Ints, particles: Ints, step: int) -> None:
+        """Move the living ones' entries of `nodes` on, and let them draw."""
+        self._moves += len(particles)
+        self._reading.report("Sampling", min(1, self._moves / self.tokens.size))
+        if len(living := self._living(particles, step)):
+            _, first, which = np.unique(self._prefixes(nodes, living, step), True, True)
+            grown, states = self._reading.tree.grow(
+                nodes[living[first]], self.tokens[living[first], step - 1]
+            )
+            nodes[living] = grown[which]
+            self._draw(self._runner.logits(states[self._runner.anatomy.layers]), living, which, step)
+
+    def _draw(self, blocks: Iterator[Tensor], particles: Ints, rows: Ints, step: int) -> None:
+        """Each particle draws from its row of the logits, by inverting the cumulative distribution."""
+        crowds = np.bincount(rows)
+        groups = iter(np.split(particles[np.argsort(rows, kind="stable")], np.cumsum(crowds)[:-1]))
+        done = 0
+        for logits in (part for block in blocks for part in block.split(16)):  # to stay in the cache
+            chances = softmax(logits, self.temperature, self._runner.spare).cpu()
+            weights = torch.from_numpy(crowds[done : done + len(chances)]).float()
+            self.totals[step] += (weights @ chances).numpy()
+            done += len(chances)
+            for row, ladder in zip(chances.numpy(), chances.cumsum(dim=1).numpy(), strict=True):
+                group = next(groups)
+                self.tokens[group, step] = drawn = _rungs(ladder, self._luck[group, step])
+                self.chances[group, step] = row[drawn]
+
+
+def _rungs(ladder: Floats, luck: Floats) -> Ints:
+    """A token of probability 0 is never drawn: the height lies strictly below the ladder's top."""
+    heights = np.minimum((luck * ladder[-1]).astype(np.float32), np.nextafter(ladder[-1], np.float32(0)))
+    return np.searchsorted(ladder, heights, side="right")

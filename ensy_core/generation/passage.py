@@ -1,0 +1,115 @@
+"""A prompt and a response as the model reads them."""
+
+from dataclasses import dataclass
+from typing import Any
+
+import numpy as np
+
+from ensy_core.base.arrays import Ints
+from ensy_core.base.errors import EnsyError
+from ensy_core.models.architecture import architecture
+from ensy_core.models.chat import as_chat
+from ensy_core.models.hub import Repo
+from ensy_core.models.menu import title_of
+from ensy_core.models.vocabulary import load_vocabulary
+
+MOST_CHARACTERS = 100_000
+MOST_TOKENS = 8192
+MOST_RESPONSE = 128  # tokens
+
+_TRAILING_SPACE = (
+    "The prompt ends in a space. A word's token begins with its own space, so the model now expects "
+    "something unusual, such as a digit."
+)
+_JOINED = "The response does not begin with a space, so it continues the prompt's last word."
+
+
+@dataclass(frozen=True)
+class Passage:
+    model: str  # as a request names it
+    text: str  # the prompt, with the chat template or the start token that stands in for an empty one
+    prompt_ids: Ints  # [L]
+    response_ids: Ints  # [R]
+    labels: dict[int, str]  # of every token id in the result
+    notes: list[str]
+
+    @property
+    def title(self) -> str:
+        return title_of(self.model)
+
+    def context(self, step: int | None = None) -> Ints:
+        """The prompt and the response's first `step` tokens, or all of them."""
+        return np.concatenate([self.prompt_ids, self.response_ids[:step]])
+
+    def checked_step(self, step: int | None) -> int:
+        """How many of the response's tokens are read: all, unless `step` says fewer."""
+        check_range("step", step or 0, 0, len(self.response_ids))
+        return len(self.response_ids) if step is None else step
+
+    def naming(self, repo: Repo, *ids: Ints) -> dict[str, Any]:
+        """These fields, to start a result that also holds the tokens `ids`."""
+        more = np.unique(np.concatenate([part.ravel() for part in ids]))
+        return vars(self) | {"labels": self.labels | load_vocabulary(repo).labels(more)}
+
+
+def read_passage(repo: Repo, prompt: str, response: str, *, chat: bool, ahead: int) -> Passage:
+    """Tokenise, and refuse before any weights are loaded. The view needs `ahead` more positions."""
+    if (kind := architecture(repo)) != "decoder-only":
+        raise EnsyError(
+            f"{repo.title} is an {kind} model: it does not continue a text token by token. "
+            "Choose a causal model, such as smollm2 or gpt2."
+        )
+    prompt, response = _tidy(prompt), _tidy(response)
+    config = repo.json("config.json")
+    config |= config.get("text_config", {})
+    vocabulary = load_vocabulary(repo)
+    text = as_chat(repo, prompt) if chat else prompt
+    ids = vocabulary.encode(text, special=not chat)
+    if not ids:
+        ids = [_start_token(repo, config)]
+        text = vocabulary.decode(ids)
+    answer = vocabulary.continuation(text, response)
+    _check_length(repo, config, len(ids), len(answer), ahead)
+    if max(ids + answer) >= config.get("vocab_size", np.inf):
+        raise EnsyError(f"The text holds a special token that {repo.title} has no embedding for. Remove it.")
+    notes = [_TRAILING_SPACE] if text.endswith(" ") else []
+    if text[-1:].isalpha() and response[:1].isalpha() and " " in text:
+        notes.append(_JOINED)
+    labels = vocabulary.labels(ids + answer)
+    return Passage(repo.name, text, np.array(ids, np.int32), np.array(answer, np.int32), labels, notes)
+
+
+def check_range(name: str, value: float, low: float, high: float) -> None:
+    """Bounds that are ints ask for a whole number."""
+    kinds = (int, np.integer) if isinstance(low, int) else (int, float, np.integer, np.floating)
+    if not (isinstance(value, kinds) and low <= value <= high):
+        kind = "a whole number" if isinstance(low, int) else "a number"
+        raise EnsyError(f"{name} must be {kind} from {low:,} to {high:,}; got {value!r}.")
+
+
+def _tidy(text: str) -> str:
+    if not isinstance(text, str) or len(text) > MOST_CHARACTERS:
+        raise EnsyError(f"A prompt or response must be text of at most {MOST_CHARACTERS:,} characters.")
+    return text.encode(errors="replace").decode()  # half of an emoji, as from a cut-off paste
+
+
+def _start_token(repo: Repo, config: dict[str, Any]) -> int:
+    for name in ("bos_token_id", "eos_token_id"):
+        if config.get(name) is not None:
+            return int(np.ravel(config[name])[0])
+    raise EnsyError(f"{repo.title} has no start token, so it cannot begin from nothing. Type a prompt.")
+
+
+def _check_length(repo: Repo, config: dict[str, Any], prompt: int, response: int, ahead: int) -> None:
+    if response > MOST_RESPONSE:
+        raise EnsyError(
+            f"The response has {response:,} tokens, and at most {MOST_RESPONSE} can be played. "
+            "Move its beginning into the prompt."
+        )
+    names = ("max_position_embeddings", "n_positions", "max_seq_len")
+    context = min(config.get(name) or MOST_TOKENS for name in names)
+    if (excess := prompt + response + ahead - min(context, MOST_TOKENS)) > 0:
+        raise EnsyError(
+            f"The prompt is too long for {repo.title}'s context of {context:,} tokens: it has {prompt:,}, "
+            f"and {response + ahead} more must follow it. Shorten it by {excess:,}."
+        )

@@ -1,0 +1,90 @@
+"""A model reading one passage. It is loaded and run only for what is not remembered from a moment ago."""
+
+from collections.abc import Collection, Hashable
+from functools import cached_property
+from typing import TYPE_CHECKING
+
+import numpy as np
+
+from ensy_core.base.arrays import Floats, Ints
+from ensy_core.base.memo import Memo
+from ensy_core.base.progress import Progress
+from ensy_core.generation.forecast import Spectrum, spectrum_of
+from ensy_core.generation.passage import Passage
+from ensy_core.models.hub import Repo
+from ensy_core.models.network import load_network
+
+if TYPE_CHECKING:
+    from torch import Tensor
+
+    from ensy_core.generation.runner import Runner
+    from ensy_core.generation.tree import PlainTree, States
+
+_recent: "Memo[Tensor]" = Memo(4)
+
+
+class Reading:
+    """Its tree's trunk is the passage, with room for `branches` more nodes up to `depth` deep."""
+
+    def __init__(self, repo: Repo, passage: Passage, branches: int, depth: int, progress: Progress) -> None:
+        self.repo, self.passage, self.progress = repo, passage, progress
+        self.branches, self._depth = branches, depth
+        self._overall: list[tuple[str, float]] = []
+
+    def report(self, stage: str, fraction: float) -> None:
+        """Say how far a job of many passes has come. From then on, single passes repeat this."""
+        self._overall[:] = [(stage, fraction)]
+        self.progress(stage, fraction)
+
+    @cached_property
+    def runner(self) -> "Runner":
+        model = load_network(self.repo, self.progress)  # first, since it imports PyTorch in the background
+        from ensy_core.generation.runner import runner_for
+
+        return runner_for(model, self.repo)
+
+    @cached_property
+    def tree(self) -> "PlainTree":
+        progress, overall = (
+            self.progress,
+            self._overall,
+        )  # a cycle through `self` would delay freeing the tree
+
+        def tick(stage: str, fraction: float) -> None:
+            progress(*(overall[0] if overall else (stage, fraction)))
+
+        return self.runner.tree(self.passage.context(), self.branches, self._depth, tick)
+
+    def key(self, step: int | None = None) -> Hashable:
+        """Names what the model has read after `step` tokens of the response."""
+        return self.repo, self.passage.context(step).tobytes()
+
+    def trying(self, tokens: Ints, steps: Ints | int, layers: Collection[int] = ()) -> "States":
+        """The states if each of `tokens` came next, after that many `steps` of the response."""
+        parents = np.broadcast_to(len(self.passage.prompt_ids) - 1 + steps, tokens.shape)
+        nodes, states = self.tree.grow(parents.ravel(), tokens.ravel(), layers)
+        self.tree.prune(nodes[0])
+        return states
+
+    def spectrum(self, states: "States", k: int, layer: int | None = None) -> Spectrum:
+        layer = layer or self.runner.anatomy.layers
+        return spectrum_of(self.runner.logits(states[layer], layer), k, self.runner.spare)
+
+    @cached_property
+    def logits(self) -> "Tensor":
+        """[R + 1, rows]: after the prompt, and after each token of the response."""
+
+        def run() -> "Tensor":
+            return self.runner.anatomy.logits(self.tree.trunk()[len(self.passage.prompt_ids) - 1 :])
+
+        return _recent.get((self.key(), len(self.passage.prompt_ids)), run)
+
+    def along(self, k: int) -> Spectrum:
+        """The k likeliest tokens at each of the R + 1 steps."""
+        return spectrum_of([self.logits.clone()], k, self.runner.spare)
+
+    def response_gaps(self) -> Floats:
+        """[R]: how far each of the response's logits is below the highest at its step."""
+        said = self.passage.response_ids
+        logits = self.logits[: len(said)].cpu().numpy()
+        return logits.max(axis=1) - logits[np.arange(len(said)), said]

@@ -1,0 +1,163 @@
+"""The thought sphere: a surface that reaches toward the tokens that the model may say next."""
+
+from dataclasses import dataclass
+from pathlib import Path
+
+import numpy as np
+
+from ensy_core.base.arrays import Floats, Ints
+from ensy_core.base.memo import Memo
+from ensy_core.base.progress import Progress, silent
+from ensy_core.generation.atlas import LayoutQuality, SphereLayout, sphere_layout
+from ensy_core.generation.forecast import HOTTEST, Forecast, softmax
+from ensy_core.generation.passage import Passage, check_range, read_passage
+from ensy_core.generation.reading import Reading
+from ensy_core.geometry import sphere_surface as surface
+from ensy_core.geometry.mesh import relaxed
+from ensy_core.models.hub import locate
+
+WIDTH, EXPONENT = 6.0, 1.5
+WIDTHS, EXPONENTS, EXAGGERATIONS = (3.0, 60.0), (0.5, 4.0), (1.0, 4.0)
+PEAKS = 48  # tokens that have a bump of their own on the page, and a pin when the surface is relaxed
+_LEADERS, _ONWARD = 8, 2  # of the peaks, how many get arrows, and how many each
+_TAIL_TEMPERATURES = (0.4, 0.7, 1.0, 1.4, 2.0)
+_PROFILE = np.linspace(0, 180, 1441)  # degrees
+
+_onward: Memo[Forecast] = Memo(16)
+
+
+@dataclass(frozen=True)
+class Sphere(Passage):
+    temperature: float
+    exaggeration: float  # radius = 1 + height ** (1 / exaggeration)
+    relaxed: bool
+    vertices: Floats  # [N, 3], at radii from 1 to 2
+    faces: Ints  # [F, 3]
+    directions: Floats  # [V, 3] unit vectors by token id; a token sits at twice its direction
+    probabilities: Floats  # [V] by token id
+    peak_ids: Ints  # the likeliest tokens, in order
+    quality: LayoutQuality
+
+
+@dataclass(frozen=True)
+class SphereFrames(Passage):
+    """The sphere at every temperature and each of the response's R + 1 steps, for the page.
+
+    A height is the peaks' probabilities times `profile`, plus the mass that they leave times `tails`.
+    """
+
+    along: Forecast  # [R + 1, peaks]
+    response_gaps: Floats  # [R]
+    cells: Ints  # [R + 1, peaks]: each peak's place in the grid of rings and meridians
+    onward: Forecast  # [(R + 1) x leaders, 2]: where each of the likeliest peaks leads
+    profile: Floats  # the bump at even angles from 0 to 180 degrees
+    tail_temperatures: tuple[float, ...]
+    tails: Ints  # [R + 1, temperatures, rings, meridians] uint8: height = scale * (value / 255) ** 2
+    tail_scales: Floats  # [R + 1, temperatures]
+
+
+def thought_sphere(
+    model: str | Path,
+    prompt: str = "",
+    temperature: float = 1.0,
+    *,
+    width: float = WIDTH,
+    exponent: float = EXPONENT,
+    exaggeration: float = 1.0,
+    relax: bool = False,
+    chat: bool = False,
+    response: str = "",
+    step: int | None = None,
+    progress: Progress = silent,
+) -> Sphere:
+    """Radius = 1 + the sum over tokens of p * exp(-(angle / width) ** exponent), with angles in degrees.
+
+    `relax` keeps the peaks there and leaves the rest of the unit sphere as rigid as possible (`mesh` extra).
+    Of the response, the first `step` tokens are read, or all. Asking again at another temperature runs no
+    model.
+    """
+    check_range("temperature", temperature, 0.0, HOTTEST)
+    check_range("exaggeration", exaggeration, *EXAGGERATIONS)
+    reading, layout = _read(model, prompt, response, chat, width, exponent, progress)
+    step = reading.passage.checked_step(step)
+    everything = softmax(reading.logits[step, None], temperature, reading.runner.spare)
+    probabilities = everything[0, : len(layout.directions)].cpu().numpy()
+    heights = surface.heights(layout.cells, probabilities, width, exponent)
+    unit = surface.globe()[surface.DISTINCT]
+    vertices = unit * (1 + heights[surface.DISTINCT, None] ** (1 / exaggeration))
+    peak_ids = reading.along(PEAKS).ids[step]
+    if relax:
+        progress("Relaxing the surface", 0.5)
+        pins = np.unique(surface.vertex_numbers(layout.cells[peak_ids]))
+        vertices = relaxed(unit, surface.faces(), pins, vertices[pins])
+    return Sphere(
+        **reading.passage.naming(reading.repo, peak_ids),
+        temperature=temperature,
+        exaggeration=exaggeration,
+        relaxed=relax,
+        vertices=vertices.astype(np.float32),
+        faces=surface.faces().copy(),
+        directions=layout.directions.copy(),
+        probabilities=probabilities,
+        peak_ids=peak_ids,
+        quality=layout.quality,
+    )
+
+
+def sphere_frames(
+    model: str, prompt: str, response: str, chat: bool, width: float, exponent: float, progress: Progress
+) -> SphereFrames:
+    reading, layout = _read(model, prompt, response, chat, width, exponent, progress)
+    along = reading.along(PEAKS).forecast()
+
+    def look_ahead() -> Forecast:
+        states = reading.trying(along.ids[:, :_LEADERS], np.arange(len(along.ids))[:, None])
+        return reading.spectrum(states, _ONWARD).forecast()
+
+    onward = _onward.get((reading.key(), len(along.ids)), look_ahead)
+    tails, scales = zip(
+        *(_tails(reading, layout, step, ids, width, exponent) for step, ids in enumerate(along.ids)),
+        strict=True,
+    )
+    return SphereFrames(
+        **reading.passage.naming(reading.repo, along.ids, onward.ids),
+        along=along,
+        response_gaps=reading.response_gaps(),
+        cells=layout.cells[along.ids],
+        onward=onward,
+        profile=surface.bump(_PROFILE, width, exponent).astype(np.float32),
+        tail_temperatures=_TAIL_TEMPERATURES,
+        tails=np.stack(tails),
+        tail_scales=np.stack(scales),
+    )
+
+
+def _read(
+    model: str | Path,
+    prompt: str,
+    response: str,
+    chat: bool,
+    width: float,
+    exponent: float,
+    progress: Progress,
+) -> tuple[Reading, SphereLayout]:
+    check_range("width", width, *WIDTHS)
+    check_range("exponent", exponent, *EXPONENTS)
+    repo = locate(model)
+    passage = read_passage(repo, prompt, response, chat=chat, ahead=1)
+    reading = Reading(repo, passage, _LEADERS * (len(passage.response_ids) + 1), 1, progress)
+    return reading, sphere_layout(repo, progress)
+
+
+def _tails(
+    reading: Reading, layout: SphereLayout, step: int, peak_ids: Ints, width: float, exponent: float
+) -> tuple[Ints, Floats]:
+    """The surface that all other tokens would make if they held the whole mass, at a few temperatures."""
+    reading.progress("Shaping the surface", step / len(reading.logits))
+    logits = reading.logits[step, : len(layout.cells)].cpu().numpy().astype(float)
+    logits[peak_ids] = -1e9
+    weights = np.exp((logits - logits.max()) / np.array(_TAIL_TEMPERATURES)[:, None])
+    shapes = np.stack([surface.heights(layout.cells, row / row.sum(), width, exponent) for row in weights])
+    scales = shapes.max(axis=1)
+    levels = np.rint(255 * np.sqrt(shapes / scales[:, None])).astype(np.uint8)
+    return levels.reshape(-1, surface.RINGS, surface.MERIDIANS), scales.astype(np.float32)

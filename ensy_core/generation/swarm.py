@@ -1,0 +1,137 @@
+"""The particle swarm behind the Sankey diagram: many sampled continuations of one prompt."""
+
+from collections import Counter, deque
+from collections.abc import Callable, Iterator
+from dataclasses import dataclass
+from functools import partial
+from pathlib import Path
+from typing import TYPE_CHECKING
+
+import numpy as np
+
+from ensy_core.base.arrays import Floats, Ints
+from ensy_core.base.progress import Progress, silent
+from ensy_core.base.spreadsheet import Table
+from ensy_core.generation.bands import ENDED, OTHER, Column, column
+from ensy_core.generation.forecast import HOTTEST, softmax
+from ensy_core.generation.passage import Passage, check_range, read_passage
+from ensy_core.generation.reading import Reading
+from ensy_core.models.hub import locate
+from ensy_core.models.vocabulary import load_vocabulary
+
+if TYPE_CHECKING:
+    from ensy_core.generation.particles import Particles
+
+MOST_PARTICLES, MOST_STEPS, MOST_ROWS, MOST_SEED = 20_000, 64, 40, 2**32 - 1
+ROWS = 9
+_COMMONEST = 10
+
+
+@dataclass(frozen=True)
+class Continuation:
+    text: str
+    count: int
+    probability: float  # the model's, for exactly these tokens
+
+
+@dataclass(frozen=True)
+class Swarm(Passage):
+    particles: int  # as asked for; a partial result may hold fewer of these, and fewer steps
+    steps: int
+    temperature: float
+    tokens: Ints  # [particles, steps]: the end token is kept, and -1 follows it
+    chances: Floats  # [particles, steps]: the probability of each token drawn, given its particle's past
+    texts: list[str]  # [particles]
+    columns: list[Column]  # [steps]
+    continuations: list[list[Continuation]]  # [steps]: the commonest of each length
+    response_probabilities: Floats  # [R]
+
+    def band_table(self, side: str) -> Table:
+        names = self.labels | {OTHER: "(other)", ENDED: "(ended)"}
+        return [
+            {"side": side, "position": position, "token_id": band.token, "token": names[band.token]}
+            | {"particles": band.count, "living": one.living, "mean_probability": band.probability}
+            for position, one in enumerate(self.columns, 1)
+            for band in one.bands
+        ]
+
+
+def swarm(
+    model: str | Path,
+    prompt: str = "",
+    particles: int = 200,
+    steps: int = 8,
+    temperature: float = 1.0,
+    seed: int = 0,
+    *,
+    rows: int = ROWS,
+    chat: bool = False,
+    response: str = "",
+    progress: Progress = silent,
+) -> Swarm:
+    """Sample continuations from the model's whole distribution. Each column names its `rows` likeliest."""
+    stages = swarm_stages(model, prompt, particles, steps, temperature, seed, rows, chat, response, progress)
+    return deque(stages, maxlen=1)[0]()
+
+
+def swarm_stages(
+    model: str | Path,
+    prompt: str,
+    particles: int,
+    steps: int,
+    temperature: float,
+    seed: int,
+    rows: int,
+    chat: bool,
+    response: str,
+    progress: Progress,
+) -> Iterator[Callable[[], Swarm]]:
+    """Yields after each column and each later wave of particles. Calling a stage gives the swarm so far."""
+    check_range("particles", particles, 1, MOST_PARTICLES)
+    check_range("steps", steps, 1, MOST_STEPS)
+    check_range("temperature", temperature, 0.0, HOTTEST)
+    check_range("seed", seed, 0, MOST_SEED)
+    check_range("rows", rows, 1, MOST_ROWS)
+    repo = locate(model)
+    passage = read_passage(repo, prompt, response, chat=chat, ahead=steps - 1)
+    reading = Reading(repo, passage, 0, steps, progress)
+    from ensy_core.generation.particles import Particles
+
+    crowd = Particles(reading, particles, steps, temperature, seed)
+    for count, reached in crowd.run():
+        yield partial(_gather, reading, crowd, count, reached, rows)
+
+
+def _gather(reading: Reading, crowd: "Particles", count: int, steps: int, rows: int) -> Swarm:
+    vocabulary, said = load_vocabulary(reading.repo), reading.passage.response_ids
+    tokens, chances = crowd.tokens[:count, :steps].copy(), crowd.chances[:count, :steps].copy()
+    means = crowd.totals[:steps] / np.maximum((crowd.tokens[:, :steps] != ENDED).sum(axis=0), 1)[:, None]
+    columns = [column(tokens, t, means[t], rows, said[t : t + 1], vocabulary) for t in range(steps)]
+    named = np.array([band.token for one in columns for band in one.bands])
+    expected = softmax(reading.logits[: len(said)], crowd.temperature, reading.runner.spare).cpu().numpy()
+
+    def text(path: Ints) -> str:
+        return vocabulary.decode(path[path != ENDED])
+
+    def commonest(length: int) -> list[Continuation]:
+        keys = [path.tobytes() for path in tokens[:, :length]]
+        one_of = {key: particle for particle, key in enumerate(keys)}
+        odds = np.where(tokens == ENDED, 1, chances)[:, :length].prod(axis=1, dtype=float)
+        counts = Counter(keys)
+        best = sorted(counts, key=lambda key: (-counts[key], -odds[one_of[key]]))[:_COMMONEST]
+        return [
+            Continuation(text(tokens[one_of[k], :length]), counts[k], float(odds[one_of[k]])) for k in best
+        ]
+
+    return Swarm(
+        **reading.passage.naming(reading.repo, tokens[tokens >= 0], named[named >= 0]),
+        particles=len(crowd.tokens),
+        steps=crowd.tokens.shape[1],
+        temperature=crowd.temperature,
+        tokens=tokens,
+        chances=chances,
+        texts=[text(path) for path in tokens],
+        columns=columns,
+        continuations=[commonest(length + 1) for length in range(steps)],
+        response_probabilities=expected[np.arange(len(said)), said],
+    )
