@@ -1,0 +1,1 @@
+"""The controls, requests and texts of Vector Field, Sankey and Thought Sphere."""

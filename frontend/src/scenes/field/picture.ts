@@ -1,0 +1,245 @@
+// One vector field: the vocabulary's map, the arrows, the attractors and the response's path.
+import { Tooltip } from "../../controls/tooltip";
+import type { Host } from "../../host/host";
+import { MONO } from "../../host/palette";
+import type { Stage } from "../../stage/stage";
+import { Tween } from "../../stage/tween";
+import { Dust } from "../generation/cloud";
+import { type Candidate, candidates, type Forecast, type Live } from "../generation/data";
+import {
+  arrow,
+  chanceColour,
+  distribution,
+  dot,
+  flatStage,
+  flatView,
+  type Point,
+  title,
+} from "../generation/parts";
+
+export interface Frame {
+  step: number;
+  layer: number;
+  forecast: Forecast;
+  attractors: [id: number, sources: number][];
+}
+
+export interface Field extends Live {
+  grid: number;
+  layers: number;
+  vertices: Float32Array;
+  source_ids: Int32Array;
+  frames: Frame[];
+}
+
+export interface Look {
+  field: Field;
+  coords: Float32Array;
+  /** Absent at layer 0, where an arrow starts from its own token. */
+  from?: Frame;
+  to: Frame;
+  temperature: number;
+  full: boolean;
+  /** By token id. Other targets are grey. */
+  colours: Map<number, string>;
+  chances: number[];
+}
+
+const MARGIN = 26; // pixels
+const FAINTEST = 0.004; // a probability below which an arrow could not be seen
+/** Opacity follows the root of the probability, so that the many unlikely arrows still show. */
+const opacity = (p: number) => Math.sqrt(p);
+
+export class FieldPicture {
+  readonly stage: Stage;
+  look?: Look;
+  /** For each source, its targets now. */
+  targets: Candidate[][] = [];
+  /** For each arrow: its start's and its end's place on the map, and its probability. */
+  private readonly arrows = new Tween();
+  private readonly dust: Dust;
+  private readonly tooltip: Tooltip;
+  private hovered = -1;
+  private at: (x: number, y: number) => Point = () => [0, 0];
+
+  constructor(private readonly host: Host) {
+    const stage = flatStage(
+      host,
+      "Arrows from tokens on a map of the vocabulary to the tokens they lead to.",
+    );
+    this.stage = stage;
+    this.dust = new Dust(stage, host.dark ? 0.11 : 0.08);
+    this.tooltip = new Tooltip(stage.element);
+    stage.onStep = () => this.fit();
+    stage.onOverlay = () => this.draw();
+    stage.gestures.onHover = stage.gestures.onClick = (x, y) => this.hover(x, y);
+  }
+
+  show(look: Look): void {
+    const { field, coords, to, temperature } = look;
+    const regrid = field.source_ids.join() !== this.look?.field.source_ids.join();
+    this.look = look;
+    this.dust.set(coords, 2);
+    this.targets = Array.from(field.source_ids, (_, source) => candidates(to.forecast, source, temperature));
+    const arrows = this.targets.flatMap((list, source) => {
+      const start = 2 * this.start(source);
+      return list.flatMap(({ id, p }) => [
+        coords[start],
+        coords[start + 1],
+        coords[2 * id],
+        coords[2 * id + 1],
+        p,
+      ]);
+    });
+    this.arrows.to(Float32Array.from(arrows), regrid ? 0 : 0.5);
+    this.hover(Number.NaN, Number.NaN);
+  }
+
+  vertex(source: number): Point {
+    const { vertices } = (this.look as Look).field;
+    return this.at(vertices[2 * source], vertices[2 * source + 1]);
+  }
+
+  private start(source: number): number {
+    const { field, from } = this.look as Look;
+    return from ? from.forecast.ids[source * this.targets[source].length] : field.source_ids[source];
+  }
+
+  private place(id: number): Point {
+    const { coords } = this.look as Look;
+    return this.at(coords[2 * id], coords[2 * id + 1]);
+  }
+
+  /** The map is stretched to the stage's shape. */
+  private fit(): boolean {
+    const { rig, width, height, unitsPerPixel } = this.stage;
+    const unit = (unitsPerPixel * rig.home.distance) / rig.pose.distance;
+    const { scale, position } = this.dust.object;
+    position
+      .copy(scale.set((width - 2 * MARGIN) * unit, (height - 2 * MARGIN) * unit, 1))
+      .multiplyScalar(-0.5);
+    return this.arrows.advance();
+  }
+
+  private get cell(): number {
+    const [[left, bottom], [right, top]] = [this.at(0, 0), this.at(1, 1)];
+    return Math.min(right - left, bottom - top) / ((this.look as Look).field.grid - 1);
+  }
+
+  private draw(): boolean {
+    const { look, stage } = this;
+    if (!look) return false;
+    const [view, width, height] = [flatView(stage), stage.width - 2 * MARGIN, stage.height - 2 * MARGIN];
+    this.at = (x, y) => [view.x(MARGIN + x * width), view.y(MARGIN + (1 - y) * height)];
+    const dimmed = this.hovered < 0 ? 1.15 : 0.3;
+    for (let source = 0; source < this.targets.length; source++) {
+      this.drawArrows(look, source, look.full, look.full ? 0.6 * dimmed : dimmed);
+      dot(stage.pen, this.vertex(source), 1.3, this.host.palette.ink);
+    }
+    if (this.hovered >= 0) this.drawHovered(look);
+    else {
+      this.drawPath(look);
+      this.drawAttractors(look);
+    }
+    if (this.cell > 44) this.nameSources(look);
+    return false;
+  }
+
+  /** A short arrow stands on the vertex and points the way that the full one goes. */
+  private drawArrows(look: Look, source: number, full: boolean, strength: number): void {
+    const [{ pen }, list, cell] = [this.stage, this.targets[source], Math.min(this.cell, 60)];
+    for (let rank = list.length - 1; rank >= 0; rank--) {
+      const [startX, startY, endX, endY, p] = this.arrows.values.subarray(5 * (source * list.length + rank));
+      if (p < FAINTEST) continue;
+      let [start, end] = [this.at(startX, startY), this.at(endX, endY)];
+      const length = Math.hypot(end[0] - start[0], end[1] - start[1]);
+      const colour = look.colours.get(list[rank].id) ?? this.host.palette.muted;
+      if (!full) {
+        const [[x, y], share] = [this.vertex(source), (cell * (0.55 + 0.6 * Math.sqrt(p))) / length];
+        [start, end] = [
+          [x, y],
+          [x + (end[0] - start[0]) * share, y + (end[1] - start[1]) * share],
+        ];
+      }
+      pen.globalAlpha = Math.min(1, strength * opacity(p));
+      pen.lineWidth = 0.9 + 1.7 * Math.sqrt(p);
+      if (length < 0.01) dot(pen, this.vertex(source), 4, "transparent", colour);
+      else arrow(pen, [start, end], colour, full ? 9 : cell * 0.17 + 3.5 * Math.sqrt(p));
+    }
+    pen.globalAlpha = 1;
+  }
+
+  private drawHovered(look: Look): void {
+    const { ink, background } = this.host.palette;
+    const { labels } = look.field;
+    this.drawArrows(look, this.hovered, true, 2.5);
+    const start = this.start(this.hovered);
+    dot(this.stage.pen, this.place(start), 4.5, ink, background);
+    this.stage.labels.place(labels[start], ...this.place(start), { colour: ink, font: `600 13px ${MONO}` });
+    for (const { id } of this.targets[this.hovered].filter(({ p }) => p >= FAINTEST)) {
+      this.stage.labels.place(labels[id], ...this.place(id), {
+        colour: look.colours.get(id) ?? ink,
+        leader: true,
+      });
+    }
+  }
+
+  private drawAttractors({ to, colours, field }: Look): void {
+    const { ink, background } = this.host.palette;
+    const radius = (sources: number) => 3 + 15 * Math.sqrt(sources / field.source_ids.length);
+    for (const [id, sources] of to.attractors) {
+      dot(this.stage.pen, this.place(id), radius(sources), colours.get(id) ?? ink, background);
+    }
+    for (const [id, sources] of to.attractors) {
+      const style = {
+        colour: colours.get(id) ?? ink,
+        font: `700 15px ${MONO}`,
+        gap: radius(sources) + 2,
+        leader: true,
+      };
+      this.stage.labels.place(`‘${field.labels[id]}’`, ...this.place(id), style);
+    }
+  }
+
+  /** From the prompt's last token through the response: solid as far as it has played, then dotted. */
+  private drawPath({ field, to, chances }: Look): void {
+    const [{ pen, labels }, { ink, background }] = [this.stage, this.host.palette];
+    const ids = [field.prompt_ids[field.prompt_ids.length - 1], ...field.response_ids];
+    const colour = chanceColour(this.host);
+    for (let at = 1; at < ids.length; at++) {
+      const played = at <= to.step;
+      pen.setLineDash(played ? [] : [2, 4]);
+      pen.lineWidth = played ? 3 : 1.3;
+      arrow(pen, [this.place(ids[at - 1]), this.place(ids[at])], colour(chances[at - 1]), played ? 12 : 0);
+    }
+    pen.setLineDash([]);
+    for (let at = to.step; at >= 0 && ids.length > 1; at--) {
+      dot(pen, this.place(ids[at]), at === to.step ? 5 : 3, ink, background);
+      labels.place(field.labels[ids[at]], ...this.place(ids[at]), { colour: ink, leader: at === to.step });
+    }
+  }
+
+  private nameSources({ field }: Look): void {
+    const style = { colour: this.host.palette.muted, font: `11px ${MONO}` };
+    for (const [source, id] of field.source_ids.entries())
+      this.stage.labels.place(field.labels[id], ...this.vertex(source), style);
+  }
+
+  private hover(x: number, y: number): void {
+    if (!this.look) return;
+    const away = this.targets.map((_, source) =>
+      Math.hypot(this.vertex(source)[0] - x, this.vertex(source)[1] - y),
+    );
+    const nearest = Math.min(...away);
+    const hovered = nearest < this.cell ? away.indexOf(nearest) : -1;
+    if (hovered !== this.hovered) this.stage.invalidate();
+    this.hovered = hovered;
+    if (hovered < 0) this.tooltip.hide();
+    else {
+      const { field, from } = this.look;
+      const reads = from ? `, which layer ${from.layer} reads as ${field.labels[this.start(hovered)]}` : "";
+      const heading = title(`After ${field.labels[field.source_ids[hovered]]}${reads}`);
+      this.tooltip.show(x, y, heading, ...distribution(this.targets[hovered], field.labels));
+    }
+  }
+}

@@ -1,0 +1,170 @@
+// The frame of the three views: one picture or two, the tokens under each, and the controls beside them.
+import { button } from "../../controls/inputs";
+import { Scrubber, type ScrubberOptions } from "../../controls/scrubber";
+import { type Child, el, fill, fixed } from "../../host/dom";
+import type { Host, Scene } from "../../host/host";
+import type { Stage } from "../../stage/stage";
+import { HOTTEST, type Passage, percent, type Shown, STOPS } from "./data";
+import { entry, remark, Strip, title } from "./parts";
+
+export { default as deskCss } from "./desk.css";
+
+const TEMPERATURES = ["temperature", "temperature2"];
+const SIDES = ["A", "B"];
+
+export interface Pane<Picture> {
+  picture: Picture;
+  element: HTMLElement;
+  strip: Strip;
+  temperature: Scrubber;
+}
+
+export abstract class Desk<Data extends Shown<Passage>, Picture extends { stage: Stage }>
+  implements Scene<Data>
+{
+  protected data!: Data;
+  protected readonly panes: Pane<Picture>[] = [];
+  protected readonly step: Scrubber;
+  /** A view adds its own controls to the first, and says how to read it in the second. */
+  protected readonly controls = el("div", { className: "controls" });
+  protected readonly legend = el("div", { className: "keys" });
+  private readonly readout = el("div", { className: "readout" });
+  private readonly pictures = el("div", { className: "pictures" });
+  private readonly scrubbers = new Map<string, Scrubber>();
+  private response?: string;
+  private pose = "";
+
+  constructor(protected readonly host: Host) {
+    const format = (step: number) => `${step}/${this.data?.results[0].response_ids.length ?? 0}`;
+    this.step = this.scrubber("step", {
+      label: "Response",
+      min: 0,
+      max: 999,
+      value: 0,
+      format,
+      playRate: 1.1,
+    });
+    this.controls.append(this.step.element);
+    const side = el("div", { className: "side" }, this.controls, this.readout, this.legend);
+    host.root.append(Object.assign(el("div", { className: "desk" }, this.pictures, side), { desk: this }));
+  }
+
+  protected abstract picture(): Picture;
+  /** Draw one result. Returns its response's probabilities, and false if it does not match the controls. */
+  protected abstract draw(
+    pane: Pane<Picture>,
+    index: number,
+  ): { chances: ArrayLike<number>; current: boolean };
+  protected abstract describe(pane: Pane<Picture>): Child[];
+
+  update(data: Data): void {
+    this.data = data;
+    while (this.panes.length < data.results.length) this.addPane();
+    for (const [index, { element, temperature }] of this.panes.entries()) {
+      element.hidden = temperature.element.hidden = index >= data.results.length;
+    }
+    this.host.root.classList.toggle("pair", data.results.length > 1);
+    const said = data.results[0].response_ids;
+    const changed = this.response !== undefined && this.response !== said.join();
+    this.response = said.join();
+    this.step.set(changed ? 0 : this.step.value, said.length);
+    this.step.element.hidden = !said.length;
+    if (changed) this.host.remember({ step: null });
+    this.refresh();
+  }
+
+  protected refresh(): void {
+    for (const [index, result] of this.data.results.entries()) {
+      const pane = this.panes[index];
+      const { chances, current } = this.draw(pane, index);
+      pane.strip.show(result, chances, this.step.value);
+      pane.element.classList.toggle("outdated", !current);
+      pane.picture.stage.invalidate();
+    }
+    this.tell();
+  }
+
+  protected tell(): void {
+    fill(this.readout, ...(this.comparing() ? this.changes() : this.describe(this.panes[0])));
+  }
+
+  protected comparing(): boolean {
+    return this.data.results.length > 1;
+  }
+
+  /** A live control that keeps its value in the URL under `name`. Its first `value` is the default. */
+  protected scrubber(name: string, options: Omit<ScrubberOptions, "onInput">): Scrubber {
+    const scrubber = new Scrubber(this.host, {
+      onInput: () => this.refresh(),
+      onRelease: (value) => this.host.remember({ [name]: value === options.value ? null : value }),
+      ...options,
+      value: this.host.number(name, options.value, options.min, options.max),
+    });
+    this.scrubbers.set(name, scrubber);
+    return scrubber;
+  }
+
+  private addPane(): void {
+    const index = this.panes.length;
+    const picture = this.picture();
+    const { stage } = picture;
+    const range = { min: 0, max: HOTTEST, step: HOTTEST / STOPS, value: 1 };
+    const label = index ? "Temperature B" : "Temperature";
+    const temperature = this.scrubber(TEMPERATURES[index], { ...range, label, format: (t) => t.toFixed(2) });
+    this.controls.insertBefore(temperature.element, this.step.element);
+    const strip = new Strip(this.host, (step) => {
+      this.step.set(step);
+      this.host.remember({ step: step || null });
+      this.refresh();
+    });
+    const png = stage.pngButton(() => ({ name: this.data.name, caption: this.caption(index) }));
+    const home = button("Reset", () => stage.glide(stage.rig.home), "Put the camera back");
+    stage.top.append(
+      el("b", { className: "which" }, SIDES[index]),
+      el("div", { className: "tools push" }, home, png),
+    );
+    const element = el("div", { className: "pane" }, stage.element, strip.element);
+    this.pictures.append(element);
+    this.panes.push({ picture, element, strip, temperature });
+    this.shareCamera(stage);
+  }
+
+  private shareCamera(stage: Stage): void {
+    const { pose } = Object.assign(stage.rig, { pose: this.panes[0].picture.stage.rig.pose });
+    const draw = stage.onOverlay;
+    stage.onOverlay = (seconds) => {
+      const now = JSON.stringify(pose);
+      for (const { picture } of this.panes)
+        if (now !== this.pose && picture.stage !== stage) picture.stage.invalidate();
+      this.pose = now;
+      return draw(seconds);
+    };
+  }
+
+  private caption(index: number): string {
+    const { prompt_ids, response_ids, labels } = this.data.results[index];
+    const read = [...prompt_ids, ...response_ids.subarray(0, this.step.value)];
+    const text = read.slice(-16).map((id) => labels[id].replaceAll("␣", " "));
+    const settings = [...this.scrubbers]
+      .filter(([name, { element }]) => !element.hidden && name !== TEMPERATURES[1 - index])
+      .map(([, { element }]) =>
+        [...element.querySelectorAll("span, output")].map((part) => part.textContent).join(" "),
+      );
+    return `${this.data.title} after “${read.length > 16 ? "…" : ""}${text.join("")}” · ${settings.join(" · ")}`;
+  }
+
+  private changes(): Child[] {
+    const { contrast } = this.data;
+    const current = Object.entries(contrast?.view ?? {}).every(
+      ([name, value]) => Math.abs((this.scrubbers.get(name)?.value ?? 0) - value) < 1e-6,
+    );
+    if (!contrast || !current) return [title("What changed most"), remark("Comparing…")];
+    const { changes, distance } = contrast.found;
+    const lines = changes.map(({ where, token, first, second }) => {
+      const value = `${fixed(100 * first, 1)} → ${fixed(100 * second, 1)}%`;
+      const colour = this.host.palette.categories[second > first ? 1 : 0];
+      return entry(where ? `${where} › ${token}` : token, value, Math.abs(second - first), colour);
+    });
+    return [title("What changed most, A → B"), remark(`${percent(distance)} ${contrast.about}`), ...lines];
+  }
+}

@@ -1,0 +1,130 @@
+// Small pieces of the three views: lists with bars, the strip of tokens, arrowheads and the flat camera.
+import { scale } from "../../controls/legend";
+import { type Child, el, fill } from "../../host/dom";
+import type { Host } from "../../host/host";
+import { css, ramp } from "../../host/palette";
+import { Stage } from "../../stage/stage";
+import { type Candidate, type Passage, percent, remainder } from "./data";
+
+export type Point = [number, number];
+const LONGEST_PROMPT = 300; // tokens in the strip
+
+/** Colours follow the root of the probability, since most probabilities are small. */
+export function chanceColour(host: Host): (p: number) => string {
+  const colour = ramp(host.palette.sequential);
+  return (p) => css(colour(Math.sqrt(p)));
+}
+
+export const chanceScale = (host: Host) =>
+  scale("Response token’s probability", host.palette.sequential, ["0", "25%", "100%"]);
+
+/** A line of a list: text, a value, and a bar behind them that is `share` long. */
+export function entry(text: Child, value: string, share: number, colour = "var(--accent)"): HTMLElement {
+  const style = `--share: ${100 * share}%; --tint: ${colour}`;
+  return el("div", { className: "entry mono", style }, el("span", {}, text), el("b", {}, value));
+}
+
+export function distribution(list: Candidate[], labels: Passage["labels"]): HTMLElement[] {
+  const other = remainder(list);
+  const named = list.filter(({ p }) => p > 0).map(({ id, p }) => entry(labels[id], percent(p), p));
+  return [...named, entry(el("i", {}, "other"), percent(other), other, "var(--faint)")];
+}
+
+export const title = (text: string) => el("h2", {}, text);
+export const remark = (text: string) => el("p", { className: "muted" }, text);
+
+/** The prompt as its tokens, then the response's, coloured by probability. Clicking one plays up to it. */
+export class Strip {
+  private readonly prompt = el("span");
+  private readonly response = el("span");
+  private readonly tokens = el("div", { className: "tokens mono" }, this.prompt, this.response);
+  private readonly notes = el("div", { className: "notes", role: "note" });
+  readonly element = el("div", {}, this.tokens, this.notes);
+  private passage?: Passage;
+
+  constructor(
+    private readonly host: Host,
+    private readonly onPick: (step: number) => void,
+  ) {}
+
+  show(passage: Passage, chances: ArrayLike<number>, step: number): void {
+    const colour = chanceColour(this.host);
+    const said = Array.from(passage.response_ids, (id, at) =>
+      el(
+        "button",
+        {
+          className: at < step ? "token said" : "token",
+          style: `--tint: ${colour(chances[at])}`,
+          onclick: () => this.onPick(at + 1 === step ? at : at + 1),
+        },
+        passage.labels[id],
+        el("small", {}, percent(chances[at])),
+      ),
+    );
+    fill(this.response, ...said);
+    if (passage !== this.passage) this.open(passage);
+    const next = said[Math.min(step, said.length - 1)];
+    this.tokens.scrollTop = next ? next.offsetTop - 26 : this.tokens.scrollHeight;
+  }
+
+  private open(passage: Passage): void {
+    this.passage = passage;
+    const earlier = passage.prompt_ids.length - LONGEST_PROMPT;
+    const tokens = Array.from(passage.prompt_ids.slice(-LONGEST_PROMPT), (id) =>
+      el("span", { className: "token", title: `token ${id}` }, passage.labels[id]),
+    );
+    fill(this.prompt, earlier > 0 && el("i", {}, `${earlier} earlier tokens … `), ...tokens);
+    fill(this.notes, passage.notes.join(" "));
+  }
+}
+
+/** A stage that pans and zooms over a flat picture. */
+export function flatStage(host: Host, description: string): Stage {
+  const stage = new Stage(host, { x: 0, y: 0, z: 0, yaw: 0, pitch: 0, distance: 10 }, description);
+  Object.assign(stage.rig, { flat: true, lens: "parallel", reach: [0.6, 60] });
+  return stage;
+}
+
+/** Takes a pixel of the picture as it is at home to where the camera shows it now. */
+export function flatView(stage: Stage) {
+  const zoom = stage.rig.home.distance / stage.rig.pose.distance;
+  const [x, y] = stage.project([0, 0, 0]);
+  return {
+    zoom,
+    x: (at: number) => x + (at - stage.width / 2) * zoom,
+    y: (at: number) => y + (at - stage.height / 2) * zoom,
+  };
+}
+
+/** A line through the points, ending in an arrowhead `head` pixels long. */
+export function arrow(pen: CanvasRenderingContext2D, points: Point[], colour: string, head: number): void {
+  const [[fromX, fromY], [x, y]] = points.slice(-2);
+  const length = Math.hypot(x - fromX, y - fromY) || 1;
+  const [dx, dy] = [((x - fromX) / length) * head, ((y - fromY) / length) * head];
+  pen.strokeStyle = pen.fillStyle = colour;
+  pen.beginPath();
+  for (const point of points.slice(0, -1)) pen.lineTo(...point);
+  pen.lineTo(x - 0.9 * dx, y - 0.9 * dy);
+  pen.stroke();
+  pen.beginPath();
+  pen.moveTo(x, y);
+  pen.lineTo(x - dx - 0.42 * dy, y - dy + 0.42 * dx);
+  pen.lineTo(x - dx + 0.42 * dy, y - dy - 0.42 * dx);
+  pen.fill();
+}
+
+export function dot(
+  pen: CanvasRenderingContext2D,
+  [x, y]: Point,
+  radius: number,
+  colour: string,
+  rim?: string,
+) {
+  pen.beginPath();
+  pen.arc(x, y, radius, 0, 2 * Math.PI);
+  pen.fillStyle = colour;
+  pen.fill();
+  if (!rim) return;
+  Object.assign(pen, { strokeStyle: rim, lineWidth: 1.5 });
+  pen.stroke();
+}

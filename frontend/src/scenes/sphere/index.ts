@@ -1,0 +1,123 @@
+// Thought Sphere: a surface that reaches toward the tokens that the model may say next.
+import { toggle } from "../../controls/inputs";
+import { key, marker, scale, stroke } from "../../controls/legend";
+import type { Scrubber } from "../../controls/scrubber";
+import { type Child, clamp, el, fill } from "../../host/dom";
+import type { Host, Scene } from "../../host/host";
+import { percent, responseChances, type Shown } from "../generation/data";
+import { Desk, deskCss, type Pane } from "../generation/desk";
+import { chanceScale, distribution, title } from "../generation/parts";
+import { SpherePicture } from "./picture";
+import { heightColours, type Sphere } from "./surface";
+
+interface Data extends Shown<Sphere> {
+  directions: Float32Array;
+  quality: string;
+  /** For each result, if the visitor asked for them. */
+  relaxed: ({ vertices: Float32Array; temperature: number; step: number; exaggeration: number } | null)[];
+}
+
+export const css = `${deskCss} .desk .quality { margin-top: 10px }`;
+export const create = (host: Host): Scene<Data> => new SphereDesk(host);
+
+const LISTED = 9;
+
+class SphereDesk extends Desk<Data, SpherePicture> {
+  private readonly exaggeration: Scrubber;
+  private readonly heights = el("div");
+  private arrows: boolean;
+  private faced = "";
+
+  constructor(host: Host) {
+    super(host);
+    const format = (value: number) => (value === 1 ? "none" : value.toFixed(1));
+    this.exaggeration = this.scrubber("exaggeration", {
+      label: "Exaggeration",
+      min: 1,
+      max: 4,
+      step: 0.1,
+      value: 2,
+      format,
+    });
+    this.arrows = host.view.arrows !== "off";
+    const arrows = toggle("Arrows to where likely tokens lead", this.arrows, (on) => {
+      this.arrows = on;
+      host.remember({ arrows: on ? null : "off" });
+      this.refresh();
+    });
+    this.controls.append(this.exaggeration.element, arrows.element);
+    this.legend.append(
+      key(marker(host.palette.faint), "Every token, as dust at radius 2"),
+      key(stroke(host.palette.ink), "Where a peak leads; bolder is likelier"),
+      this.heights,
+      chanceScale(host),
+    );
+  }
+
+  protected picture(): SpherePicture {
+    return new SpherePicture(this.host);
+  }
+
+  protected draw({ picture, temperature: { value: temperature } }: Pane<SpherePicture>, index: number) {
+    const [sphere, relaxed] = [this.data.results[index], this.data.relaxed[index]];
+    const [step, exaggeration] = [
+      Math.min(this.step.value, sphere.response_ids.length),
+      this.exaggeration.value,
+    ];
+    const matches =
+      relaxed?.step === step && relaxed.temperature === temperature && relaxed.exaggeration === exaggeration;
+    const chances = responseChances(sphere, temperature);
+    const vertices = matches ? relaxed.vertices : undefined;
+    picture.show({
+      sphere,
+      directions: this.data.directions,
+      step,
+      temperature,
+      exaggeration,
+      chances,
+      vertices,
+      arrows: this.arrows,
+    });
+    if (index === 0) {
+      const name = exaggeration === 1 ? "Height, to scale" : `Height h, exaggerated to h^(1/${exaggeration})`;
+      const colours = heightColours(this.host);
+      fill(
+        this.heights,
+        scale(matches ? `${name}; relaxed` : name, colours, ["0", percent(0.5 ** exaggeration), "100%"]),
+      );
+    }
+    return { chances, current: true };
+  }
+
+  protected refresh(): void {
+    super.refresh();
+    const read = this.data.results
+      .map(({ model, prompt_ids, response_ids }) => [
+        model,
+        prompt_ids,
+        response_ids.subarray(0, this.step.value),
+      ])
+      .join();
+    if (read !== this.faced) this.face();
+    this.faced = read;
+  }
+
+  protected describe({ picture }: Pane<SpherePicture>): Child[] {
+    return [
+      title("The next token"),
+      ...distribution(picture.peaks.slice(0, LISTED), this.data.results[0].labels),
+      el("p", { className: "muted quality" }, this.data.quality),
+    ];
+  }
+
+  /** Turn the peaks to the viewer, a little aside so that their heights show. A link's own camera stays. */
+  private face(): void {
+    const pulls = this.data.results.map((_, index) => this.panes[index].picture.pull());
+    const { x, y, z } = pulls.reduce((sum, pull) => sum.add(pull)).normalize();
+    const facing = { yaw: Math.atan2(x, z) - 0.3, pitch: clamp(Math.asin(y) - 0.36, -1.4, 1.4) };
+    const { stage } = this.panes[0].picture;
+    for (const { picture } of this.panes) picture.stage.rig.home = { ...stage.rig.home, ...facing };
+    if (this.faced) stage.glide(facing);
+    else if (!this.host.view.camera) Object.assign(stage.rig.pose, facing);
+  }
+}
