@@ -52,7 +52,7 @@ class Projection:
     def engine_title(self) -> str:
         if self.layout.engine not in ENGINES:  # a layout made elsewhere goes by its own name
             return self.layout.engine
-        return ENGINES[self.layout.engine].title + ("" if self.layout.protocol else ", off-protocol")
+        return ENGINES[self.layout.engine].title + ("" if self.layout.protocol else " (off-protocol)")
 
     def manifest(self) -> dict[str, Any]:
         """All that is needed to compute this again."""

@@ -214,7 +214,7 @@ def test_settings_survive_a_bare_reload_and_a_lost_context(manifold, app):
 
 def test_exploring_is_marked_and_a_bad_model_leaves_the_page_usable(manifold):
     page = manifold("?engine=Isomap&explore=true&n_neighbors=6")
-    expect(page.locator(".ensy-heading")).to_contain_text("Isomap, off-protocol")
+    expect(page.locator(".ensy-heading")).to_contain_text("Isomap (off-protocol)")
     choose(page, "Model", "no **such** model")
     expect(page.get_by_test_id("stAlert")).to_contain_text("“no **such** model” is not a model name")
     expect(page.locator(".stBidiComponent")).to_have_css("opacity", "0.25")
@@ -262,3 +262,45 @@ def test_a_phone_gets_the_picture_and_can_tap(manifold):
     assert page.locator(".stage").bounding_box()["width"] > 350
     page.touchscreen.tap(*place_of(page, "today"))
     expect(page.locator(".inspector h2")).to_have_text("today")
+
+
+def test_a_large_space_names_regions_and_fetches_neighbours_on_selection(manifold):
+    page = manifold("?words=The+commonest&n=3000&engine=PCA")
+    expect(page.locator(".scores h3")).to_have_text("Whole layout at K = 10")
+    settle(page)
+    assert scene(page, "manifold.data.detail") is None
+    assert all(", " in label["text"] for label in on_stage(page, "stage.labels.placed")[:3])
+    scene(page, "(manifold.data.marked = true)")
+    page.get_by_placeholder("Find a word").fill("river")
+    page.keyboard.press("Enter")
+    expect(page.locator(".inspector table")).to_have_count(3)
+    expect(page.locator(".inspector .word")).to_contain_text("creek")
+    assert scene(page, "manifold.data.marked")  # the cloud was not sent again
+
+
+def test_layers_scrub_and_the_word_parts(manifold):
+    page = manifold("?words=In+context&by=PCA")
+    slider = page.get_by_role("slider", name="Layer")
+    expect(slider).to_have_attribute("max", "12")
+    places = "new Set(manifold.stars.map((i) => manifold.data.positions[3 * i].toFixed(3))).size"
+    assert scene(page, places) == 1
+    slider.fill("8")
+    assert scene(page, places) > 12
+    wait_until(lambda: query(page).get("depth") == "8")
+
+
+def test_a_click_on_the_flat_map_inspects_the_word(manifold):
+    page = manifold("?draw=Flat+map&engine=PCA")
+    expect(page.locator(".ensy-heading")).to_contain_text("dimensions to 2")
+    box = page.locator(".stDeckGlJsonChart").bounding_box()
+    offsets = iter(range(-250, 250, 4))
+
+    def pointed():
+        page.mouse.move(box["x"] + box["width"] / 2 + next(offsets), box["y"] + box["height"] / 2)
+        page.wait_for_timeout(200)
+        return page.locator(".deck-tooltip:visible").all_text_contents()
+
+    (word,) = wait_until(pointed)
+    page.mouse.down()
+    page.mouse.up()
+    expect(page.locator(".inspector h2")).to_have_text(word)

@@ -2,7 +2,7 @@ import csv
 import json
 
 from playwright.sync_api import expect
-from support.browser import running_app
+from support.browser import choose, running_app
 
 from ensy_core.sidecar.results import run
 from ensy_core.sidecar.tasks.project import ProjectRequest
@@ -61,3 +61,13 @@ def test_another_model_fills_in_on_the_shared_words(visit):
     assert 300 < count < 438
     page.get_by_role("group", name="BERT, PCA").get_by_role("button", name="Fly").click()
     expect(page.locator(".ensy-heading")).to_contain_text(f"BERT: {count} points")
+
+
+def test_the_other_panels_open_on_shipped_results(visit):
+    page = visit("/metrics_grid")
+    expect(page.locator(".verdict")).to_contain_text("Faithful keeps up to")
+    for panel, lines in {"Anisotropy": 18, "Stability": 9}.items():
+        choose(page, "Show", panel)
+        expect(page.locator(".scatterlayer .trace")).to_have_count(lines)
+    choose(page, "Show", "Agreement")
+    expect(page.locator(".heatmap-label")).to_have_count(9)

@@ -8,12 +8,12 @@ import streamlit as st
 
 from ensy_core.base.arrays import Floats
 from ensy_core.spaces.projection import Projection
-from ensy_core.ui.manifold.payload import RADIUS, column, region_names
+from ensy_core.ui.manifold.payload import column, region_names
 from ensy_core.ui.palette import MONO, SERIF, palette
 
 HEIGHT = 640  # pixels
 _MOST_POINTS = 60_000  # pydeck sends points as JSON
-_PIXELS = 0.8 * HEIGHT / (2 * RADIUS)  # to a unit, when the map opens
+_ROOM = np.array([720, 0.88 * HEIGHT])  # pixels that the map fills when it opens
 _MOST_LABELS = 3_000  # tried
 
 
@@ -22,7 +22,9 @@ def flat_map(projection: Projection, positions: Floats, point: int, near: dict[s
     colours, classes = palette(), column(projection)
     tints = [_rgb(colour) for colour in colours["categories"]]
     codes = classes["codes"] if classes else projection.regions[0].codes if projection.regions else None
-    xy, labels = positions[:, :2].astype(float).round(2).tolist(), projection.labels
+    low, high = np.quantile(positions[:, :2], [0.002, 0.998], axis=0)
+    pixels = (positions[:, :2] - (low + high) / 2) * (_ROOM / np.maximum(high - low, 1e-9)).min()
+    xy, labels = pixels.astype(float).round(1).tolist(), projection.labels
     shown = range(min(len(labels), _MOST_POINTS))
     rows = [
         {"p": xy[i], "t": labels[i], "c": 0 if codes is None else int(codes[i]) % 10, "i": i} for i in shown
@@ -47,7 +49,7 @@ def flat_map(projection: Projection, positions: Floats, point: int, near: dict[s
     deck = pydeck.Deck(
         layers,
         views=[pydeck.View("OrthographicView", controller=True, flip_y=False)],
-        initial_view_state=pydeck.ViewState(target=[0, 0, 0], zoom=float(np.log2(_PIXELS))),
+        initial_view_state=pydeck.ViewState(target=[0, 0, 0], zoom=0),
         map_provider=None,
         map_style=None,
         tooltip={"text": "{t}"},
@@ -72,7 +74,7 @@ def _apart(labels: list[tuple[str, list[float], str, int]]) -> list[dict[str, An
     """Those that do not overlap an earlier one when the map opens. Zooming in only moves them apart."""
     kept, boxes = [], np.empty((0, 4))
     for text, (x, y), colour, size in labels:
-        box = np.array([x * _PIXELS, y * _PIXELS + size, 0.31 * size * len(text) + 3, 0.6 * size])
+        box = np.array([x, y + size, 0.31 * size * len(text) + 3, 0.6 * size])
         if not (np.abs(boxes[:, :2] - box[:2]) < boxes[:, 2:] + box[2:]).all(axis=1).any():
             boxes = np.vstack([boxes, box])
             kept.append({"t": text, "p": [x, y], "c": _rgb(colour), "s": size, "o": [0, -size]})
@@ -93,4 +95,5 @@ def _text_layers(labels: list[dict[str, Any]]) -> list[pydeck.Layer]:
             **style,
         )
         for large, font in ((False, MONO), (True, SERIF))
+        if any((label["s"] > 16) == large for label in labels)
     ]

@@ -88,8 +88,8 @@ def agreement_panel(shared: SharedWords) -> Drawn:
     with right:
         st.markdown("**The words on which they disagree most, with their nearest neighbours**")
         layout: Any = {name: st.column_config.TextColumn(width=190) for name in found.names}
-        layout["overlap"] = st.column_config.NumberColumn(format="percent")
-        st.dataframe(request.table(found), column_config=layout, height=560, row_height=58)
+        layout["overlap"] = st.column_config.NumberColumn(format="%.2f")
+        st.dataframe(request.table(found), column_config=layout, height=560, row_height=72)
     return (
         f"How many of a word's {found.k} nearest neighbours two models share, before any projection, among "
         f"N = {found.words} words. By chance it would be {found.k / (found.words - 1):.0%}.",
@@ -154,6 +154,7 @@ def _spread_line(
         name=plotly_text(source_title(model)) + ", centred" * centred,
         legendgroup=model,
         showlegend=not centred,
+        mode="lines",
         line={"color": palette()["categories"][number], "dash": "dash" if centred else "solid"},
     )
 

@@ -117,7 +117,8 @@ def scene_data(projection: Projection, positions: Floats) -> dict[str, Any]:
         **_local(quality, ks),
         "detail": detail(projection, quality, ks) if len(positions) <= LARGE else None,
         "regions": region_names(projection),
-        "regionCodes": projection.regions[0].codes if projection.regions and not projection.classes else None,
+        "regionCodes": projection.regions[0].codes if projection.regions else None,
+        "usualLayer": "region" if projection.regions and projection.classes in (None, "kind") else "category",
         "sentences": projection.columns.get("sentence"),
         "elsewhere": {path: pages[path].title for path in _WORD_PAGES if path in pages},
     }

@@ -10,6 +10,8 @@ export interface LabelStyle {
   gap?: number;
   /** With no room beside the point, stand further off and join it by a thin line. */
   leader?: boolean;
+  /** On a plate of the background colour, to be read over a dense cloud. */
+  plate?: boolean;
 }
 
 export interface Box {
@@ -77,6 +79,12 @@ export class Labels {
     this.reserve(box);
     this.placed.push({ ...box, text });
     const snap = (value: number) => Math.round(value * this.ratio) / this.ratio;
+    if (style.plate) {
+      Object.assign(this.context, { globalAlpha: 0.8 * alpha, fillStyle: this.halo });
+      this.context.beginPath();
+      this.context.roundRect(box.x, box.y, width, height, 6);
+      this.context.fill();
+    }
     this.context.globalAlpha = alpha;
     this.context.drawImage(sprite, snap(box.x), snap(box.y), width, height);
     this.context.globalAlpha = 1;

@@ -60,9 +60,10 @@ export interface Scored extends Counts {
   margins: Record<Metric, number>[] | null;
   silhouette: number | null;
   detail: Detail | null;
-  /** Coarse, then fine. Without a column, the coarse ones colour the points. */
+  /** Coarse, then fine. The codes are of the coarse ones. */
   regions: { point: number; name: string }[][];
   regionCodes: Numbers | null;
+  usualLayer: "region" | "category";
   sentences: string[] | null;
   /** Pages that a word can be opened on: path to title. */
   elsewhere: Record<string, string>;

@@ -6,7 +6,7 @@ import type { PointCloud } from "../../stage/points";
 import { classColours, entries, KINDS, type Kind, type Neighbour, type Scored } from "../inspector/data";
 import { named } from "../inspector/panel";
 
-export const LAYERS = { category: "Category", thermal: "Thermal", kept: "Kept" };
+export const LAYERS = { region: "Region", category: "Category", thermal: "Thermal", kept: "Kept" };
 export type Layer = keyof typeof LAYERS;
 
 export interface Look {
@@ -17,13 +17,15 @@ export interface Look {
   probing?: Record<Kind, Neighbour[]>;
 }
 
+const scored = ({ layer }: Look) => layer === "thermal" || layer === "kept";
+
 const MOST_KEYS = 10;
 
 /** Write each point's colour, size and shape. */
 export function paint(cloud: PointCloud, data: Scored, look: Look, palette: Palette): void {
   const count = data.labels.length;
   const size = Math.max(2.2, Math.min(10.5, 62 / count ** 0.3));
-  const codes = data.column?.codes;
+  const codes = look.layer === "region" ? undefined : data.column?.codes;
   const fade = (colour: Rgb) => (look.probing ? mix(colour, rgb(palette.background), 0.66) : colour);
   const [colours, shade] = layerColours(data, look, palette);
   const faded = colours.map(fade);
@@ -36,8 +38,7 @@ export function paint(cloud: PointCloud, data: Scored, look: Look, palette: Pale
   }
   cloud.sizes.fill(look.probing ? 0.8 * size : size);
   for (const star of stars(data)) cloud.sizes[star] = 17;
-  if (look.layer !== "category")
-    for (let i = 0; data.rows && i < data.rows.length; i++) cloud.sizes[data.rows[i]] = 5;
+  if (scored(look)) for (let i = 0; data.rows && i < data.rows.length; i++) cloud.sizes[data.rows[i]] = 5;
   for (const [kind, neighbours] of look.probing ? entries(look.probing) : []) {
     for (const { index } of neighbours) {
       cloud.tints.set(
@@ -56,8 +57,9 @@ export function paint(cloud: PointCloud, data: Scored, look: Look, palette: Pale
 function layerColours(data: Scored, look: Look, palette: Palette): [Rgb[], (point: number) => number] {
   const [k, width] = [data.ks[look.step], data.ks.length];
   const counts = Array.from({ length: 2 * k + 1 }, (_, i) => (i - k) / k);
-  if (look.layer === "category") {
-    const [colours, codes] = [classColours(data.column, palette), data.column?.codes ?? data.regionCodes];
+  if (!scored(look)) {
+    const column = look.layer === "category" ? data.column : null;
+    const [colours, codes] = [classColours(column, palette), column?.codes ?? data.regionCodes];
     return [colours, (point) => (codes ? codes[point] % colours.length : 0)];
   }
   const thermal = look.layer === "thermal";
@@ -77,7 +79,7 @@ export function stars({ column, labels }: Scored): number[] {
 
 export function legend(data: Scored, look: Look, palette: Palette): Child[] {
   const probing = entries(KINDS).map(([kind, { title, dash }]) => key(stroke(palette[kind], dash), title));
-  const unscored = data.rows && look.layer !== "category" && key(marker(palette.line), "not in the sample");
+  const unscored = data.rows && scored(look) && key(marker(palette.line), "not in the sample");
   return [
     ...layerLegend(data, look, palette),
     unscored,
@@ -96,7 +98,8 @@ function layerLegend(data: Scored, look: Look, palette: Palette): Child[] {
     bar.firstElementChild?.append("Thermal camera — local contribution to ", named("B_NX"), `(${k})`);
     return [bar];
   }
-  if (data.regionCodes) return ["Colours mark regions. Come closer to read the words."];
+  if (data.regionCodes && (look.layer === "region" || !data.column))
+    return ["Colours mark regions. Come closer to read the words."];
   const values = data.column?.values ?? [];
   const colours = classColours(data.column, palette);
   const keys = values.slice(0, MOST_KEYS).map((value, i) => key(marker(css(colours[i]), i), value));

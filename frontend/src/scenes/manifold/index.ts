@@ -68,7 +68,6 @@ class Manifold implements Scene<Frames> {
     this.overlay = new Overlay(stage, this.screen, this.positions);
     this.inspector = new Inspector(host, (index) => this.visit(index));
     this.k = new KScrubber(host, () => this.refresh());
-    this.look.layer = host.choice<Layer>("layer", ["category", "thermal", "kept"]);
     this.layers = segmented("Colour", LAYERS, this.look.layer, (layer) => this.setLayer(layer));
     this.probing = host.view.probe !== "off";
     const probing = toggle("Probe the chosen word's neighbours", this.probing, (on) => {
@@ -126,6 +125,16 @@ class Manifold implements Scene<Frames> {
     this.search.setLabels(data.labels);
     this.k.offer(data.ks);
     this.stars = stars(data);
+    const layers: Layer[] = [
+      data.usualLayer,
+      "category",
+      "thermal",
+      "kept",
+      data.regionCodes ? "region" : "category",
+    ];
+    this.look.layer = this.host.choice("layer", layers);
+    this.layers.set(this.look.layer);
+    (this.layers.element.firstElementChild as HTMLElement).hidden = !data.regionCodes;
     this.fetchDetail();
     this.refresh();
   }
@@ -171,7 +180,7 @@ class Manifold implements Scene<Frames> {
       stage.invalidate();
     };
     const keys: Record<string, () => void> = {
-      t: () => this.setLayer(this.look.layer === "thermal" ? "category" : "thermal"),
+      t: () => this.setLayer(this.look.layer === "thermal" ? this.data.usualLayer : "thermal"),
       h: () => this.settings.set("hud", !this.settings.has("hud")),
       p: () => console.info("ENSy", this.diagnostics()),
       escape: () => (flight.on ? flight.set(false) : this.select(-1)),
@@ -184,7 +193,7 @@ class Manifold implements Scene<Frames> {
   private setLayer(layer: Layer): void {
     this.look.layer = layer;
     this.layers.set(layer);
-    this.host.remember({ layer: layer === "category" ? null : layer });
+    this.host.remember({ layer: layer === this.data.usualLayer ? null : layer });
     this.refresh();
   }
 

@@ -108,14 +108,20 @@ export class Overlay {
     const near = (from: number, to: number) => clamp((from - far) / (from - to), 0, 1);
     const levels = [
       { regions: coarse, alpha: 1 - near(11, 8.5), font: `italic 600 21px ${SERIF}` },
-      { regions: fine, alpha: near(20, 10) * (1 - near(4.5, 3)), font: `italic 500 16px ${SERIF}` },
+      { regions: fine, alpha: near(14, 10) * (1 - near(4.5, 3)), font: `italic 500 16px ${SERIF}` },
     ];
     for (const { regions, alpha, font } of levels.filter((level) => level.alpha > 0.05)) {
       for (const { point, name } of regions.toSorted(
         (a, b) => this.screen.at(a.point)[2] - this.screen.at(b.point)[2],
       )) {
         const [x, y] = this.screen.at(point);
-        labels.place(name, x, y, { colour: host.palette.ink, font, alpha: Math.sqrt(alpha), gap: 0 });
+        labels.place(name, x, y, {
+          colour: host.palette.ink,
+          font,
+          alpha: Math.sqrt(alpha),
+          gap: 0,
+          plate: true,
+        });
       }
     }
     return coarse.length ? near(9, 5) : 1;
@@ -135,9 +141,9 @@ export class Overlay {
       const [x, y, depth] = this.screen.at(index);
       nearest ??= depth;
       const presence = seconds ? Math.min(1, (this.shown.get(index) ?? 0) + FADE_IN * seconds) : 1;
-      const alpha = presence * strength * clamp(1.1 - (depth - nearest) / (0.6 * rig.home.distance), 0.4, 1);
+      const alpha = presence * strength * clamp(1.1 - (depth - nearest) / (0.6 * rig.home.distance), 0.55, 1);
       if (skip.has(index)) continue;
-      if (this.stage.labels.place(labels[index], x, y, { colour: host.palette.ink, alpha }))
+      if (this.stage.labels.place(labels[index], x, y, { colour: host.palette.ink, alpha, plate: fromFocus }))
         shown.set(index, presence);
     }
     this.shown = shown;
