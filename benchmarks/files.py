@@ -1,9 +1,12 @@
 """Reading and writing 100,000 x 300 vectors, beside gensim and pandas."""
 
 import multiprocessing
+import subprocess
+import sys
 import tempfile
 from collections.abc import Callable, Iterator
 from concurrent.futures import ProcessPoolExecutor
+from itertools import islice
 from pathlib import Path
 from typing import Any
 
@@ -34,6 +37,7 @@ def run() -> Iterator[Row]:
         yield from _reading("2,000 x 300 text", folder / "small.txt", "gensim")
         yield from _reading("100,000 x 300 binary", folder / "v.bin", "gensim")
         yield from _reading("100,000 x 300 CSV", folder / "v.csv", "pandas")
+        yield _glove_sized(folder)
         yield _writing(space.first(20_000), folder / "out.txt")
 
 
@@ -64,6 +68,17 @@ def _measure(reader: str, path: Path) -> tuple[float, float]:
     with PeakMemory() as peak:
         seconds, _ = timed(lambda: read(path))
     return seconds, peak.added
+
+
+def _glove_sized(folder: Path) -> Row:
+    """As many rows, dimensions and bytes as GloVe 6B 300d, through the command line."""
+    with (folder / "glove.txt").open("wb") as out:
+        for copy in b"abcd":
+            with (folder / "v.txt").open("rb") as lines:
+                out.writelines(b"%c%s" % (copy, line) for line in islice(lines, 1, None))
+    command = [sys.executable, "-m", "ensy_core", "convert", str(folder / "glove.txt")]
+    seconds, done = timed(lambda: subprocess.run(command, capture_output=True, check=True, text=True))
+    return Row("`ensy convert` on 400,000 x 300 text", seconds, note=done.stdout.strip())
 
 
 def _writing(space: Any, path: Path) -> Row:

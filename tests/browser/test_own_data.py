@@ -9,6 +9,7 @@ from support.files import LOOK_ALIKES, MARKUP, assert_same, glove, npy, read, zi
 
 import ensy_core as ensy
 from ensy_core.spaces.files import vector_bytes
+from ensy_core.spaces.sources import keep
 
 LABELS = [*MARKUP, *LOOK_ALIKES, "</script><b>", *(f"w{row}" for row in range(20))]
 VECTORS = np.random.default_rng(0).normal(size=(30, 6))
@@ -59,7 +60,8 @@ def download(page, label):
 
 
 def test_an_upload_is_reported_shown_as_typed_kept_private_and_taken_away(dialog, visit, tmp_path):
-    drop(dialog, {"**mine**.csv": vector_bytes(SPACE, ".csv") + b'"$zero$","","",0,0,0,0,0,0\r\n'})
+    data = vector_bytes(SPACE, ".csv") + b'"$zero$","","",0,0,0,0,0,0\r\n'
+    drop(dialog, {"**mine**.csv": data})
     for text in ("**mine**.csv: 30 rows of 6 dimensions, read as CSV.", "not finite: “$zero$”", *MARKUP[:3]):
         wait_until(lambda text=text: text in dialog.inner_text().replace("\u2060", ""))
     page = show(dialog, "Show these vectors", "**mine**.csv: 30 points")
@@ -67,8 +69,8 @@ def test_an_upload_is_reported_shown_as_typed_kept_private_and_taken_away(dialog
     for label in LABELS[:10]:
         find(page, label)
 
-    stranger = visit("/?" + page.url.partition("?")[2])
-    expect(stranger.get_by_test_id("stAlert")).to_contain_text("belonged to another visit")
+    for query in (page.url.partition("?")[2], f"model={keep(read(data, '**mine**.csv'))}"):
+        expect(visit(f"/?{query}").get_by_test_id("stAlert")).to_contain_text("belonged to another visit")
 
     page.get_by_role("button", name="Export").click()
     points = list(csv.reader(io.StringIO(download(page, "Points and local").decode())))
@@ -107,7 +109,9 @@ def test_a_filter_changes_no_cosine_and_search_finds_what_it_hides(visit):
 
 
 def test_one_of_several_tables_then_a_layout_made_elsewhere(dialog):
-    drop(dialog, {"two.zip": zipped({"a.txt": glove("abc", np.eye(3)), "b.npz": vector_bytes(SPACE, ".npz")})})
+    drop(
+        dialog, {"two.zip": zipped({"a.txt": glove("abc", np.eye(3)), "b.npz": vector_bytes(SPACE, ".npz")})}
+    )
     dialog.get_by_text("b.npz", exact=True).click()
     page = show(dialog, "Show these vectors", "30 points")
     choose(page, "Colour and classes", "third")

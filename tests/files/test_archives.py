@@ -74,8 +74,8 @@ def test_one_of_several_tables_is_named(tmp_path):
 
 
 def test_the_limits_hold_what_people_bring():
-    OWN_FILES.check("glove.6B.300d.txt", size=1_037_962_819, rows=400_000, dimensions=300)
-    UPLOADS.check("glove.6B.100d.txt", size=347_116_733, rows=400_000, dimensions=100)
+    OWN_FILES.check("glove.6B.300d.txt", size=1_040_000_000, rows=400_000, dimensions=300)
+    UPLOADS.check("glove.6B.100d.txt", size=350_000_000, rows=400_000, dimensions=100)
     with pytest.raises(ensy.EnsyError, match="ensy convert"):
         UPLOADS.check("glove.6B.300d.txt", rows=400_000, dimensions=300)
 

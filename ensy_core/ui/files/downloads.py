@@ -8,6 +8,7 @@ from ensy_core.spaces.files import vector_bytes
 from ensy_core.spaces.projection import Projection
 from ensy_core.ui.exports import Export
 from ensy_core.ui.files.fetching import fetch
+from ensy_core.ui.pickers import source_title
 from ensy_core.ui.waiting import sidecar
 
 
@@ -17,11 +18,11 @@ def vector_exports(request: ConvertRequest, shown: Projection) -> dict[str, Expo
 
     def bundle() -> bytes:
         space = fetch(client, request.model_copy(update={"engines": tuple(ENGINES), "ready_only": True}))
-        if shown.layout.engine in ENGINES and shown.labels == space.labels:
+        if shown.layout.engine in ENGINES and (shown.origin, shown.labels) == (space.origin, space.labels):
             space = replace(space, layouts={shown.engine_title: shown.layout.coords} | space.layouts)
         return vector_bytes(space, ".zip")
 
-    name = shown.origin.name
+    name = source_title(request.model).rpartition(": ")[2]  # the picture may still be of the previous source
     return {
         "Vectors and metadata (CSV)": (
             f"{name}-vectors.csv",

@@ -5,6 +5,7 @@ from functools import partial
 from typing import Any, TypeVar
 
 import streamlit as st
+from streamlit.runtime.scriptrunner import get_script_run_ctx
 
 from ensy_core.base.errors import EnsyError, listed
 from ensy_core.sidecar.tasks.convert import ConvertRequest
@@ -20,7 +21,8 @@ from ensy_core.ui.waiting import sidecar
 
 T = TypeVar("T")
 
-_OPEN, _READ, _WORDS, _ONLY = "upload open", "upload read", "own words", "only own words"
+_OPEN, _READ, _FILES = "upload open", "upload read", "upload files"
+_WORDS, _ONLY = "own words", "only own words"
 _PREVIEW = 3  # rows
 _COMFORTABLE = 10_000  # rows that every engine lays out within a minute or so
 _FORMATS = (
@@ -53,8 +55,12 @@ def own_words() -> WordList | None:
 
 
 def _close() -> None:
+    """Streamlit would hold the uploaded bytes until the visit ends."""
     st.session_state.pop(_OPEN, None)
     st.session_state.pop(_READ, None)
+    context: Any = get_script_run_ctx()
+    for file_id in st.session_state.pop(_FILES, ()):
+        context.uploaded_file_mgr.remove_file(context.session_id, file_id)
 
 
 @st.dialog("Bring your own", width="medium", on_dismiss=_close)
@@ -84,8 +90,10 @@ def _vectors(select: Callable[[str], None]) -> None:
     _report(space.summary(), space.notes, {"label": space.labels, **space.columns})
     first = None
     if len(space) > _COMFORTABLE:
-        about = f"Empty keeps all {len(space):,}. Most files list their commonest words first."
-        first = st.number_input("Keep only the first rows", 1, len(space), None, 1000, help=about)
+        about = "Most files list their commonest words first. Fewer rows are laid out and scored far sooner."
+        first = st.number_input(
+            "Keep only the first rows", 1, len(space), None, 1000, help=about, placeholder="All"
+        )
     _finish("Show these vectors", lambda: _show(select, space.first(first)))
 
 
@@ -134,7 +142,11 @@ def _show(select: Callable[[str], None], space: Space, **settings: str) -> None:
 
 
 def _uploader(label: str, most: int = UPLOADS.size, **options: Any) -> Any:
-    return st.file_uploader(label, max_upload_size=most // 10**6, **options)
+    megabytes = min(most // 10**6, st.get_option("server.maxUploadSize"))
+    chosen = st.file_uploader(label, max_upload_size=megabytes, **options)
+    files = chosen if isinstance(chosen, list) else filter(None, [chosen])
+    st.session_state.setdefault(_FILES, set()).update(file.file_id for file in files)
+    return chosen
 
 
 def _once(slot: str, key: Hashable, read: Callable[[], T]) -> T:
