@@ -7,11 +7,15 @@ from support.files import glove, read, unit
 
 import ensy_core as ensy
 from ensy_core.geometry.engines import ENGINES
-from ensy_core.spaces.projection import measure
+from ensy_core.spaces.projection import score
 
 
 def space_of(rows):
     return read(glove([f"w{row}" for row in range(len(rows))], rows))
+
+
+def measure(space, engine):
+    return score(space, ensy.project(space, engine))
 
 
 def normal(*shape):
@@ -22,7 +26,7 @@ def test_rows_left_out_change_no_metric():
     rows = normal(25, 6)
     labels = [f"w{row}" for row in range(25)]
     text = "zero 0 0 0 0 0 0\n" + glove(labels, rows) + "hole 1 nan 1 1 1 1\nfar 1 1 inf 1 1 1\n"
-    dirty, clean = measure(read(text), "pca", {}), measure(space_of(rows), "pca", {})
+    dirty, clean = measure(read(text), "pca"), measure(space_of(rows), "pca")
     assert dirty.quality.n == dirty.manifest()["total_tokens"] == 25
     assert dirty.scores() == clean.scores()
 
@@ -68,16 +72,16 @@ def test_parameters_are_lowered_for_five_points(engine, name):
 def test_one_or_two_points_or_dimensions(engine):
     for count in (1, 2):
         with pytest.raises(ensy.EnsyError, match="or more different points"):
-            measure(space_of(normal(count, 4)), engine, {})
-    flat = measure(space_of(normal(20, 2)), engine, {})
+            measure(space_of(normal(count, 4)), engine)
+    flat = measure(space_of(normal(20, 2)), engine)
     assert np.isfinite(flat.layout.coords).all()
     assert flat.quality.trustworthiness[3] > 0.8  # a random layout scores 0.5
     line = read("20 1\n" + glove(range(20), normal(20, 1)))  # as directions, these are two points
     if ENGINES[engine].linear:
-        assert len(np.unique(measure(line, engine, {}).layout.coords, axis=0)) == 2
+        assert len(np.unique(measure(line, engine).layout.coords, axis=0)) == 2
     else:
         with pytest.raises(ensy.EnsyError, match="different points"):
-            measure(line, engine, {})
+            measure(line, engine)
 
 
 def test_isomap_keeps_far_clusters_apart_and_reports_the_bridge():

@@ -24,7 +24,6 @@ T = TypeVar("T")
 _OPEN, _READ, _FILES = "upload open", "upload read", "upload files"
 _WORDS, _ONLY = "own words", "only own words"
 _PREVIEW = 3  # rows
-_COMFORTABLE = 10_000  # rows that every engine lays out within a minute or so
 _FORMATS = (
     "GloVe, word2vec, fastText .vec, Projector, CSV, Parquet, NumPy or checkpoint JSON, also as gzip or zip. "
     "Files that belong together, such as vectors and their labels, go in together. Only you can see them."
@@ -88,13 +87,7 @@ def _vectors(select: Callable[[str], None]) -> None:
             return
         space = _once("member", (key, name), partial(read, member=names[name]))
     _report(space.summary(), space.notes, {"label": space.labels, **space.columns})
-    first = None
-    if len(space) > _COMFORTABLE:
-        about = "Most files list their commonest words first. Fewer rows are laid out and scored far sooner."
-        first = st.number_input(
-            "Keep only the first rows", 1, len(space), None, 1000, help=about, placeholder="All"
-        )
-    _finish("Show these vectors", lambda: _show(select, space.first(first)))
+    _finish("Show these vectors", lambda: _show(select, space))
 
 
 def _words() -> None:
