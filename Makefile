@@ -39,5 +39,5 @@ $(BIN)/python:
 	@touch $@
 
 .venv/dev: $(SOURCES) | $(BIN)/python
-	$(INSTALL) --editable '.[dev,mesh]'
+	$(INSTALL) --editable '.[cluster,dev,mesh]'
 	@touch $@ .venv/app

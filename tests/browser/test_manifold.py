@@ -4,9 +4,8 @@ from urllib.parse import parse_qs, urlsplit
 
 import numpy as np
 import pytest
-from PIL import Image
 from playwright.sync_api import expect
-from support.browser import PHONE, choose, on_stage, settle, wait_until
+from support.browser import PHONE, blue_pixels_in_png, choose, on_stage, settle, wait_until
 
 from ensy_core.sidecar.results import run
 from ensy_core.sidecar.tasks.project import ProjectRequest
@@ -69,10 +68,7 @@ def test_it_draws_the_words_in_one_call_with_labels_apart(manifold):
     page = manifold("?show=labels")
     assert on_stage(page, "stage.renderer.info.render.points") == 438
     assert on_stage(page, "stage.scene.children.filter((child) => child.isPoints).length") == 1
-    with page.expect_download() as saved:
-        page.get_by_role("button", name="PNG").click()
-    pixels = np.asarray(Image.open(saved.value.path()).convert("RGB"), int)
-    assert (pixels[..., 2] - pixels[..., 0] > 80).sum() > 3000  # the nouns' blue
+    assert blue_pixels_in_png(page) > 3000
     boxes = on_stage(page, "stage.labels.placed")
     assert len(boxes) > 40
     for number, a in enumerate(boxes):
@@ -301,6 +297,8 @@ def test_a_click_on_the_flat_map_inspects_the_word(manifold):
         return page.locator(".deck-tooltip:visible").all_text_contents()
 
     (word,) = wait_until(pointed)
+    page.get_by_role("button", name="PNG").focus()
+    assert blue_pixels_in_png(page, lambda: page.keyboard.press("Enter")) > 1000
     page.mouse.down()
     page.mouse.up()
     expect(page.locator(".inspector h2")).to_have_text(word)

@@ -2,7 +2,7 @@ import csv
 import json
 
 from playwright.sync_api import expect
-from support.browser import choose, running_app
+from support.browser import blue_pixels_in_png, choose, running_app
 
 from ensy_core.sidecar.results import run
 from ensy_core.sidecar.tasks.project import ProjectRequest
@@ -66,6 +66,7 @@ def test_another_model_fills_in_on_the_shared_words(visit):
 def test_the_other_panels_open_on_shipped_results(visit):
     page = visit("/metrics_grid")
     expect(page.locator(".verdict")).to_contain_text("Faithful keeps up to")
+    assert blue_pixels_in_png(page) > 3000
     for panel, lines in {"Anisotropy": 18, "Stability": 9}.items():
         choose(page, "Show", panel)
         expect(page.locator(".scatterlayer .trace")).to_have_count(lines)

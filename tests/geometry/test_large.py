@@ -70,8 +70,8 @@ def test_the_faithful_gradient_is_the_slope_of_its_loss():
 
 
 def test_faithful_beats_the_protocol_on_words_it_was_not_tuned_on():
-    words = ensy.load_space("smollm2", words=3400)
-    space = words.take(range(3000, 3400))
+    words = ensy.load_space("gpt2", words=6400)
+    space = words.take(range(6000, 6400))
     scores = {
         e: ensy.coranking(space.vectors, ensy.project(space, e).coords) for e in ("faithful", "umap", "tsne")
     }

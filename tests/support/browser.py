@@ -11,6 +11,8 @@ from contextlib import contextmanager
 from pathlib import Path
 
 import httpx
+import numpy as np
+from PIL import Image
 from playwright.sync_api import sync_playwright
 
 ROOT = Path(__file__).parents[2]
@@ -100,3 +102,11 @@ def choose(page, label, option):
     box.click()
     box.fill(option)
     box.press("Enter")
+
+
+def blue_pixels_in_png(page, press=None):
+    """Save the picture, and count its pixels of the first category's colour."""
+    with page.expect_download() as saved:
+        (press or page.get_by_role("button", name="PNG").click)()
+    pixels = np.asarray(Image.open(saved.value.path()).convert("RGB"), int)
+    return (pixels[..., 2] - pixels[..., 0] > 80).sum()

@@ -35,7 +35,11 @@ class _State:
     def slopes(
         self, radii: Floats, weights: dict[int, float], near: Ints, far: tuple[int, float], *shape: float
     ) -> tuple[Floats, Floats]:
-        """The loss's gradient in the positions, and in the log squared radii."""
+        """The loss's gradient in the positions, and in the log squared radii.
+
+        `far` is how many random points each point meets, and the share of all pairs that they stand for.
+        `shape` is the sigmoid's sharpness, how much of the loss is a count, and a near intruder's weight.
+        """
         n, (draws, share) = len(self.coords), far
         strangers = self.rng.integers(0, n, (n, draws), np.int32)
         ks, strengths = np.array(list(weights)), np.array(list(weights.values()), np.float32)
@@ -70,7 +74,7 @@ def _unfold(state: _State, k: int, progress: Progress) -> None:
     velocity = np.zeros_like(state.coords)
     for step in range(_UNFOLD_STEPS):
         progress("Unfolding the layout", step / _UNFOLD_STEPS)
-        slope, _ = state.slopes(radii, {k: 1.0}, nobody, (8, 0.05), 1, 0, 1)
+        slope, _ = state.slopes(radii, {k: 1.0}, nobody, (8, 0.5), 1, 0, 1)
         velocity = 0.8 * velocity + 0.2 * slope / np.maximum(np.linalg.norm(slope, axis=1, keepdims=True), 1)
         state.coords -= 4 * (1 - step / _UNFOLD_STEPS) * velocity
 
@@ -88,7 +92,7 @@ def _sharpen(state: _State, weights: dict[int, float], main: int, progress: Prog
             progress("Sharpening neighbourhoods", t)
             near = cKDTree(coords).query(coords, min(_NEAR + 1, n), workers=CORES)[1].astype(np.int32)
         sharpness, rate = 6**t, 0.5 * 0.02**t
-        slope, growth = state.slopes(radii, weights, near, (4, 0.2), sharpness, 0.88 * t, 0.7)
+        slope, growth = state.slopes(radii, weights, near, (4, 0.6), sharpness, 0.88 * t, 0.35)
         velocity += 0.1 * (slope - velocity)
         energy += 0.02 * ((slope**2).mean(axis=1, keepdims=True) - energy)
         heading = velocity / np.sqrt(energy / (1 - 0.98 ** (step + 1)) + 1e-12)

@@ -69,7 +69,11 @@ def still_view(request: Request, projection: Projection, anchor: Projection | No
             click = clickable(cloud(projection, data["positions"], k, point, near, layer), "cloud", 570)
             picked = click[1] if click and click[0] == 0 else -1
     with side:
-        own = {"point": point, "detail": quality and detail(projection, quality, data["ks"])}
+        own = {
+            "point": point,
+            "flat": drawing == "flat",
+            "detail": quality and detail(projection, quality, data["ks"]),
+        }
         picked = scene("inspector", data | own, remember=("k",)).event.get("point", picked)
     if picked in range(len(projection.labels)):
         st.query_params["word"] = projection.labels[picked]

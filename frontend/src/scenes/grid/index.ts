@@ -7,6 +7,7 @@ import type { Host, Scene } from "../../host/host";
 import { entries, METRICS, type Metric, metricColour } from "../inspector/data";
 import { KScrubber } from "../inspector/k";
 import { named } from "../inspector/panel";
+import { snapshot } from "../words/snapshot";
 import { preview } from "./preview";
 
 export { default as css } from "./grid.css";
@@ -53,7 +54,14 @@ export function create(host: Host): Scene<Grid> {
   });
   const notes = ["S: silhouette", el("b", { className: "best" }, "best of its model")];
   const legend = el("div", { className: "legend" }, ...keys, ...notes.map((note) => el("span", {}, note)));
-  host.root.append(el("div", { className: "sheet" }, el("header", {}, k.element, legend), table, verdict));
+  const png = el(
+    "div",
+    { className: "tools" },
+    button("PNG", () => snapshot(host, "metrics-grid.png"), "Save the picture"),
+  );
+  host.root.append(
+    el("div", { className: "sheet" }, el("header", {}, k.element, legend, png), table, verdict),
+  );
 
   const choose = (cell: Cell) => host.send({ cell: `${cell.engine}:${cell.model}` });
 
