@@ -9,6 +9,7 @@ from ensy_core.base.arrays import Floats, Ints
 from ensy_core.base.errors import EnsyError, listed
 from ensy_core.base.memo import Memo
 from ensy_core.semantics.bank import Axis, Bank
+from ensy_core.semantics.similarity import dots
 from ensy_core.spaces.lookup import index_of, per_space, row_of
 from ensy_core.spaces.space import Space
 
@@ -37,8 +38,8 @@ class Axes:
     notes: list[str]
 
     def positions(self, vectors: Floats) -> Floats:
-        """[..., A]: cosines with the axes, measured from the average word's."""
-        return vectors @ self.directions.T - self.middle
+        """[n, A]: cosines with the axes, measured from the average word's."""
+        return dots(vectors, self.directions) - self.middle
 
 
 def axis_scores(space: Space, pairs: Iterable[Sequence[str]], words: Iterable[str]) -> Floats:

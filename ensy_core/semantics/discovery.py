@@ -6,6 +6,7 @@ import numpy as np
 
 from ensy_core.base.arrays import Floats, Ints
 from ensy_core.semantics.axes import Axes
+from ensy_core.semantics.similarity import dots
 
 _DIRECTIONS = 3
 _EXTREMES = 3
@@ -24,18 +25,21 @@ class Direction:
 
 def discover(labels: list[str], vectors: Floats, axes: Axes) -> tuple[list[Direction], Floats, Floats]:
     """Local PCA: the leading directions, their unit vectors [D, d], and the point that they pass through."""
+    from scipy.linalg import eigh  # NumPy's starts threads, which wait while a heavy job holds the cores
+
     centre = vectors.mean(axis=0)
     centred = vectors - centre
-    variances, mixtures = np.linalg.eigh((centred @ centred.T).astype(np.float64))
+    gram, count = dots(centred, centred).astype(np.float64), len(vectors)
+    variances, mixtures = eigh(gram, subset_by_index=(max(0, count - _DIRECTIONS), count - 1))
     directions, units = [], []
-    for variance, scores in zip(variances[::-1][:_DIRECTIONS], mixtures.T[::-1], strict=False):
+    for variance, scores in zip(variances[::-1], mixtures.T[::-1], strict=True):
         if variance < 1e-5:
             break
         unit = scores @ centred / np.sqrt(variance)
         name, cosine = _resemblance(unit, axes)
         sign = np.sign(cosine or scores[np.abs(scores).argmax()])
         order = [labels[row] for row in np.argsort(-sign * scores, kind="stable")]
-        ends, share = min(_EXTREMES, len(order) // 2), float(variance / variances.sum())
+        ends, share = min(_EXTREMES, len(order) // 2), float(variance / gram.trace())
         directions.append(Direction(order[:ends], order[::-1][:ends], share, name, cosine and abs(cosine)))
         units.append(sign * unit)
     return directions, np.array(units, np.float32).reshape(-1, len(centre)), centre

@@ -13,6 +13,7 @@ from ensy_core.spaces.lookup import index_of, row_of
 from ensy_core.spaces.space import Space
 
 Ranking = list[tuple[str, float]]
+_THREADED = 25_000_000  # multiplications
 
 
 def neighbors(space: Space, word: str, k: int = 10) -> Ranking:
@@ -48,12 +49,17 @@ def nearest(space: Space, direction: Floats, k: int, without: Collection[int] = 
         raise EnsyError(f"k must be a whole number of 1 or more; got {k!r}.")
     table: Any = space.vectors
     packed = isinstance(table, CompactRows)
-    scores, error = table.rough_dots(direction) if packed else (table @ direction, 0)
+    scores, error = table.rough_dots(direction) if packed else (dots(table, direction[None])[:, 0], 0)
     scores[list(without)] = -np.inf
     rows = _contenders(scores, k, 2 * error)
     cosines = np.clip(table[rows] @ direction if packed else scores[rows], -1, 1)
     order = np.argsort(-cosines, kind="stable")[:k]
     return rows[order], cosines[order]
+
+
+def dots(rows: Floats, others: Floats) -> Floats:
+    """`rows @ others.T`, on one thread unless it is large: BLAS's threads would wait for a busy core."""
+    return rows @ others.T if rows.size * len(others) > _THREADED else np.vecdot(rows[:, None], others)
 
 
 def ranking(space: Space, rows: Ints, cosines: Floats) -> Ranking:

@@ -31,6 +31,7 @@ export interface Figure {
   backdrop(sheet: Sheet, at: Float32Array): void;
 }
 
+const MOST_LABELS = 400; // that are tried in a frame
 const REACH = 14; // pixels from a dot within which it is picked
 
 export class WordPlot {
@@ -113,7 +114,7 @@ export class WordPlot {
         leader,
       });
     const crowded = [...figure.marks.entries()].filter(
-      ([i, mark]) => !write(mark, i, !!mark.strong || mark.label === this.hovered),
+      ([i, mark]) => mark.label === this.hovered ? !write(mark, i, true) : i < MOST_LABELS && !write(mark, i, !!mark.strong),
     );
     for (const [i, mark] of crowded.slice(0, figure.leaders ? width / 40 : 0)) write(mark, i, true);
   }
