@@ -27,7 +27,7 @@ class WordStates:
 
 def word_states(repo: Repo, sentences: list[str], progress: Progress = silent) -> WordStates:
     """A causal model's first position has a huge state whatever it holds, so BOS takes it and is left out."""
-    from ensy_core.models.states import _frame as frame
+    from ensy_core.models.states import frame
 
     if (kind := architecture(repo)) == "encoder-decoder":
         raise EnsyError(f"{repo.title} is an encoder-decoder. Choose a model with one stack of layers.")

@@ -37,7 +37,7 @@ class Stream:
         self.layer_norm = any(isinstance(part, torch.nn.LayerNorm) for part in network.modules())  # not RMS
         self._title, self._causal = repo.title, kind == "decoder-only"
         self._trunk = _cut(network, config.num_hidden_layers, self.layer, repo.title)
-        self._before, self._after = _frame(repo, config, self._causal)
+        self._before, self._after = frame(repo, config, self._causal)
 
     def of_text(self, ids: list[int]) -> Floats:
         """[len(ids), d]. The states of BOS and of any closing token are not among them."""
@@ -84,14 +84,16 @@ class Stream:
         raise EnsyError(f"ENSy cannot read the layers of {self._title}. Choose another model.")
 
 
-def _frame(repo: Repo, config: Any, causal: bool) -> tuple[list[int], list[int]]:
-    """The ids before and after a text. A model with no BOS starts from its end-of-text token."""
-    if causal:
-        return [
-            int(np.ravel(config.eos_token_id if config.bos_token_id is None else config.bos_token_id)[0])
-        ], []
-    ends = load_vocabulary(repo).tokenizer.encode("").ids
-    return ends[:1], ends[1:]
+def frame(repo: Repo, config: Any, causal: bool) -> tuple[list[int], list[int]]:
+    """The ids before and after a text."""
+    tokenizer = load_vocabulary(repo).tokenizer
+    ends = tokenizer.encode("").ids
+    if not causal:
+        return ends[:1], ends[1:]
+    # A chat model may call its turn marker BOS. After that, words themselves become attention sinks, with
+    # states a hundred times the usual length; so the token that parted its training texts comes first.
+    starts = (*ends[:1], tokenizer.token_to_id("<|endoftext|>"), config.bos_token_id, config.eos_token_id)
+    return [int(np.ravel(start)[0]) for start in starts if start is not None][:1], []
 
 
 def _cut(network: Any, depth: int, layer: int, title: str) -> Any:

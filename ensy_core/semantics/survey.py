@@ -14,7 +14,7 @@ from ensy_core.models.hub import Repo
 from ensy_core.semantics.bundles import Report
 from ensy_core.semantics.published import Published
 from ensy_core.semantics.sae import Sae
-from ensy_core.semantics.words import whole_words
+from ensy_core.spaces.from_model import whole_words
 
 _MOST_WORDS, _FEWEST_WORDS = 22_000, 20  # tokenizers give common words the low ids
 _HELD_OUT = 10  # one word in this many

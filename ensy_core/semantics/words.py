@@ -1,6 +1,5 @@
 """Word spaces: whole words only, with what all words have in common taken out."""
 
-import re
 from collections.abc import Iterator
 from contextvars import copy_context
 from dataclasses import dataclass, replace
@@ -17,18 +16,17 @@ from ensy_core.base.memo import Memo
 from ensy_core.base.progress import Progress, silent
 from ensy_core.base.trust import for_visitor
 from ensy_core.geometry.vectors import lengths, unit_rows
-from ensy_core.models.hub import Repo, locate
-from ensy_core.models.table import find_table, read_rows
-from ensy_core.models.vocabulary import load_vocabulary
+from ensy_core.models.hub import locate
+from ensy_core.models.table import read_rows
 from ensy_core.semantics.compact import CompactRows, compact
 from ensy_core.spaces.files import read_vectors
+from ensy_core.spaces.from_model import whole_words
 from ensy_core.spaces.sources import KEPT, is_file, open_space, revision_of
 from ensy_core.spaces.space import Origin, Space
 
 GLOVE, GLOVE_TITLE = "glove", "GloVe 6B"
 MOST_REMOVED = 64
 _GLOVE_REPO = "stanfordnlp/glove"
-_WORD = re.compile("[a-z]{2,}")
 _LARGE = 25_000_000  # numbers, 100 MB as float32: a larger table is held compactly
 _BLOCK = 2048  # rows
 
@@ -79,16 +77,6 @@ def is_glove(source: str) -> bool:
 
 def word_revision(source: str) -> str:
     return revision_of(_GLOVE_REPO if is_glove(source) else source)
-
-
-def whole_words(repo: Repo, progress: Progress = silent) -> dict[str, int]:
-    """The lower-case words of two or more letters that are one token in mid-sentence, in order of id."""
-    vocabulary, rows = load_vocabulary(repo, progress), find_table(repo).rows
-    words = list(filter(_WORD.fullmatch, {vocabulary.text(id).strip() for id in vocabulary.ids}))
-    ids = zip(vocabulary.word_ids(words), words, strict=True)
-    if not (held := sorted((id, word) for id, word in ids if id is not None and id < rows)):
-        raise EnsyError(f"{repo.title} holds no lower-case word as one token. Choose another model.")
-    return {word: id for id, word in held}
 
 
 def _load(source: str, centre: bool | None, remove: int | None, progress: Progress) -> Space:

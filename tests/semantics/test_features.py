@@ -32,6 +32,11 @@ def test_states_are_those_of_a_plain_pass(tiny_model, model, layer, before, afte
     assert stream._packs(ids[::23], expected) == (model != "bert")
 
 
+def test_no_word_of_a_chat_model_becomes_an_attention_sink():
+    lengths = np.linalg.norm(Stream(locate("smollm2")).of_tokens(np.arange(1000, 40_000, 200)), axis=1)
+    assert lengths.max() < 5 * np.median(lengths)
+
+
 def test_the_built_in_autoencoder_meets_its_targets():
     reading = read_features("gpt2", ["king", "queen"])
     assert reading.report.unexplained < 0.33
