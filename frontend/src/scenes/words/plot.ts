@@ -113,8 +113,8 @@ export class WordPlot {
         gap: strong ? 11 : 8,
         leader,
       });
-    const crowded = [...figure.marks.entries()].filter(
-      ([i, mark]) => mark.label === this.hovered ? !write(mark, i, true) : i < MOST_LABELS && !write(mark, i, !!mark.strong),
+    const crowded = [...figure.marks.entries()].filter(([i, mark]) =>
+      mark.label === this.hovered ? !write(mark, i, true) : i < MOST_LABELS && !write(mark, i, !!mark.strong),
     );
     for (const [i, mark] of crowded.slice(0, figure.leaders ? width / 40 : 0)) write(mark, i, true);
   }
