@@ -81,6 +81,18 @@ def test_build_save_and_load_an_axis(visit):
     expect(page.get_by_label("Axis of the spectrum")).to_contain_text(name)
 
 
+def test_an_upload_takes_the_place_of_the_model(visit):
+    page = visit("/semantic_axes")
+    arrive(page, "king")
+    page.get_by_role("button", name="Bring your own").click()
+    file = {"name": "v.txt", "mimeType": "text/plain", "buffer": b"<b>x</b> 1 0 1\n:red[y] 0 1 1\nz 1 1 0\n"}
+    page.get_by_role("dialog").locator("input[type=file]").set_input_files(file)
+    page.get_by_role("button", name="Show these vectors").click()
+    page.get_by_test_id("stSidebar").get_by_role("button", name="z", exact=True).click()
+    arrive(page, "z")
+    expect(page.locator(".near .word")).to_contain_text(["<b>x</b>", ":red[y]"])
+
+
 def test_a_phone_gets_a_usable_page(visit):
     page = visit("/semantic_axes", viewport=PHONE, has_touch=True)
     arrive(page, "king")

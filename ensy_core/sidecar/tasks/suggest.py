@@ -26,7 +26,7 @@ class SuggestRequest(SpaceTask[Suggestions]):
         try:
             yield Suggestions(True, [space.labels[row_of(space, self.word)]])
         except AbsentWord as absent:
-            yield Suggestions(False, absent.suggestions)
+            yield Suggestions(False, absent.suggestions or space.labels[:6])
 
     def table(self, result: Suggestions) -> Table:
         return [{"held as" if result.held else "try": word} for word in result.words]

@@ -18,6 +18,7 @@ from ensy_core.ui.waiting import ask_all
 
 Where = dict[str, Any]  # the fields of a request that name the space
 
+_OPENING: Where = {"model": "gpt2"}
 _CLEANING: dict[str, tuple[str, Where]] = {
     "auto": ("The default for it", {}),
     "stored": ("As stored", {"centre": False}),
@@ -27,7 +28,7 @@ _CLEANING: dict[str, tuple[str, Where]] = {
 
 
 def space_picker() -> Where:
-    model = model_picker("gpt2", (*MENU, GLOVE_TITLE), own=True, label="Space")
+    model = model_picker(_OPENING["model"], (*MENU, GLOVE_TITLE), own=True, label="Space")
     if is_glove(model):
         st.caption("GloVe is an 822 MB download, made once.")
     bring_your_own(select_in("model"))
@@ -42,7 +43,9 @@ def cleaning() -> Where:
 def checked_word(where: Where) -> str:
     """The word's box, with other words to click if the space does not hold it."""
     word = word_box()
-    if word not in ("king", st.session_state.get("clicked")):
+    if st.session_state.get("where", _OPENING) != where:
+        st.session_state.update(where=where, clicked=None)
+    if word != st.session_state.get("clicked", "king"):  # a click is spared this round trip
         found = ask_all([SuggestRequest(word=word, **where)], "suggest")[0].result
         with st.container(horizontal=True, gap="xsmall"):
             for other in found.words if found and not found.held else ():

@@ -109,7 +109,7 @@ export class WordPlot {
     const write = ({ label, colour, strong }: Mark, i: number, leader: boolean) =>
       labels.place(label, at[2 * i], at[2 * i + 1], {
         colour: label === this.hovered ? accent : strong ? colour : ink,
-        font: strong ? `600 14px ${MONO}` : `12px ${MONO}`,
+        font: strong ? `600 13px ${MONO}` : `12px ${MONO}`,
         gap: strong ? 11 : 8,
         leader,
       });
