@@ -24,7 +24,7 @@ class Agreement:
 
 def similarity_scores(space: Space) -> dict[str, Agreement]:
     """Spearman's correlation of cosines with the ratings of SimLex-999 and WordSim-353."""
-    return {name: _agreement(space, rated_pairs(name)) for name in RATINGS}
+    return {name: agreement(space, name) for name in RATINGS}
 
 
 @cache
@@ -36,8 +36,9 @@ def rated_pairs(name: str) -> list[tuple[str, str, float]]:
     return [(first, second, float(rating)) for first, second, rating in rows]
 
 
-def _agreement(space: Space, rated: list[tuple[str, str, float]]) -> Agreement:
-    find = index_of(space).find
+def agreement(space: Space, name: str) -> Agreement:
+    """The score on one of `RATINGS`."""
+    find, rated = index_of(space).find, rated_pairs(name)
     held = [pair for pair in ((find(a), find(b), rating) for a, b, rating in rated) if None not in pair]
     if len(held) < _FEWEST_PAIRS:
         return Agreement(None, len(held), len(rated))
