@@ -30,8 +30,8 @@ def run() -> Iterator[Row]:
         }
         best = max(others, key=lambda engine: others[engine].q_nx[10])
         note = (
-            f"{seconds:.1f} s; continuity {ours.continuity[10] - others['umap'].continuity[10]:+.3f} on UMAP; "
-            f"Q_NX(50) {ours.q_nx[50] - max(each.q_nx[50] for each in others.values()):+.3f} on the best"
+            f"{seconds:.1f} s; continuity {ours.continuity[10] - others['umap'].continuity[10]:+.3f} on UMAP;"
+            f" Q_NX(50) {ours.q_nx[50] - max(q.q_nx[50] for q in others.values()):+.3f} on the best"
         )
         yield Row(f"Q_NX(10): {name}", ours.q_nx[10], "", others[best].q_nx[10], best, target, note)
     small, large = (ensy.load_space(ROBERTA, count) for count in (5_000, 15_000))

@@ -22,7 +22,10 @@ from support.browser import answers, chromium, free_port, on_stage, open_page, r
 CHANGE = """(label) => new Promise((done) => {
   const { manifold } = document.querySelector(".stBidiComponent div").shadowRoot.querySelector(".stage");
   const began = performance.now(), show = manifold.show;
-  manifold.show = (...given) => { manifold.show = show; show.apply(manifold, given); done(performance.now() - began) };
+  manifold.show = (...given) => {
+    (manifold.show = show).apply(manifold, given);
+    done(performance.now() - began);
+  };
   [...document.querySelectorAll("label, [role=option]")].find((each) => each.textContent === label).click();
 })"""
 FRAMES = """(element) => Array.from({ length: 30 }, () => {

@@ -224,22 +224,16 @@ def test_a_click_in_the_plotly_view_inspects_the_word(manifold):
     frame = page.frame_locator("iframe")
     frame.locator(".gl-container canvas").wait_for()
     box = page.locator("iframe").bounding_box()
-    spots = iter([(x, y) for y in range(-60, 200, 23) for x in range(-150, 150, 19)])
+    frame.locator(".js-plotly-plot").evaluate(
+        "(plot) => plot.on('plotly_click', (e) => window.hit = e.points[0].text)"
+    )
+    offsets = iter(range(-120, 200, 4))
 
-    spot = []
+    def hit():
+        page.mouse.click(box["x"] + box["width"] / 2 + next(offsets), box["y"] + box["height"] / 2, delay=300)
+        return frame.locator("body").evaluate("() => window.hit")
 
-    def hovered():
-        x, y = next(spots)
-        spot[:] = box["x"] + box["width"] / 2 + x, box["y"] + box["height"] / 2 + y
-        page.mouse.move(*spot)
-        page.wait_for_timeout(150)
-        return frame.locator(".hovertext").all_text_contents()
-
-    wait_until(hovered)
-    page.mouse.down()
-    page.mouse.move(*(at + 0.2 for at in spot))  # Plotly reads the button on its next frame
-    expect(page.locator(".inspector header h2")).to_be_visible()
-    assert [page.locator(".inspector h2").inner_text()] == frame.locator(".hovertext").all_text_contents()
+    expect(page.locator(".inspector h2")).to_have_text(wait_until(hit))
 
 
 def test_twenty_page_changes_leak_no_webgl_context(visit):

@@ -47,7 +47,7 @@ class SharedWordsRequest(Task[SharedWords]):
         asked = list(words or lexicon.words)
         split: set[str] = set()
         failures = {}
-        for model in set(self.models) - set(() if words else lexicon.models):
+        for model in dict.fromkeys(m for m in self.models if words or m not in lexicon.models):
             try:
                 split.update(absent_words(model, asked, progress))
             except EnsyError as error:
