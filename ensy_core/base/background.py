@@ -3,15 +3,16 @@
 import threading
 from collections.abc import Callable, Hashable
 from concurrent.futures import Future, wait
-from contextlib import AbstractContextManager, nullcontext
+from contextlib import nullcontext
 from contextvars import ContextVar, copy_context
 from typing import Any, TypeVar
 
+from ensy_core.base import memory
 from ensy_core.base.progress import Progress
 
 T = TypeVar("T")
 
-step_aside: ContextVar[Callable[[], AbstractContextManager[None]]] = ContextVar("aside", default=nullcontext)
+step_aside: ContextVar[memory.Pause] = ContextVar("aside", default=nullcontext)
 """The sidecar sets this so that a job gives up its turn while it waits here."""
 
 
@@ -24,12 +25,15 @@ class _Errand:
         self.status = (stage, fraction)
 
     def run(self, key: Hashable, work: Callable[[Progress], Any]) -> None:
-        step_aside.set(nullcontext)
         try:
-            self.future.set_result(work(self.report))
+            with memory.claim() as claim:
+                step_aside.set(claim.aside)
+                result = work(self.report)
         except Exception as error:
+            del _errands[key]  # first, so that whoever tries again does not join the failure
             self.future.set_exception(error)
-        finally:
+        else:
+            self.future.set_result(result)
             del _errands[key]
 
 

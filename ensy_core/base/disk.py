@@ -1,6 +1,8 @@
 """Bytes by key: those that ship with ENSy, then the disposable cache, which drops the least recently used."""
 
 import lzma
+import math
+from collections import defaultdict
 from collections.abc import Callable
 from contextlib import suppress
 from functools import cache
@@ -16,6 +18,7 @@ SHIPPED = settings.DATA / "shipped"
 _FILTERS = [
     {"id": lzma.FILTER_LZMA2, "preset": 9, "dict_size": 2**23, "lc": 2, "lp": 2}
 ]  # for 4-byte numbers
+_unpruned: defaultdict[Path, float] = defaultdict(lambda: math.inf)  # bytes written since the last pruning
 
 
 def shipped_file(key: str) -> Path:
@@ -53,9 +56,13 @@ def read(key: str) -> bytes | None:
 def write(key: str, data: bytes) -> None:
     """Store the bytes if the disk allows it: a cache that cannot be written only costs time."""
     with suppress(OSError):
-        memory, entry = _shelf(settings.cache_dir())
+        memory, entry = _shelf(folder := settings.cache_dir())
         entry(key, data)
-        memory.reduce_size(bytes_limit=settings.cache_limit())
+        _unpruned[folder] += len(data)
+        # Pruning visits every entry, so it waits for a fiftieth of the limit and leaves room for as much.
+        if _unpruned[folder] > (slack := (limit := settings.cache_limit()) // 50):
+            _unpruned[folder] = 0
+            memory.reduce_size(bytes_limit=limit - slack)
 
 
 def remember(identity: Any, kind: type[T], compute: Callable[[], T]) -> T:

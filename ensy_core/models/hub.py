@@ -6,7 +6,7 @@ from collections.abc import Iterator
 from contextlib import contextmanager
 from dataclasses import dataclass
 from functools import cache
-from pathlib import Path
+from pathlib import Path, PureWindowsPath
 from typing import Any
 
 from ensy_core.base import disk
@@ -15,7 +15,7 @@ from ensy_core.base.errors import EnsyError
 from ensy_core.base.packing import digest
 from ensy_core.base.progress import Progress, silent
 from ensy_core.base.trust import for_visitor
-from ensy_core.models.menu import MENU, short_name, title_of
+from ensy_core.models.menu import MENU, host_menu, offered, short_name, title_of
 
 
 @dataclass(frozen=True)
@@ -48,6 +48,8 @@ class Repo:
     def on_disk(self, file: str) -> Path | None:
         from huggingface_hub import try_to_load_from_cache
 
+        if (named := PureWindowsPath(file)).anchor or ".." in named.parts:  # an index may name any file
+            raise EnsyError(f"{self.title} names a file outside itself. Choose another model.")
         if self.folder:
             return self.folder / file if (self.folder / file).is_file() else None
         found = try_to_load_from_cache(self.id, file, revision=self.revision, repo_type=self.kind)
@@ -97,6 +99,11 @@ def locate(model: str | Path, kind: str = "model") -> Repo:
         stats = [(path.name, path.stat()) for path in sorted(folder.iterdir())]
         revision = digest([(file, stat.st_size, stat.st_mtime_ns) for file, stat in stats])
         return Repo(name, str(folder.resolve()), revision, folder.resolve())
+    if for_visitor.get() and kind == "model" and host_menu() and name not in host_menu():
+        raise EnsyError(
+            f"{title_of(name)} is not on this server's menu. Choose {', '.join(map(title_of, host_menu()))}, "
+            "or run ENSy on your own machine."
+        )
     listing = MENU.get(name)
     hub_id = listing.hub_id if listing else name
     revision = (listing and listing.revision) or _latest(name, hub_id, kind, token(name))
@@ -105,7 +112,7 @@ def locate(model: str | Path, kind: str = "model") -> Repo:
 
 def token(name: str) -> bool | None:
     """The hub client's `token=`: visitors borrow the host's token for the menu's models only."""
-    return False if for_visitor.get() and name not in MENU else None
+    return False if for_visitor.get() and name not in offered() else None
 
 
 @cache

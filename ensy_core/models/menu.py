@@ -1,6 +1,9 @@
 """The models that have short names."""
 
+from collections.abc import Iterable
 from dataclasses import dataclass
+
+from ensy_core.base import settings
 
 
 @dataclass(frozen=True)
@@ -35,6 +38,17 @@ _SPELLINGS = {
 def short_name(model: str) -> str:
     """The menu's name for any spelling of a listed model; other names only lose stray spaces."""
     return _SPELLINGS.get(model.strip().lower(), model.strip())
+
+
+def host_menu() -> list[str]:
+    """The models that the host has fixed the menu to; empty if visitors may choose freely."""
+    return [*map(short_name, settings.host_models())]
+
+
+def offered(usual: Iterable[str] = MENU) -> list[str]:
+    """A picker's entries: those of its usual ones that the host allows, and the host's own hub ids."""
+    usual = list(usual)
+    return [name for name in host_menu() if name in usual or name not in MENU] or usual
 
 
 def title_of(model: str) -> str:

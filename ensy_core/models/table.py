@@ -5,7 +5,7 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from ensy_core.base import disk
+from ensy_core.base import disk, memory
 from ensy_core.base.arrays import Floats, Ints
 from ensy_core.base.background import in_background
 from ensy_core.base.errors import EnsyError
@@ -15,7 +15,10 @@ from ensy_core.models.hub import Repo
 from ensy_core.models.weights import INDEX, read_header, reader, weight_files
 
 # In order of preference. T5 calls its table `shared`; a tied model may keep only its `lm_head` copy.
-_NAMES = ("word_embeddings", "wte", "shared", "embed_tokens", "embed_in", "tok_embeddings", "word_embedding")
+_NAMES = (
+    *("word_embeddings", "wte", "shared", "embed_tokens", "embed_in"),
+    *("tok_embeddings", "word_embedding", "embeddings"),
+)
 _STORED = {"F64": "<f8", "F32": "<f4", "F16": "<f2", "BF16": "<u2"}
 _GAP = 64_000  # bytes: rows closer than this come in one request, which is cheaper than another round trip
 _PIECE = 8_000_000  # bytes in one request at most
@@ -43,6 +46,8 @@ def find_table(repo: Repo) -> Table:
 def read_rows(repo: Repo, ids: Ints, progress: Progress = silent) -> Floats:
     """[len(ids), d] float32, as stored: before any scaling that the model applies to its inputs."""
     table = find_table(repo)
+    what = f"Reading {len(ids):,} tokens of {repo.title}"  # as stored, and again as float32
+    memory.need(2 * 4 * len(ids) * table.dimensions, what, "Choose fewer words or a smaller model", progress)
     wanted, place = np.unique(ids, return_inverse=True)
     if repo.on_disk(table.file):
         stored = _gather(repo, table, wanted, progress)

@@ -11,13 +11,14 @@ from typing import Annotated, Any
 from fastapi import Body, FastAPI, Query, Request, Response
 from fastapi.concurrency import run_in_threadpool
 from fastapi.exceptions import RequestValidationError
-from fastapi.responses import JSONResponse
+from fastapi.responses import HTMLResponse, JSONResponse
 
 from ensy_core.base.errors import EnsyError
 from ensy_core.base.packing import plain, unpack
 from ensy_core.sidecar import results, tasks
 from ensy_core.sidecar.guard import Guard
 from ensy_core.sidecar.jobs import Jobs
+from ensy_core.sidecar.reference import reference
 from ensy_core.sidecar.status import HEADER, Status
 from ensy_core.sidecar.task import Task, complaint
 from ensy_core.sidecar.tasks.project import TABLE_K, ProjectRequest
@@ -29,16 +30,18 @@ Seconds = Annotated[float, Query(ge=0, le=600, description="How long to wait for
 
 
 def create_app(token: str | None = None, jobs: Jobs | None = None) -> FastAPI:
-    app = FastAPI(title="ENSy", version=version("ensy"), redoc_url=None)
+    app = FastAPI(title="ENSy", version=version("ensy"), docs_url=None, redoc_url=None)
     app.state.jobs = Jobs() if jobs is None else jobs
     app.add_middleware(Guard, token=token)
     app.add_exception_handler(EnsyError, lambda _, error: JSONResponse({"error": str(error)}, 422))
     app.exception_handler(RequestValidationError)(
         lambda _, error: JSONResponse({"error": complaint(error.errors())}, 422)
     )
+    app.get("/docs", include_in_schema=False)(lambda: HTMLResponse(reference(app.openapi())))
     app.get("/api/health")(health)
     app.get("/api/projection/{model:path}/{engine}")(projection)
     app.put("/api/spaces", include_in_schema=False)(keep_space)
+    app.delete("/api/jobs", include_in_schema=False)(leave)
     for name in tasks.names():
         _add_routes(app, name, tasks.load(name))
     return app
@@ -66,6 +69,11 @@ async def projection(
         where = {"stage": status.stage, "fraction": status.fraction, "ahead": status.ahead}
         return JSONResponse({"status": "LOADING", "progress": where, "meta": {}, "nodes": [], "metrics": {}})
     return await run_in_threadpool(lambda: JSONResponse(task.as_json(unpack(data, task.result), k)))
+
+
+async def leave(http: Request, ticket: Annotated[list[str], Query()]) -> None:
+    for each in ticket:
+        http.app.state.jobs.leave(each)
 
 
 async def keep_space(http: Request) -> dict[str, str]:

@@ -5,6 +5,8 @@ import os
 import secrets
 import subprocess
 import sys
+import uuid
+from contextlib import suppress
 from typing import Any
 
 import httpx
@@ -12,9 +14,13 @@ import httpx
 from ensy_core.base import settings
 from ensy_core.base.errors import EnsyError
 from ensy_core.base.packing import pack, unpack
+from ensy_core.base.progress import Progress, silent
 from ensy_core.sidecar.status import HEADER, Status
 from ensy_core.sidecar.task import R, Task
 from ensy_core.spaces.space import Space
+
+_TIMEOUT = httpx.Timeout(60, connect=3)
+_CONNECTIONS = httpx.Limits(max_connections=None, max_keepalive_connections=40)
 
 
 class Unreachable(EnsyError):
@@ -25,7 +31,9 @@ class Client:
     def __init__(self, url: str, token: str | None, child: "subprocess.Popen[bytes] | None" = None) -> None:
         headers = {"Authorization": f"Bearer {token}"} if token else {}
         # A proxy named in the environment must not be asked for our own child.
-        self._http = httpx.Client(base_url=url, headers=headers, timeout=60, trust_env=child is None)
+        self._http = httpx.Client(
+            base_url=url, headers=headers, timeout=_TIMEOUT, limits=_CONNECTIONS, trust_env=child is None
+        )
         self.child = child
 
     @property
@@ -38,22 +46,40 @@ class Client:
         reply = self._send(
             "POST", f"/api/jobs/{task.name()}", params=query, json=task.model_dump(mode="json")
         )
+        if HEADER not in reply.headers:
+            raise EnsyError("ENSY_SIDECAR_URL does not lead to a sidecar. Start one with `ensy serve`.")
         status = Status(**json.loads(reply.headers[HEADER]))
         if status.error:
             raise EnsyError(status.error)
         return status, unpack(reply.content, task.result) if reply.content else None
+
+    def run(self, task: Task[R], progress: Progress = silent) -> R:
+        """Wait for the whole result."""
+        ticket, status = uuid.uuid4().hex, Status(False)
+        while True:
+            status, result = self.poll(task, ticket, 1, status.step)
+            if status.done and result is not None:
+                return result
+            progress(status.stage, status.fraction)
+
+    def leave(self, tickets: list[str]) -> None:
+        """Stop waiting, so that these jobs are dropped now and not when their leases end."""
+        with suppress(EnsyError):
+            self._send("DELETE", "/api/jobs", params={"ticket": tickets})
 
     def keep(self, space: Space) -> str:
         """Hand a space to the sidecar. Requests can use the returned name in place of a model's."""
         return self._send("PUT", "/api/spaces", content=pack(space)).json()["name"]
 
     def _send(self, method: str, path: str, **options: Any) -> httpx.Response:
+        where = "stopped, and is starting again" if self.child else "at ENSY_SIDECAR_URL does not answer"
         try:
             reply = self._http.request(method, path, **options)
         except httpx.TransportError as error:
-            where = "stopped, and is starting again" if self.child else "at ENSY_SIDECAR_URL does not answer"
             raise Unreachable(f"The compute process {where}.") from error
-        if reply.status_code in (403, 422):
+        if reply.status_code in (502, 503, 504):  # from a proxy in front of it
+            raise Unreachable(f"The compute process {where}.")
+        if reply.status_code in (403, 422) and reply.text.startswith('{"error"'):
             raise EnsyError(reply.json()["error"])
         if not reply.is_success:
             raise EnsyError(f"The compute process answered {reply.status_code}. Its log has the details.")
@@ -62,16 +88,33 @@ class Client:
 
 def connect() -> Client:
     """The sidecar at `ENSY_SIDECAR_URL`, or a new child process that only this one can talk to."""
+    settings.check()
     if url := settings.sidecar_url():
-        return Client(url, settings.sidecar_token())
+        try:
+            return Client(url if "://" in url else f"http://{url}", settings.sidecar_token())
+        except httpx.InvalidURL as error:
+            raise EnsyError("ENSY_SIDECAR_URL must be an address such as http://HOST:8000.") from error
     token = secrets.token_urlsafe()
     child = subprocess.Popen(
         [sys.executable, "-m", "ensy_core.sidecar.server"],
         cwd=settings.PACKAGE.parent,  # so that it imports this very copy of the package
-        env={"HF_HUB_DISABLE_TELEMETRY": "1", **os.environ, "ENSY_SIDECAR_TOKEN": token},
+        env={**_child_defaults(), **os.environ, "ENSY_SIDECAR_TOKEN": token},
         stdin=subprocess.PIPE,
         stdout=subprocess.PIPE,
     )
     if child.stdout is None or not (port := child.stdout.readline().strip()).isdigit():
         raise EnsyError("The compute process could not start. The terminal shows why.")
     return Client(f"http://127.0.0.1:{int(port)}", token, child)
+
+
+def _child_defaults() -> dict[str, str]:
+    from joblib import cpu_count
+
+    # A container sees all its host's cores, and libraries would start a thread for each.
+    cores = cpu_count()
+    threads = dict.fromkeys(("OMP_NUM_THREADS", "NUMBA_NUM_THREADS"), str(cores))
+    return {
+        "HF_HUB_DISABLE_TELEMETRY": "1",
+        "OPENBLAS_THREAD_TIMEOUT": "4",  # else a core spins for 100 ms after each product
+        **(threads if cores < (os.cpu_count() or 0) else {}),
+    }

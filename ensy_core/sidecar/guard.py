@@ -33,7 +33,9 @@ class Guard:
     def _refusal(self, http: HTTPConnection) -> str | None:
         if self._token:
             sent = http.headers.get("authorization", "").encode()
-            if http.url.path in _OPEN_PATHS or secrets.compare_digest(sent, f"Bearer {self._token}".encode()):
+            if http.scope["path"] in _OPEN_PATHS or secrets.compare_digest(
+                sent, f"Bearer {self._token}".encode()
+            ):
                 return None
             return (
                 "This sidecar needs its token: set ENSY_SIDECAR_TOKEN, or send Authorization: Bearer TOKEN."

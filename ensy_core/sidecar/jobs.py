@@ -2,16 +2,18 @@
 
 Each job has a thread, and the threads pass one turn among them inside the progress callback. Jobs go in
 order of arrival, but one that has run for a quantum lets those that have run less go first, so a long job
-never holds up short ones.
+never holds up short ones. Each job that a visitor already has in the queue counts as a quantum too.
 """
 
 import logging
 import threading
 import time
+import traceback
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 from dataclasses import dataclass, field
 
+from ensy_core.base import memory, settings
 from ensy_core.base.background import step_aside
 from ensy_core.base.errors import EnsyError
 from ensy_core.base.progress import Progress
@@ -30,6 +32,7 @@ class _Dropped(Exception):
 class Job:
     key: str
     heavy: bool
+    place: int = 0  # among its first visitor's jobs
     tickets: dict[str, float] = field(default_factory=dict)  # who waits, and until when
     stage: str = "Starting"
     fraction: float = 0.0
@@ -57,14 +60,17 @@ class Jobs:
         return self._jobs.get(key)
 
     def join(self, key: str, ticket: str, work: Work, *, heavy: bool = True, lease: float = 0) -> Job:
-        """Wait for the job with this key, starting it if need be. A ticket waits for one job at a time."""
+        """Wait for the job with this key, starting it if need be.
+
+        A ticket waits for one job at a time. Up to its first colon, it names the visitor.
+        """
         with self._changed:
             self.leave(ticket, but=key)
             job = self._jobs.get(key)
             if job is None or (job.done and ticket not in job.tickets):  # so a failure can be tried again
                 if len(self) >= _MOST_JOBS:
                     raise EnsyError("The server has too many jobs waiting. Try again in a minute.")
-                earlier, job = self._jobs.pop(key, None), Job(key, heavy)
+                earlier, job = self._jobs.pop(key, None), Job(key, heavy, self._queued_by(ticket))
                 job.tickets = earlier.tickets if earlier else {}
                 self._jobs[key] = job
                 self.started += 1
@@ -87,23 +93,35 @@ class Jobs:
             ahead = line.index(job) if job in line else 0
             return Status(job.done, job.stage, job.fraction, ahead, job.step, job.error)
 
+    def _queued_by(self, ticket: str) -> int:
+        visitor = ticket.partition(":")[0]
+        return sum(any(other.partition(":")[0] == visitor for other in job.tickets) for job in self._line())
+
     def _work(self, job: Job, work: Work) -> None:
         def progress(stage: str, fraction: float) -> None:
             job.stage, job.fraction = stage, float(fraction)
             self._take_turn(job)
+            if job.served > (most := settings.job_seconds()):
+                raise EnsyError(
+                    f"This server stops a job after {most / 60:g} minutes. Choose a smaller one, or run ENSy "
+                    "on your own machine."
+                )
 
         for_visitor.set(True)
-        step_aside.set(lambda: self._aside(job))
         try:
-            self._take_turn(job)
-            for data in work(progress):
-                job.data, job.step = data, job.step + 1
+            with memory.claim(lambda: self._aside(job)) as claim:
+                step_aside.set(claim.aside)
+                self._take_turn(job)
+                memory.make_room(0, progress) if job.heavy else memory.tidy()
+                for data in work(progress):
+                    job.data, job.step = data, job.step + 1
         except _Dropped:
             pass
         except EnsyError as error:
             job.error = str(error)
-        except Exception as error:
-            logging.getLogger(__name__).exception("Job %s failed", job.key)
+        except Exception as error:  # its message may quote a prompt, so the log gets only where it arose
+            where = "".join(traceback.format_tb(error.__traceback__))
+            logging.getLogger(__name__).error("Job %s failed with %s\n%s", job.key, type(error), where)
             job.error = f"The computation failed ({type(error).__name__}). The server's log has the details."
         finally:
             with self._changed:
@@ -132,7 +150,7 @@ class Jobs:
 
     def _line(self) -> list[Job]:
         ready = (job for job in self._jobs.values() if job.heavy and not job.done and not job.aside)
-        return sorted(ready, key=lambda job: job.served // self._quantum)
+        return sorted(ready, key=lambda job: job.place + job.served // self._quantum)
 
     @contextmanager
     def _aside(self, job: Job) -> Iterator[None]:

@@ -6,7 +6,7 @@ from typing import Any
 import streamlit as st
 
 from ensy_core.base.errors import EnsyError
-from ensy_core.models.menu import MENU, short_name, title_of
+from ensy_core.models.menu import MENU, host_menu, offered, short_name, title_of
 from ensy_core.spaces.sources import KEPT
 from ensy_core.spaces.space import Space
 from ensy_core.ui.waiting import sidecar
@@ -75,18 +75,19 @@ def model_picker(
     label: str = "Model",
     key: str = "model",
 ) -> str:
-    """The menu, any hub id, and with `own` the visitor's spaces. Kept in the URL."""
+    """The menu, any hub id unless the host forbids it, and with `own` the visitor's spaces. In the URL."""
+    models, free = offered(models), not host_menu()
     options = [*map(title_of, models), *(own_spaces().values() if own else ())]
     chosen = st.selectbox(
         label,
         options,
-        index=list(models).index(default),
+        index=models.index(default) if default in models else 0,
         key=key,
         bind="query-params",
-        accept_new_options=True,
-        help="Or type any Hugging Face id.",
+        accept_new_options=free,
+        help="Or type any Hugging Face id." if free else None,
     )
-    return source_named(chosen)
+    return source_named(str(chosen))
 
 
 def choice(

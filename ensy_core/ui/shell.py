@@ -1,5 +1,6 @@
 """The frame around every page: its style, navigation and heading, and the route to the bundle."""
 
+import threading
 from collections.abc import AsyncIterator
 from contextlib import asynccontextmanager, suppress
 from html import escape
@@ -10,8 +11,10 @@ import streamlit as st
 from starlette.routing import Mount
 from starlette.staticfiles import StaticFiles
 
+from ensy_core.base import settings
 from ensy_core.base.errors import EnsyError
 from ensy_core.base.trust import for_visitor
+from ensy_core.sidecar.warming import warm_up
 from ensy_core.ui.text import literal
 from ensy_core.ui.waiting import forget_results, sidecar
 
@@ -31,8 +34,14 @@ def routes() -> list[Mount]:
 @asynccontextmanager
 async def lifespan(app: Any) -> AsyncIterator[None]:
     """Start the sidecar with the app, so that the first visitor does not wait for it."""
+    if st.secrets.load_if_toml_exists():
+        settings.adopt(st.secrets)
+    if str(st.get_option("client.showErrorDetails")).lower() == "false":  # Cloud's; it still shows the trace
+        st.set_option("client.showErrorDetails", "none")
     with suppress(EnsyError):  # the page will say so
-        sidecar()
+        client = sidecar()
+        if settings.warm_at_start():
+            threading.Thread(target=warm_up, args=(client.run, print), daemon=True).start()
     yield
 
 

@@ -17,6 +17,7 @@ from ensy_core.sidecar.task import R, Task
 from ensy_core.ui.text import literal
 
 _PATIENCE = 0.3  # seconds: an answer this quick never shows a progress bar
+_MOST_CRASHES = 3
 
 # Whole results that some visitor has on screen, so that thirty who ask for the same hold one copy.
 _on_screen: WeakValueDictionary[tuple[str, str], Any] = WeakValueDictionary()
@@ -36,6 +37,7 @@ class Answer(Generic[R]):
     result: R | None = None  # partial until `status.done`
     status: Status = field(default_factory=lambda: Status(False, "Starting", 0))
     error: str | None = None
+    crashes: set[int] = field(default_factory=set)  # the sidecars that ended while it waited
 
     @property
     def pending(self) -> bool:
@@ -52,9 +54,15 @@ class Answer(Generic[R]):
             self.result, self.status = shared, Status(done=True)
             return
         try:
-            self.status, news = sidecar().poll(self.request, self.ticket, wait, self.status.step)
+            client = sidecar()
+            self.status, news = client.poll(self.request, self.ticket, wait, self.status.step)
         except Unreachable as error:
             self.status = Status(False, f"{error} Trying again…", 0)
+            self.crashes |= {client.child.pid} if client.child else set()
+            if len(self.crashes) >= _MOST_CRASHES:  # this job may be the cause, and others share the sidecar
+                self.error = (
+                    "The compute process keeps stopping, perhaps out of memory. Choose a smaller job."
+                )
         except EnsyError as error:
             self.error = str(error)
         else:
@@ -104,7 +112,13 @@ def is_current(request: Task[R], slot: str = "main") -> bool:
 
 
 def forget_results() -> None:
-    st.session_state.pop("results", None)
+    slots = st.session_state.pop("results", {}).get("answers", {})
+    _leave([answer.ticket for answers in slots.values() for answer in answers if answer.pending])
+
+
+def _leave(tickets: list[str]) -> None:
+    if tickets:
+        sidecar().leave(tickets)
 
 
 def _memory() -> dict[str, Any]:
@@ -121,11 +135,15 @@ def _answers(requests: Sequence[Task[R]], slot: str) -> list[Answer[R]]:
         for i, request in enumerate(requests)
     ]
     _poll([answer for i, answer in enumerate(answers) if answer is not known.get(i)])
+    held = {answer.ticket for answer in answers if answer.pending}
+    _leave([old.ticket for old in known.values() if old.pending and old.ticket not in held])
     return answers
 
 
 def _poll(answers: list[Answer[R]]) -> None:
-    deadline = time.monotonic() + _PATIENCE
+    # Far back in the queue, ask less often: a class's polling would take the cores from its jobs.
+    ahead = min((answer.status.ahead for answer in answers if answer.pending), default=0)
+    deadline = time.monotonic() + _PATIENCE * min(1 + ahead, 5)
     for answer in answers:
         if answer.pending:
             answer.poll(max(0, deadline - time.monotonic()))

@@ -10,7 +10,7 @@ import ensy_core as ensy
 from ensy_core.sidecar import tasks
 from ensy_core.sidecar.api import create_app
 from ensy_core.sidecar.client import connect
-from ensy_core.sidecar.server import listen, serve
+from ensy_core.sidecar.server import listen
 from ensy_core.sidecar.tasks.project import ProjectRequest
 from ensy_core.spaces.lexicon import frozen_lexicon
 
@@ -94,8 +94,15 @@ def test_a_token_is_demanded_where_one_is_set():
 
 
 def test_no_sidecar_faces_the_network_without_a_token():
-    with listen("0.0.0.0", 0) as listener, pytest.raises(ensy.EnsyError, match="ENSY_SIDECAR_TOKEN"):
-        serve(listener)
+    with pytest.raises(ensy.EnsyError, match="ENSY_SIDECAR_TOKEN"):
+        listen("0.0.0.0", 0)
+
+
+def test_the_reference_lists_every_route_and_loads_nothing(api):
+    page = api.get("/docs").text
+    assert all(f"POST /api/{name}<" in page for name in tasks.names())
+    assert "<td>temperature<td>number<td>1.0<td>From 0" in page
+    assert not any(mark in page for mark in ("<script", "<link", "src="))
 
 
 def test_the_child_answers_and_ends_when_its_stdin_closes():

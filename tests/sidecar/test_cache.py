@@ -1,3 +1,7 @@
+import shutil
+import subprocess
+import sys
+
 import numpy as np
 import pytest
 from hypothesis import given
@@ -33,6 +37,36 @@ def test_a_truncated_entry_is_computed_again(cache):
     file.write_bytes(file.read_bytes()[:500])
     assert disk.remember("key", list[int], lambda: [3]) == [3]
     assert disk.remember("key", list[int], lambda: [4]) == [3]
+
+
+def test_a_cache_that_cannot_be_written_or_vanishes_only_costs_time(cache, monkeypatch):
+    disk.write("key", b"old")
+    shutil.rmtree(cache)
+    assert disk.remember("key", int, lambda: 1) == disk.remember("key", int, lambda: 2) == 1
+    (cache / "file").touch()  # permissions would not stop root
+    monkeypatch.setenv("ENSY_CACHE_DIR", str(cache / "file" / "cache"))
+    assert [disk.remember("key", int, lambda n=n: n) for n in (3, 4)] == [3, 4]
+
+
+def in_python(script):
+    return subprocess.Popen([sys.executable, "-c", f"from ensy_core.base import disk\n{script}"])
+
+
+def test_a_full_disk_leaves_no_half_entry(cache):
+    pytest.importorskip("resource")
+    script = """import resource
+resource.setrlimit(resource.RLIMIT_FSIZE, (5000, 5000))
+assert disk.remember("key", list[int], lambda: [1] * 9999) == [1] * 9999"""
+    assert in_python(script).wait() == 0
+    assert disk.read("key") is None
+    assert disk.remember("key", list[int], lambda: [2]) == disk.remember("key", list[int], list) == [2]
+
+
+def test_two_processes_share_a_cache_while_it_is_pruned(cache, monkeypatch):
+    monkeypatch.setenv("ENSY_CACHE_LIMIT", "100K")
+    script = """for n in [*range(10)] * 20:
+    assert disk.remember(str(n), list[int], lambda: [n] * 9999) == [n] * 9999"""
+    assert [process.wait() for process in [in_python(script), in_python(script)]] == [0, 0]
 
 
 def test_the_cache_keeps_to_its_size(cache, monkeypatch):

@@ -65,6 +65,23 @@ def test_a_long_job_lets_a_short_one_pass_but_never_runs_beside_it():
     long.finish.set()
 
 
+def test_a_visitor_with_many_jobs_takes_turns_with_the_others():
+    jobs, first, order = Jobs(quantum=60), Work(), []
+    jobs.join("first", "z", first)
+    for ticket in ("a:0", "a:1", "a:2", "b:0", "b:1", "c:0"):
+        jobs.join(ticket, ticket, lambda _, ticket=ticket: iter([order.append(ticket)]))
+    first.finish.set()
+    wait_until(lambda: len(jobs) == 0)
+    assert order == ["a:0", "b:0", "c:0", "a:1", "b:1", "a:2"]
+
+
+def test_the_host_can_limit_how_long_a_job_runs(monkeypatch):
+    monkeypatch.setenv("ENSY_JOB_MINUTES", "0.001")
+    job = Jobs().join("key", "a", Work())
+    wait_until(lambda: job.done)
+    assert "stops a job after 0.001 minutes" in job.error
+
+
 def test_a_job_is_dropped_when_its_last_visitor_moves_on():
     jobs, work = Jobs(), Work()
     old = jobs.join("old", "a", work)
@@ -100,19 +117,20 @@ def test_a_download_holds_up_nobody_and_is_shared():
     assert ([job.data for job in waiting], downloads) == ([b"x", b"x"], [True])
 
 
-def test_a_failure_is_a_sentence_and_can_be_tried_again():
+def test_a_failure_is_a_sentence_and_can_be_tried_again(caplog):
     def refuse(progress):
         raise EnsyError("No.")
 
     def crash(progress):
-        raise KeyError("/secret/path")
+        raise KeyError("a SECRET prompt".lower())
 
     jobs = Jobs()
     refused, crashed = jobs.join("a", "a", refuse), jobs.join("b", "b", crash)
     wait_until(lambda: len(jobs) == 0)
     assert refused.error == "No."
     assert "KeyError" in crashed.error
-    assert "secret" not in crashed.error
+    assert "secret" not in crashed.error + caplog.text
+    assert "in crash" in caplog.text
     jobs.leave("a")
     again = jobs.join("a", "a", Work(True))
     wait_until(lambda: again.done)

@@ -1,0 +1,88 @@
+import threading
+import weakref
+
+import numpy as np
+import pytest
+from support.browser import wait_until
+
+import ensy_core as ensy
+from ensy_core.base import memory
+from ensy_core.base.memo import Memo
+from ensy_core.sidecar.jobs import Jobs
+
+GB = 1e9
+
+
+class Thing:
+    alive = None  # a set of its own for each test
+
+    def __init__(self, size=0.5 * GB):
+        self.size = size
+        self.alive.add(self)
+
+
+@pytest.fixture
+def memo(monkeypatch):
+    """A machine of 2.7 GB, of which the libraries take 0.9: two things fit beside a job, and three do not."""
+    monkeypatch.setenv("ENSY_MEMORY_GB", "2.7")
+    monkeypatch.setattr(memory, "stores", weakref.WeakSet())
+    monkeypatch.setattr(memory, "used", lambda: 0.9 * GB + sum(thing.size for thing in list(Thing.alive)))
+    monkeypatch.setattr(Thing, "alive", weakref.WeakSet())
+    return Memo(9)
+
+
+def holder(memo, keys, finish):
+    def work(progress):
+        for key in keys:
+            memo.get(key, lambda: memory.make_room(0.5 * GB, progress) or Thing())
+        while not finish.wait(0.002):
+            progress("Holding", 0)
+        yield b"done"
+
+    return work
+
+
+def test_the_least_recently_used_value_goes_first_whichever_memo_has_it(memo):
+    other = Memo(9)
+    old, new = weakref.ref(memo.get("a", Thing)), weakref.ref(other.get("b", Thing))
+    memo.get("a", Thing)
+    memory.make_room(0)
+    assert (old() is None, new() is None) == (False, False)
+    memory.make_room(0.5 * GB)
+    assert (old() is None, new() is None) == (False, True)
+
+
+def test_a_job_waits_for_memory_that_a_paused_one_holds(memo):
+    jobs, finish, at_once = Jobs(quantum=0.05), threading.Event(), threading.Event()
+    at_once.set()
+    first = jobs.join("1", "1", holder(memo, "ab", finish))
+    wait_until(lambda: first.stage == "Holding")
+    large = jobs.join("2", "2", holder(memo, "c", at_once))
+    wait_until(lambda: "free memory" in large.stage)
+    finish.set()
+    wait_until(lambda: large.done)
+    assert (first.data, large.data, len(Thing.alive)) == (b"done", b"done", 2)
+
+
+def test_jobs_that_all_want_more_do_not_wait_for_each_other_for_ever(memo):
+    jobs, finish = Jobs(quantum=0.001), threading.Event()
+    started = [jobs.join(keys, keys, holder(memo, keys, finish)) for keys in ("abc", "def", "ghi")]
+    wait_until(lambda: any(job.stage == "Holding" for job in started))
+    finish.set()
+    wait_until(lambda: len(jobs) == 0, 10)
+    assert [job.data for job in started] == [b"done"] * 3
+
+
+def test_eviction_really_returns_memory(monkeypatch):
+    memo = Memo(2)
+    memo.get("table", lambda: np.ones(40_000_000))
+    before = memory.used()
+    monkeypatch.setenv("ENSY_MEMORY_GB", f"{before / GB:.3f}")
+    memory.tidy()
+    assert memory.used() < before - 0.3 * GB
+
+
+def test_a_vocabulary_too_large_is_refused_with_its_size(monkeypatch):
+    monkeypatch.setenv("ENSY_MEMORY_GB", "1.4")
+    with pytest.raises(ensy.EnsyError, match=r"0\.3\d* GB.*fewer words"):
+        ensy.load_space("gpt2", words="all")
