@@ -2,6 +2,7 @@
 
 import os
 import sys
+from pathlib import Path
 from typing import Annotated, Any
 
 import typer
@@ -60,6 +61,37 @@ def serve(port: Annotated[int, typer.Option(help="The port.")] = 8000, host: Hos
 
 
 @app.command()
+def warm(
+    models: Annotated[list[str] | None, typer.Argument(help="The host's menu or the defaults.")] = None,
+    prompt: Annotated[list[str] | None, typer.Option(help="A prompt that the class will use.")] = None,
+) -> None:
+    """Download and compute ahead of a class, here or at ENSY_SIDECAR_URL."""
+    from ensy_core.sidecar import client, results, warming
+
+    run = client.connect().run if settings.sidecar_url() else results.run
+    if failed := warming.warm_up(run, typer.echo, models or (), prompt or ()):
+        raise EnsyError(f"{failed} of these failed. The others are ready.")
+
+
+@app.command()
+def sweep(
+    plan: Annotated[Path, typer.Argument(help="A TOML file, such as models x engines x seeds.")],
+    out: Annotated[Path | None, typer.Option(help="The table; the plan's name with .csv.")] = None,
+    jobs: Annotated[int, typer.Option(min=1, help="Processes on this machine.")] = 1,
+    scheduler: Annotated[str | None, typer.Option(help="A Dask scheduler's address.")] = None,
+    force: Annotated[bool, typer.Option("--force", help="Replace a table that no sweep wrote.")] = False,
+) -> None:
+    """Run a task for every combination in a plan, into one table. Run it again to resume."""
+    from ensy_core.cli.terminal import print_table, progress_bar
+    from ensy_core.sweeps.run import run_sweep
+
+    with progress_bar() as progress:
+        outcome = run_sweep(plan, out, jobs=jobs, scheduler=scheduler, force=force, progress=progress)
+    print_table([], [*outcome.failures, outcome.sentence])
+    raise typer.Exit(1 if outcome.failures else 0)
+
+
+@app.command()
 def precompute(
     names: Annotated[list[str] | None, typer.Argument(help="Tasks; all by default.")] = None,
 ) -> None:
@@ -79,6 +111,7 @@ def precompute(
 def main() -> None:
     os.environ.setdefault("HF_HUB_DISABLE_TELEMETRY", "1")
     try:
+        settings.adopt_file()
         app(prog_name="ensy")
     except EnsyError as error:
         sys.exit(f"ensy: {error}")

@@ -1,0 +1,122 @@
+"""Run a plan's cells, keep each as it finishes, and write the table with its manifest."""
+
+import hashlib
+import json
+from contextlib import suppress
+from dataclasses import dataclass
+from pathlib import Path
+from typing import Any
+
+from ensy_core.base.errors import EnsyError
+from ensy_core.base.packing import plain
+from ensy_core.base.progress import Progress, silent
+from ensy_core.base.spreadsheet import to_csv
+from ensy_core.sidecar.task import Task
+from ensy_core.spaces.files import read_text
+from ensy_core.sweeps.plan import Cell, Plan, parse_plan
+from ensy_core.sweeps.workers import Finished, on_a_cluster, on_this_machine
+
+FORMAT = 1  # of the manifest and of a kept cell
+
+
+@dataclass(frozen=True)
+class Outcome:
+    sentence: str
+    failures: list[str]
+
+
+def run_sweep(
+    plan_file: Path,
+    out: Path | None = None,
+    *,
+    jobs: int = 1,
+    scheduler: str | None = None,
+    force: bool = False,
+    progress: Progress = silent,
+) -> Outcome:
+    """Write OUT.csv and OUT.manifest.json. Cells kept in OUT.cells/ by an earlier run are not computed."""
+    plan = parse_plan(read_text(plan_file))
+    cells, out = plan.cells(), out or plan_file.with_suffix(".csv")
+    if out.suffix.lower() != ".csv":
+        raise EnsyError(f"A sweep's table is CSV, so its name must end in .csv; got {out.name}.")
+    try:
+        if out.exists() and not force and not _is_ours(out):
+            raise EnsyError(f"{out} is not as a sweep left it. Choose another --out, or add --force.")
+        (folder := out.with_suffix(".cells")).mkdir(exist_ok=True)
+        known = [_known(cell.request, folder) for cell in cells]
+        waiting = {key: cell.request for cell, key in zip(cells, known, strict=True) if isinstance(key, str)}
+        fresh = _compute(waiting, folder, jobs, scheduler, progress)
+        finished = [fresh[each] if isinstance(each, str) else each for each in known]
+        rows = _write(plan, list(zip(cells, finished, strict=True)), out)
+    except OSError as error:
+        raise EnsyError(f"{error.filename or out} cannot be written: {error.strerror}.") from error
+    failures = [
+        f"Failed: {cell}. {end.error}" for cell, end in zip(cells, finished, strict=True) if end.error
+    ]
+    kept = sum(isinstance(each, Finished) and not each.error for each in known)
+    done = f"{len(cells) - len(failures):,} of {len(cells):,} cells ({kept:,} from an earlier run)"
+    again = " Run it again to retry the others." if failures else ""
+    return Outcome(f"{out} has {rows:,} rows, from {done}.{again}", failures)
+
+
+def _known(request: Task[Any], folder: Path) -> Finished | str:
+    """The cell as an earlier run kept it; else the key to compute it under."""
+    try:
+        key = request.key()
+    except EnsyError as error:
+        return Finished("", error=str(error))
+    with suppress(OSError, ValueError, KeyError, TypeError):
+        kept = json.loads((folder / f"{key}.json").read_bytes())
+        return Finished(key, kept["rows"], kept["about"])
+    return key
+
+
+def _compute(
+    waiting: dict[str, Task[Any]], folder: Path, jobs: int, scheduler: str | None, progress: Progress
+) -> dict[str, Finished]:
+    done: dict[str, Finished] = {}
+    progress(f"0 of {len(waiting):,} cells", 0)
+    for cell in on_a_cluster(waiting, scheduler) if scheduler and waiting else on_this_machine(waiting, jobs):
+        text = json.dumps({"format": FORMAT, "rows": cell.rows, "about": cell.about}, default=plain)
+        if not cell.error:
+            _replace(folder / f"{cell.key}.json", text.encode())
+        kept = json.loads(text)  # so that a resumed table has the very same digits
+        done[cell.key] = Finished(cell.key, kept["rows"], kept["about"], cell.error)
+        progress(f"{len(done):,} of {len(waiting):,} cells", len(done) / len(waiting))
+    return done
+
+
+def _write(plan: Plan, cells: list[tuple[Cell, Finished]], out: Path) -> int:
+    table = [
+        {"cell": number} | cell.point | row for number, (cell, end) in enumerate(cells, 1) for row in end.rows
+    ]
+    data = to_csv(table).encode("utf-8-sig")
+    manifest = {
+        "format": FORMAT,
+        "plan": plan,
+        "table_sha256": hashlib.sha256(data).hexdigest(),
+        "cells": [
+            {"cell": number, "request": cell.request, "key": end.key, "error": end.error, **end.about}
+            for number, (cell, end) in enumerate(cells, 1)
+        ],
+    }
+    _replace(out, data)
+    _replace(_manifest_of(out), json.dumps(manifest, default=plain, indent=1, ensure_ascii=False).encode())
+    return len(table)
+
+
+def _is_ours(out: Path) -> bool:
+    with suppress(OSError, ValueError, KeyError, TypeError):
+        stated = json.loads(_manifest_of(out).read_bytes())["table_sha256"]
+        return stated == hashlib.sha256(out.read_bytes()).hexdigest()
+    return False
+
+
+def _manifest_of(out: Path) -> Path:
+    return out.with_suffix(".manifest.json")
+
+
+def _replace(path: Path, data: bytes) -> None:
+    """Whole or not at all, even if the sweep is killed."""
+    (part := path.with_name(f"{path.name}.part")).write_bytes(data)
+    part.replace(path)
