@@ -79,7 +79,8 @@ def job_seconds() -> float:
 
 def upload_megabytes() -> int:
     """The largest upload. Reading one takes several times its size, and a class may upload at once."""
-    return math.ceil(_number("ENSY_UPLOAD_MB", min(200, memory_limit() / 100e6)))
+    usual = 400 if (memory := memory_limit()) > 6e9 else memory / 100e6
+    return math.ceil(_number("ENSY_UPLOAD_MB", usual))
 
 
 def memory_limit() -> float:

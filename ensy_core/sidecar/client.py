@@ -115,6 +115,7 @@ def _child_defaults() -> dict[str, str]:
     threads = dict.fromkeys(("OMP_NUM_THREADS", "NUMBA_NUM_THREADS"), str(cores))
     return {
         "HF_HUB_DISABLE_TELEMETRY": "1",
-        "OPENBLAS_THREAD_TIMEOUT": "4",  # else a core spins for 100 ms after each product
+        "OMP_WAIT_POLICY": "PASSIVE",  # the cores are shared with the app, so a waiting thread must not spin
+        "OPENBLAS_THREAD_TIMEOUT": "4",
         **(threads if cores < (os.cpu_count() or 0) else {}),
     }

@@ -1,5 +1,6 @@
 import csv
 import json
+from concurrent.futures import ThreadPoolExecutor
 
 import numpy as np
 import pytest
@@ -44,6 +45,14 @@ def test_a_hub_id_loads_in_the_background_and_is_then_cached(hub, tiny_model, ap
     replies = [api.get("/api/projection/lab/tiny/isomap").json() for _ in range(2)]
     assert replies[0]["status"] == "STABLE"
     assert replies[0] == replies[1]
+    assert api.get("/api/health").json()["jobs_started"] == 1
+
+
+def test_thirty_identical_requests_compute_once(api):
+    request = {"model": "gpt2", "engine": "tsne", "parameters": {"seed": 30}}
+    with ThreadPoolExecutor(30) as visitors:
+        replies = set(visitors.map(lambda _: api.post("/api/project", json=request).text, range(30)))
+    assert [json.loads(reply)["status"] for reply in replies] == ["STABLE"]
     assert api.get("/api/health").json()["jobs_started"] == 1
 
 
