@@ -19,8 +19,7 @@ sys.path.append(str(Path(__file__).parents[1] / "tests"))
 from support.browser import answers, chromium, free_port, on_stage, open_page, running_app, settle, wait_until
 
 # From the click to the moment that the scene has the new layout and starts to morph.
-CHANGE = """(label) => new Promise((done) => {
-  const { manifold } = document.querySelector(".stBidiComponent div").shadowRoot.querySelector(".stage");
+CHANGE = """({ manifold }, label) => new Promise((done) => {
   const began = performance.now(), show = manifold.show;
   manifold.show = (...given) => {
     (manifold.show = show).apply(manifold, given);
@@ -72,7 +71,7 @@ def _changes(page: Any) -> Iterator[Row]:
             if what == "model":
                 page.get_by_role("combobox", name="Model").click()
                 page.get_by_role("option", name=label, exact=True).wait_for()
-            times.append(page.evaluate(CHANGE, label))
+            times.append(page.locator(".stage").evaluate(CHANGE, label))
         yield Row(f"Cached change of {what}", max(times), "ms", target="300 ms", note="slowest of three")
 
 
