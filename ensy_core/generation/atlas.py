@@ -1,7 +1,7 @@
 """Every token's fixed place, on the plane and on the sphere. Each is computed once for a model."""
 
 from dataclasses import dataclass
-from functools import cached_property
+from functools import cached_property, lru_cache
 
 import numpy as np
 
@@ -26,11 +26,12 @@ _COMMON, _COMMONEST = slice(256, 2256), slice(256, 456)
 _K = 10
 
 
-@dataclass(frozen=True)
+@dataclass(frozen=True, eq=False)
 class TokenMap:
     projection: str
     coords: Floats  # [V, 2] by token id; each axis is stretched to run from 0 to 1
 
+    @lru_cache(8)  # noqa: B019  # a few maps kept alive cost less than a megabyte each
     def grid(self, n: int) -> tuple[Floats, Ints]:
         """The vertices [G, 2] of an n x n grid that have a token within half a cell, and those tokens."""
         cells = np.rint(self.coords * (n - 1))

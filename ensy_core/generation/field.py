@@ -149,6 +149,7 @@ def lay_grid(
     reading = Reading(repo, passage, len(sources), 1, progress)
     layers = reading.runner.anatomy.layers
     named = passage.naming(repo, sources)
+    vertices, sources = vertices.copy(), sources.copy()  # the map remembers its own
     return reading, Grid(
         **named, grid=n, projection=projection, layers=layers, vertices=vertices, source_ids=sources
     )

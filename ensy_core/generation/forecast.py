@@ -22,7 +22,7 @@ _PER_ROOT = 256
 _WIDEST_GAP = 64  # a token this far behind weighs e^-32 even at the hottest
 _CENTRES = (np.arange(_PER_ROOT * 8 + 1, dtype=np.float32) / _PER_ROOT) ** 2
 _COLDEST = 1e-30  # keeps a division within float32
-_ROWS = 8  # binned at once, to stay in the processor's cache
+_ROWS = 16  # binned at once, to stay in the processor's cache
 
 
 @dataclass(frozen=True)

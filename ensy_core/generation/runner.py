@@ -19,7 +19,7 @@ from ensy_core.models.hub import Repo
 from ensy_core.models.twin import twin_of
 from ensy_core.models.vocabulary import load_vocabulary
 
-_LOGITS = 7_500_000  # at once: 30 MB, which the allocator reuses instead of asking the system again
+_LOGITS = 8_200_000  # at once: under 32 MiB, which the allocator reuses instead of asking the system again
 _TOLERANCE = 2e-3  # in a logit. Rounding gives about 1e-4, and a wrong ancestor or position about 1
 
 _runners: "WeakKeyDictionary[Any, Runner]" = WeakKeyDictionary()

@@ -82,4 +82,7 @@ def _build(repo: Repo) -> Any:
     except (ValueError, OSError) as error:
         reason = str(error).splitlines()[0].replace(str(folder), repo.title)
         raise EnsyError(f"{repo.title} cannot be loaded: {reason} Choose another model.") from error
+    for weight in model.parameters():
+        if weight.data_ptr() % 64:  # mapped from its file at any offset, it multiplies a tenth slower
+            weight.data = weight.data.clone()
     return model.to(device()).eval().requires_grad_(False)

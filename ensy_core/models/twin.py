@@ -1,6 +1,7 @@
 """A second view of a model's weights, with faster float32 kernels, that its owner may change freely."""
 
 import copy
+import os
 import platform
 from typing import Any
 
@@ -11,6 +12,9 @@ from transformers.pytorch_utils import Conv1D
 
 # PyTorch multiplies through MKL, which leaves half of an AMD core's vector units idle. oneDNN uses them all.
 _ONEDNN = platform.machine().lower() in ("x86_64", "amd64") and torch.backends.mkldnn.is_available()
+# It compiles a kernel for each shape in a millisecond, and would keep a thousand of them at 0.7 MB each.
+for _cache in ("ONEDNN_PRIMITIVE_CACHE_CAPACITY", "LRU_CACHE_CAPACITY"):
+    os.environ.setdefault(_cache, "32")
 
 
 def linear(inputs: Tensor, weight: Tensor, bias: Tensor | None = None) -> Tensor:

@@ -30,6 +30,7 @@ class Vocabulary:
         tokenizer.no_padding()
         tokenizer.no_truncation()
         self.tokenizer = tokenizer
+        self._labels: dict[int, str] = {}
         self.special = {id for id, added in tokenizer.get_added_tokens_decoder().items() if added.special}
         unknown = getattr(tokenizer.model, "unk_token", None)
         if unknown and (unknown_id := tokenizer.token_to_id(unknown)) is not None:
@@ -74,7 +75,9 @@ class Vocabulary:
 
     def label(self, id: int) -> str:
         """The token for display, with spaces, newlines and control characters made visible."""
-        return visible(self.text(id))
+        if id not in self._labels:
+            self._labels[id] = visible(self.text(id))
+        return self._labels[id]
 
     def labels(self, ids: Iterable[int]) -> dict[int, str]:
         return {id: self.label(id) for id in sorted(set(map(int, ids)))}

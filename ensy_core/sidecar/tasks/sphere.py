@@ -3,7 +3,9 @@
 from collections.abc import Iterator
 
 from pydantic import Field
+from pydantic_core import to_json
 
+from ensy_core.base.packing import plain
 from ensy_core.base.progress import Progress
 from ensy_core.base.spreadsheet import Table
 from ensy_core.generation.sphere import EXAGGERATIONS, EXPONENT, WIDTH, Sphere, thought_sphere
@@ -36,6 +38,11 @@ class SphereRequest(Prompted[Sphere]):
     def remarks(self, result: Sphere) -> list[str]:
         other = max(0, 1 - result.probabilities[result.peak_ids].sum())
         return [f"All other tokens hold {other:.1%}.", str(result.quality), *result.notes]
+
+    def json_bytes(self, result: Sphere) -> bytes:
+        return to_json(
+            result, fallback=plain
+        )  # `json` takes longer over these 340,000 numbers than the model
 
     def export(self, result: Sphere, suffix: str) -> bytes:
         if suffix in MESH_SUFFIXES:
