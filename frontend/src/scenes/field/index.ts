@@ -2,7 +2,7 @@
 import { segmented } from "../../controls/inputs";
 import { key, marker, scale, stroke } from "../../controls/legend";
 import type { Scrubber } from "../../controls/scrubber";
-import type { Child } from "../../host/dom";
+import { type Child, el } from "../../host/dom";
 import type { Host, Scene } from "../../host/host";
 import { responseChances, type Shown } from "../generation/data";
 import { Desk, deskCss, type Pane } from "../generation/desk";
@@ -39,6 +39,7 @@ class FieldDesk extends Desk<Data, FieldPicture> {
     const { ink, faint } = host.palette;
     this.legend.append(
       key(marker(faint), "Every token, as dust; dots are the grid"),
+      key(el("span", { className: "marker" }, "○"), "Leads back to where it starts"),
       key(stroke(ink, [2, 4]), "The response’s path"),
       scale("Arrow’s probability", [`${ink}00`, ink], ["0", "25%", "100%"]),
       chanceScale(host),

@@ -60,6 +60,7 @@ export class FieldPicture {
   private readonly dust: Dust;
   private readonly tooltip: Tooltip;
   private hovered = -1;
+  private drawn = "";
   private at: (x: number, y: number) => Point = () => [0, 0];
 
   constructor(private readonly host: Host) {
@@ -91,8 +92,21 @@ export class FieldPicture {
         p,
       ]);
     });
+    // While other layers and steps stream in, this one stays as it is, and so does its tooltip.
+    const drawn = [
+      arrows,
+      [...look.colours],
+      look.full,
+      look.chances,
+      to.step,
+      field.prompt_ids,
+      field.response_ids,
+    ].join();
+    if (drawn === this.drawn) return;
+    this.drawn = drawn;
     this.arrows.to(Float32Array.from(arrows), regrid ? 0 : 0.5);
     this.hover(Number.NaN, Number.NaN);
+    this.stage.invalidate();
   }
 
   vertex(source: number): Point {
@@ -133,7 +147,7 @@ export class FieldPicture {
     this.at = (x, y) => [view.x(MARGIN + x * width), view.y(MARGIN + (1 - y) * height)];
     const dimmed = this.hovered < 0 ? 1.15 : 0.3;
     for (let source = 0; source < this.targets.length; source++) {
-      this.drawArrows(look, source, look.full, look.full ? 0.6 * dimmed : dimmed);
+      this.drawArrows(look, source, look.full, look.full ? 0.3 * dimmed : dimmed);
       dot(stage.pen, this.vertex(source), 1.3, this.host.palette.ink);
     }
     if (this.hovered >= 0) this.drawHovered(look);

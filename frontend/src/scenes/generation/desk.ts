@@ -79,7 +79,6 @@ export abstract class Desk<Data extends Shown<Passage>, Picture extends { stage:
       const { chances, current } = this.draw(pane, index);
       pane.strip.show(result, chances, this.step.value);
       pane.element.classList.toggle("outdated", !current);
-      pane.picture.stage.invalidate();
     }
     this.tell();
   }

@@ -61,6 +61,7 @@ export class SankeyPicture {
 
   show(swarm: Swarm, order: Order, played: number): void {
     this.played = played;
+    this.stage.invalidate();
     if (swarm === this.layout?.swarm && order === this.order) return;
     const grown = swarm.columns.length > (this.layout?.swarm.columns.length ?? 0);
     this.order = order;
@@ -189,13 +190,13 @@ export class SankeyPicture {
 
   /** A name stands to the right of its band or not at all: anywhere else it would seem to be another's. */
   private nameBands({ swarm, unit }: Layout): void {
-    const [{ labels, pen, width, height }, { ink, muted, accent }] = [this.stage, this.host.palette];
+    const [{ labels, pen, width }, { ink, muted, accent }] = [this.stage, this.host.palette];
     const beside = (text: string, [x, y]: Point, colour: string, font: string) => {
       pen.font = font;
       return labels.place(text, x + 9 + pen.measureText(text).width / 2, y, { colour, font, gap: 0 });
     };
     if (this.x(swarm.columns.length - 1) > width) {
-      labels.place("drag for more →", width - 60, height - 28, {
+      labels.place("drag for more →", width - 200, 24, {
         colour: accent,
         font: `italic 15px ${SERIF}`,
         gap: 0,
@@ -203,7 +204,7 @@ export class SankeyPicture {
     }
     for (const [step, { bands }] of swarm.columns.entries()) {
       for (const [row, band] of bands.entries()) {
-        if (!band.count && !band.probability) continue;
+        if (band.token < 0 && !band.count && !band.probability) continue;
         const size = band.probability > 0.15 ? "600 13" : "11";
         const font = band.token < 0 ? `italic 15px ${SERIF}` : `${size}px ${MONO}`;
         const [x, y] = this.centre({ step, row });

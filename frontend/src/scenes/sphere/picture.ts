@@ -73,6 +73,7 @@ export class SpherePicture {
       : this.surface.shape(sphere, step, this.peaks, temperature, exaggeration);
     this.vertices.to(shape, seconds, this.vertices.values.length ? undefined : this.surface.globe);
     this.tooltip.hide();
+    this.stage.invalidate();
   }
 
   /** The sum of the peaks' directions, each times its probability. */
