@@ -64,5 +64,5 @@ class PeakMemory:
         self.total = max(self.total, self.now())
 
     def _watch(self) -> None:
-        while not self._stop.wait(0.05):
+        while not self._stop.wait(0.1):
             self.total = max(self.total, self.now())

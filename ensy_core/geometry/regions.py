@@ -27,7 +27,7 @@ def find_regions(unit: Floats, coords: Floats) -> list[Regions]:
     found = []
     for count in _COUNTS:
         with warnings.catch_warnings(action="ignore"):  # an empty region is simply dropped
-            middles = kmeans2(sample, count, minit="++", rng=rng)[0]
+            middles = kmeans2(sample, count, minit="points", rng=rng)[0]
         codes, distances = vq(coords, np.nan_to_num(middles))
         codes = np.unique(codes, return_inverse=True)[1].astype(np.uint8)
         found.append(_describe(unit, codes, distances))

@@ -7,17 +7,19 @@ export class ScreenPoints {
 
   update(stage: Stage, positions: Float32Array, sizes?: Float32Array): void {
     if (this.values.length !== positions.length) this.values = new Float32Array(positions.length);
-    const [out, m, v] = [this.values, stage.toClip.elements, stage.rig.camera.matrixWorldInverse.elements];
+    const out = this.values;
+    const [xx, xy, , xw, yx, yy, , yw, zx, zy, , zw, tx, ty, , tw] = stage.toClip.elements;
+    const [, , xd, , , , yd, , , , zd, , , , td] = stage.rig.camera.matrixWorldInverse.elements;
     const [cx, cy] = [stage.width / 2, stage.height / 2];
     for (let i = 0, at = 0; at < positions.length; i++, at += 3) {
       const x = positions[at];
       const y = positions[at + 1];
       const z = positions[at + 2];
-      const w = m[3] * x + m[7] * y + m[11] * z + m[15];
-      const hidden = w < 0.01 || (sizes !== undefined && sizes[i] === 0);
-      out[at] = hidden ? Number.NaN : cx + (cx * (m[0] * x + m[4] * y + m[8] * z + m[12])) / w;
-      out[at + 1] = cy - (cy * (m[1] * x + m[5] * y + m[9] * z + m[13])) / w;
-      out[at + 2] = -(v[2] * x + v[6] * y + v[10] * z + v[14]);
+      const w = xw * x + yw * y + zw * z + tw;
+      const scale = w < 0.01 || (sizes !== undefined && sizes[i] === 0) ? Number.NaN : 1 / w;
+      out[at] = cx + cx * scale * (xx * x + yx * y + zx * z + tx);
+      out[at + 1] = cy - cy * scale * (xy * x + yy * y + zy * z + ty);
+      out[at + 2] = -(xd * x + yd * y + zd * z + td);
     }
   }
 
@@ -28,10 +30,15 @@ export class ScreenPoints {
   /** The point nearest to (x, y) within `radius` pixels, or -1. */
   pick(x: number, y: number, radius: number): number {
     const { values } = this;
-    let [best, least] = [-1, radius * radius];
+    let best = -1;
+    let least = radius * radius;
     for (let at = 0; at < values.length; at += 3) {
-      const distance = (values[at] - x) ** 2 + (values[at + 1] - y) ** 2;
-      if (distance < least) [best, least] = [at / 3, distance];
+      const dx = values[at] - x;
+      const dy = values[at + 1] - y;
+      if (dx * dx + dy * dy < least) {
+        least = dx * dx + dy * dy;
+        best = at / 3;
+      }
     }
     return best;
   }
@@ -46,12 +53,13 @@ export class ScreenPoints {
     const { values } = this;
     const columns = Math.ceil(width / patch);
     const least = new Float32Array(columns * Math.ceil(height / patch)).fill(Infinity);
+    const across = 1 / patch;
     const leader = new Int32Array(least.length);
     for (let i = 0, at = 0; at < values.length; i++, at += 3) {
       const x = values[at];
       const y = values[at + 1];
       if (!(x > 0 && x < width && y > 0 && y < height)) continue;
-      const cell = Math.floor(y / patch) * columns + Math.floor(x / patch);
+      const cell = ((y * across) | 0) * columns + ((x * across) | 0);
       const value = cost(i, values[at + 2]);
       if (value < least[cell]) {
         least[cell] = value;

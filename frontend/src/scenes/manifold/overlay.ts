@@ -132,11 +132,13 @@ export class Overlay {
     const { width, height, rig, host } = this.stage;
     const { distance } = rig.pose;
     const fromFocus = labels.length > 2000; // in a crowd, label what is looked at, not what is in the way
+    const held = new Uint8Array(labels.length); // a Map is too slow to ask 150,000 times a frame
+    for (const index of this.shown.keys()) held[index] = 1;
     const cost = (index: number, depth: number) =>
-      (fromFocus ? Math.abs(depth - distance) : depth) - (this.shown.has(index) ? 0.1 * distance : 0);
+      (fromFocus ? Math.abs(depth - distance) : depth) - held[index] * 0.1 * distance;
     const shown = new Map<number, number>();
     let nearest: number | undefined;
-    for (const index of strength ? this.screen.leaders(width, height, cost) : []) {
+    for (const index of strength ? this.screen.leaders(width, height, cost, fromFocus ? 56 : 24) : []) {
       if (shown.size >= (strength * width * height) / AREA_A_LABEL) break;
       const [x, y, depth] = this.screen.at(index);
       nearest ??= depth;
