@@ -11,6 +11,7 @@ from ensy_core.ui.manifold import grid
 from ensy_core.ui.manifold.controls import anchor_for
 from ensy_core.ui.manifold.method import METHOD
 from ensy_core.ui.manifold.panels import PANELS
+from ensy_core.ui.manifold.sweep_panel import sweep_panel
 from ensy_core.ui.pickers import choice
 from ensy_core.ui.shell import heading, how_it_works, notes
 from ensy_core.ui.waiting import wait_for
@@ -22,8 +23,13 @@ def main() -> None:
         models = grid.models_picker()
         words = own_words()
         panel = choice(
-            st.selectbox, "Show", {name: name.title() for name in ("projections", *PANELS)}, "show"
+            st.selectbox, "Show", {name: name.title() for name in ("projections", *PANELS, "sweep")}, "show"
         )
+    if panel == "sweep":
+        sentence, numbers = sweep_panel()
+        say(sentence)
+        export_menu({"These numbers (CSV)": csv_export(panel, lambda: numbers)})
+        return
     engines = grid.engines_picker() if panel == "projections" else []
     how_it_works(METHOD)
     if not models:

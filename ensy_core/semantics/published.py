@@ -8,11 +8,11 @@ from typing import Any
 
 import numpy as np
 
+from ensy_core.base import memory
 from ensy_core.base.errors import EnsyError
 from ensy_core.base.progress import Progress, silent
 from ensy_core.base.trust import for_visitor
 from ensy_core.models.hub import Repo, explained, locate, token
-from ensy_core.models.network import model_budget
 from ensy_core.semantics.sae import Sae
 
 EXAMPLES = {
@@ -70,7 +70,7 @@ class Published:
             url = hf_hub_url(self.repo.id, self.file, revision=self.repo.revision)
             with explained(self.repo.name):
                 size = get_hf_file_metadata(url, token=token(self.repo.name)).size or 0
-        if 2 * size > model_budget():
+        if 2 * size > memory.budget():
             raise EnsyError(
                 f"{self.name} is {size / 1e9:.1f} GB, too large for this machine. Choose a narrower one."
             )

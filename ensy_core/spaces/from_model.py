@@ -12,14 +12,12 @@ from ensy_core.base.packing import digest
 from ensy_core.base.progress import Progress, silent
 from ensy_core.models.architecture import architecture
 from ensy_core.models.hub import Repo, locate
-from ensy_core.models.network import model_budget
 from ensy_core.models.table import find_table, read_rows
 from ensy_core.models.vocabulary import SPACE, load_vocabulary
 from ensy_core.spaces.lexicon import frozen_lexicon
 from ensy_core.spaces.space import Origin, Space, make_space
 
 _WORD = re.compile("[a-z]{2,}")
-_ALWAYS_FITS = 1e8  # bytes
 
 
 def load_space(
@@ -76,11 +74,6 @@ def whole_words(repo: Repo, progress: Progress = silent) -> dict[str, int]:
 def token_space(repo: Repo, labels: list[str], ids: list[int], progress: Progress = silent) -> Space:
     """The rows of these token ids, under these labels."""
     rows = np.array(ids, np.int32)
-    if (size := 2 * 4 * len(ids) * find_table(repo).dimensions) > max(model_budget(), _ALWAYS_FITS):
-        raise EnsyError(
-            f"{len(ids):,} tokens of {repo.title} need {size / 1e9:.1f} GB, more than this machine has free "
-            "for them. Choose fewer words."
-        )
     origin = Origin(repo.title, repo.id, repo.revision, architecture(repo), digest(labels))
     return make_space(labels, read_rows(repo, rows, progress), origin, token_ids=rows, in_place=True)
 

@@ -8,6 +8,7 @@ import streamlit as st
 from streamlit.runtime.scriptrunner import get_script_run_ctx
 
 from ensy_core.base.errors import EnsyError, listed
+from ensy_core.base.settings import upload_megabytes
 from ensy_core.sidecar.tasks.convert import ConvertRequest
 from ensy_core.spaces.files import Upload, WordList, add_layout, read_vectors, read_words
 from ensy_core.spaces.files.bundle import Several
@@ -136,7 +137,7 @@ def _show(select: Callable[[str], None], space: Space, **settings: str) -> None:
 
 def _uploader(label: str, most: int = UPLOADS.size, **options: Any) -> Any:
     megabytes = min(most // 10**6, st.get_option("server.maxUploadSize"))
-    chosen = st.file_uploader(label, max_upload_size=megabytes, **options)
+    chosen = st.file_uploader(label, max_upload_size=min(megabytes, upload_megabytes()), **options)
     files = chosen if isinstance(chosen, list) else filter(None, [chosen])
     st.session_state.setdefault(_FILES, set()).update(file.file_id for file in files)
     return chosen

@@ -6,7 +6,7 @@ from typing import Any
 import streamlit as st
 
 from ensy_core.geometry.engines import ENGINES
-from ensy_core.models.menu import DEFAULT_MODELS, MENU, THESIS_MODELS, title_of
+from ensy_core.models.menu import DEFAULT_MODELS, THESIS_MODELS, host_menu, offered, title_of
 from ensy_core.sidecar.tasks.project import ProjectRequest
 from ensy_core.sidecar.tasks.shared_words import SharedWords
 from ensy_core.spaces import comparison
@@ -27,17 +27,17 @@ Cells = dict[tuple[str, str], Answer[Projection]]  # by model and engine
 
 def models_picker() -> tuple[str, ...]:
     def preset(models: tuple[str, ...]) -> None:
-        st.session_state["models"] = [*map(title_of, models)]
+        st.session_state["models"] = [*map(title_of, offered(models))]
 
     titles = st.multiselect(
         "Models",
-        [*map(title_of, MENU), *own_spaces().values()],
-        [*map(title_of, DEFAULT_MODELS)],
+        [*map(title_of, offered()), *own_spaces().values()],
+        [*map(title_of, offered(DEFAULT_MODELS)[:8])],
         key="models",
         bind="query-params",
-        accept_new_options=True,
+        accept_new_options=not host_menu(),
         max_selections=8,
-        help="Or type any Hugging Face id.",
+        help=None if host_menu() else "Or type any Hugging Face id.",
     )
     with st.container(horizontal=True):
         st.button("Default", on_click=preset, args=(DEFAULT_MODELS,), width="stretch")
