@@ -18,6 +18,8 @@ _PUBLIC = {
     "context_spaces": "spaces.context",
     "anisotropy": "geometry.anisotropy",
     "agreement": "spaces.agreement",
+    "request": "sidecar.script",
+    "run": "sidecar.results",
     "read_vectors": "spaces.files",
     "write_vectors": "spaces.files",
     "read_words": "spaces.files",

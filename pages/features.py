@@ -28,6 +28,7 @@ def main() -> None:
             "With top and similar words (JSON)": ("ensy-features.json", lambda: request.json_bytes(reading)),
         },
         view,
+        [request],
     )
     notes(reading.notes)
 

@@ -40,7 +40,9 @@ def main() -> None:
     else:
         views.still_view(request, projection, anchor, drawing)
 
-    export_menu(views.exports(projection) | vector_exports(vectors, projection), view)
+    export_menu(
+        views.exports(projection) | vector_exports(vectors, projection), view, [request], views.FIGURE
+    )
     notes(forecast * projection.provisional + controls.record(projection))
 
 
@@ -61,7 +63,7 @@ def through_the_layers(model: str, say: Callable[[str], None]) -> None:
         "Scores by layer (CSV)": csv_export("layers", lambda: request.table(layers)),
         "Everything (JSON)": ("layers.json", lambda: request.json_bytes(layers)),
     }
-    export_menu(numbers, view)
+    export_menu(numbers, view, [request])
     notes(first.notes)
 
 

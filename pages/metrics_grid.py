@@ -10,7 +10,7 @@ from ensy_core.ui.files.uploads import own_words
 from ensy_core.ui.manifold import grid
 from ensy_core.ui.manifold.controls import anchor_for
 from ensy_core.ui.manifold.method import METHOD
-from ensy_core.ui.manifold.panels import PANELS
+from ensy_core.ui.manifold.panels import PANELS, rows_of
 from ensy_core.ui.manifold.sweep_panel import sweep_panel
 from ensy_core.ui.pickers import choice
 from ensy_core.ui.shell import heading, how_it_works, notes
@@ -37,9 +37,11 @@ def main() -> None:
 
     shared = wait_for(SharedWordsRequest(models=models, words=words))
     if panel in PANELS and shared.models:
-        sentence, numbers = PANELS[panel](shared)
+        sentence, found = PANELS[panel](shared)
         say(sentence)
-        export_menu({"These numbers (CSV)": csv_export(panel, lambda: numbers)})
+        export_menu(
+            {"These numbers (CSV)": csv_export(panel, lambda: rows_of(found))}, None, [r for r, _ in found]
+        )
         notes(list(shared.failures.values()))
         return
     say(
@@ -50,7 +52,7 @@ def main() -> None:
     cells = grid.ask_cells(shared, engines)
     grid.grid_view(cells, shared, engines, anchor)
     grid.details(cells, anchor)
-    export_menu(grid.exports(grid.finished(cells)))
+    export_menu(grid.exports(grid.finished(cells)), None, [cell.request for cell in cells.values()])
 
 
 main()

@@ -28,7 +28,7 @@ def main() -> None:
     sentence, view = VIEWS[name].draw(result)
     say(sentence)
 
-    export_menu(exports(request, result), view)
+    export_menu(exports(request, result), view, [request])
     notes([*getattr(result, "notes", []), " ".join(result.space.sentences())])
 
 

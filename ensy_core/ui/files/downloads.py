@@ -7,7 +7,6 @@ from ensy_core.sidecar.tasks.convert import ConvertRequest
 from ensy_core.spaces.files import vector_bytes
 from ensy_core.spaces.projection import Projection
 from ensy_core.ui.exports import Export
-from ensy_core.ui.files.fetching import fetch
 from ensy_core.ui.pickers import source_title
 from ensy_core.ui.waiting import sidecar
 
@@ -17,7 +16,7 @@ def vector_exports(request: ConvertRequest, shown: Projection) -> dict[str, Expo
     client = sidecar()  # a download is made outside the page's run
 
     def bundle() -> bytes:
-        space = fetch(client, request.model_copy(update={"engines": tuple(ENGINES), "ready_only": True}))
+        space = client.run(request.model_copy(update={"engines": tuple(ENGINES), "ready_only": True}))
         if shown.layout.engine in ENGINES and (shown.origin, shown.labels) == (space.origin, space.labels):
             space = replace(space, layouts={shown.engine_title: shown.layout.coords} | space.layouts)
         return vector_bytes(space, ".zip")
@@ -26,7 +25,7 @@ def vector_exports(request: ConvertRequest, shown: Projection) -> dict[str, Expo
     return {
         "Vectors and metadata (CSV)": (
             f"{name}-vectors.csv",
-            lambda: vector_bytes(fetch(client, request), ".csv"),
+            lambda: vector_bytes(client.run(request), ".csv"),
         ),
         "Projector bundle with layouts (zip)": (f"{name}-projector.zip", bundle),
     }

@@ -15,7 +15,6 @@ from ensy_core.spaces.files.bundle import Several
 from ensy_core.spaces.files.limits import UPLOADS
 from ensy_core.spaces.files.words import MOST_BYTES
 from ensy_core.spaces.space import Space
-from ensy_core.ui.files.fetching import fetch
 from ensy_core.ui.pickers import LAYOUT, adopt, source_title
 from ensy_core.ui.text import literal
 from ensy_core.ui.waiting import sidecar
@@ -122,7 +121,7 @@ def _layout(select: Callable[[str], None], under: ConvertRequest) -> None:
         return
 
     def read() -> tuple[Space, int]:
-        space = fetch(sidecar(), under)
+        space = sidecar().run(under)
         return add_layout(space, Upload(file.name, file.getvalue())), len(space.notes)
 
     space, known = _once("layout", (file.file_id, under.model_dump_json()), read)

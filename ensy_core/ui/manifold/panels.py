@@ -21,7 +21,7 @@ from ensy_core.ui.pickers import choice, source_title
 from ensy_core.ui.text import literal, plotly_text
 from ensy_core.ui.waiting import ask_all, wait_for
 
-Drawn = tuple[str, Table]  # a panel's sentence, and its numbers
+Drawn = tuple[str, list[tuple[Any, Any]]]  # a panel's sentence, and its requests with their results
 _METRICS = {"q_nx": "Q_NX", "trustworthiness": "Trustworthiness", "continuity": "Continuity", "b_nx": "B_NX"}
 _LEGEND = {"orientation": "h", "y": 1.0, "yanchor": "bottom"}
 
@@ -51,7 +51,6 @@ def anisotropy_panel(shared: SharedWords) -> Drawn:
                 measure,
                 title,
             )
-    rows = _rows(tables)
     columns: Any = {name: st.column_config.NumberColumn(format="%.3f") for name in ("mean cosine", "centred")}
     shown = [
         {
@@ -61,13 +60,13 @@ def anisotropy_panel(shared: SharedWords) -> Drawn:
         }
         | {"effective dimension": round(row["effective_dimension"], 1)}
         | {"once centred": round(row["effective_dimension_centred"], 1)}
-        for row in rows
+        for row in rows_of(tables)
     ]
     st.dataframe(shown, column_config=columns)
     return (
         "Vectors crowd into a cone, so unrelated words have a cosine above 0. Dashed: what is left once the "
         f"mean is subtracted. Embeddings: N = {shared.count} words; layers: the words of 40 sentences.",
-        rows + _rows(stacks),
+        tables + stacks,
     )
 
 
@@ -93,7 +92,7 @@ def agreement_panel(shared: SharedWords) -> Drawn:
     return (
         f"How many of a word's {found.k} nearest neighbours two models share, before any projection, among "
         f"N = {found.words} words. By chance it would be {found.k / (found.words - 1):.0%}.",
-        request.table(found),
+        [(request, found)],
     )
 
 
@@ -119,7 +118,7 @@ def stability_panel(shared: SharedWords) -> Drawn:
     return (
         f"Each band spans the worst to the best of {requests[0].seeds} other seeds. Where bands overlap, a "
         "difference between engines may be luck. None of these runs is among the protocol's results.",
-        _rows(found),
+        found,
     )
 
 
@@ -136,9 +135,11 @@ def _each(requests: Sequence[Task[R]], slot: str) -> list[tuple[Any, R]]:
     return [(answer.request, answer.result) for answer in answers if answer.result]
 
 
-def _rows(found: list[tuple[Any, Any]]) -> Table:
+def rows_of(found: list[tuple[Any, Any]]) -> Table:
     return [
-        {"model": source_title(request.model), **request.model_dump(include={"engine", "layers"}), **row}
+        ({"model": source_title(request.model)} if hasattr(request, "model") else {})
+        | request.model_dump(include={"engine", "layers"})
+        | row
         for request, result in found
         for row in request.table(result)
     ]

@@ -21,6 +21,13 @@ from ensy_core.ui.scenes import Mounted, scene
 from ensy_core.ui.waiting import ask_all, is_current
 
 _REMEMBERED = ("word", "k", "layer", "probe", "camera", "lens", "fov", "mouse", "octant", "show")
+FIGURE = """
+import plotly.express as px
+
+x, y, z = result.layout.coords.T
+figure = px.scatter_3d(x=x, y=y, z=z, color=result.columns.get(result.classes), hover_name=result.labels)
+figure.update_traces(marker_size=3).write_html("layout.html")
+"""
 _LAYERS = {"category": "Category", "thermal": "Thermal", "kept": "Kept"}
 
 _scenes: WeakKeyDictionary[Projection, dict[str | None, dict[str, Any]]] = WeakKeyDictionary()
