@@ -15,7 +15,7 @@ from ensy_core.base.progress import Progress, silent
 
 FEWEST_WORDS, FEWEST_DISTINCT = 1000, 10
 
-_PIECE = regex.compile(r"(?s).{1,1000000}+\S*+")  # a megabyte at a time, never cut inside a word
+_PIECE = regex.compile(r"(?s).{1,1000000}+[^\r\n]{0,1000}+\S*+")  # a megabyte, to a line or word end
 _HEADING = regex.compile(r"(?m)^[ \t]*+=.*=[ \t]*+$")  # == History ==
 _WORD_OR_BREAK = regex.compile(r"\w++(?:'\w++)*+|\n")
 _UNKNOWN = "<unk>"  # stands for a rare word in WikiText and the Penn Treebank
@@ -55,9 +55,9 @@ def _numbered(text: str, progress: Progress) -> tuple[list[str], Ints]:
     """Each different word, and the text as places in that list. Place 0 is the line break."""
     places = defaultdict(count(1).__next__, {"\n": 0})
     ids = array("I")
-    text = _HEADING.sub("", "\n".join(text.splitlines()))
     for piece in _PIECE.finditer(text):
         progress("Counting words", piece.start() / len(text))
-        clean = unicodedata.normalize("NFKC", piece[0]).lower().replace("’", "'").replace(_UNKNOWN, " ")
+        clean = unicodedata.normalize("NFKC", "\n".join(piece[0].splitlines())).lower()
+        clean = _HEADING.sub("", clean).replace("’", "'").replace(_UNKNOWN, " ")
         ids.extend(map(places.__getitem__, _WORD_OR_BREAK.findall(clean)))
     return list(places), np.frombuffer(ids, np.uint32)

@@ -11,7 +11,7 @@ import numpy as np
 from numba import njit
 
 from ensy_core.base.arrays import Floats, Ints
-from ensy_core.training.memory import LINE, on_cache_lines, prefetch
+from ensy_core.training.rows import add, dot, on_cache_lines, prefetch, zero_row
 
 
 class SkipGram:
@@ -32,41 +32,35 @@ class SkipGram:
 
 @cache
 def _compiled(width: int, count: int) -> Callable[..., float]:
-    """The loop for rows of `width` numbers and `count` targets a pair. Fixed sizes let it be unrolled."""
+    """The loop for rows of `width` numbers and `count` targets a pair. It is compiled for each such size."""
 
     @njit(nogil=True, cache=True, fastmath=True, error_model="numpy")
     def descend(v: Floats, u: Floats, centres: Ints, targets: Ints, rate: float) -> float:
-        one, bound = np.float32(1), np.float32(20)  # σ(20) is 1 in float32
-        errors, step = np.empty(count, np.float32), np.zeros(width, np.float32)
-        loss = 0.0
+        one, bound = np.float32(1), np.float32(20)  # keeps the likelihood above 0
+        scores, pulls = np.empty(count, np.float32), np.empty(count, np.float32)
+        loss, likelihood = 0.0, 1.0
         for pair in range(len(centres)):
-            soon = min(pair + 2, len(centres) - 1)
-            for i in range(0, width, LINE):
-                prefetch(v, centres[soon], i)
-                for t in range(count):
-                    prefetch(u, targets[soon, t], i)
-
-            # Guess, for each target, whether it is the true context. Only the first one is.
-            centre, likelihood = centres[pair], 1.0
+            centre, soon = centres[pair], min(pair + 2, len(centres) - 1)
+            prefetch(v, centres[soon], width)
             for t in range(count):
-                target, score = targets[pair, t], np.float32(0)
-                for i in range(width):
-                    score += v[centre, i] * u[target, i]
+                prefetch(u, targets[soon, t], width)
+                scores[t] = dot(v, centre, u, targets[pair, t], width)
+
+            # Only the first target is true. Pull it and the centre together and push the others away, each
+            # by how wrong the model was about it.
+            for t in range(count):
                 sign = one if t == 0 else -one
-                right = one / (one + np.exp(min(max(-sign * score, -bound), bound)))
+                right = one / (one + np.exp(min(-sign * scores[t], bound)))
                 likelihood *= right
-                errors[t] = sign * (one - right)
-            loss -= np.log(likelihood)
-
-            # Pull the centre and its context together, and push the negatives away, each by its error.
+                pulls[t] = rate * sign * (one - right)
+            step = zero_row(width)
             for t in range(count):
-                target, pull = targets[pair, t], rate * errors[t]
-                for i in range(width):
-                    step[i] += pull * u[target, i]
-                    u[target, i] += pull * v[centre, i]
-            for i in range(width):
-                v[centre, i] += step[i]
-                step[i] = 0
-        return loss
+                add(step, 0, pulls[t], u, targets[pair, t], width)
+                add(u, targets[pair, t], pulls[t], v, centre, width)
+            add(v, centre, one, step, 0, width)
+
+            if likelihood < 1e-30:  # one logarithm for many pairs
+                loss, likelihood = loss - np.log(likelihood), 1.0
+        return loss - np.log(likelihood)
 
     return descend

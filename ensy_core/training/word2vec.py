@@ -13,7 +13,7 @@ from ensy_core.base.errors import EnsyError
 from ensy_core.base.progress import Progress, silent
 from ensy_core.base.settings import memory_limit
 from ensy_core.geometry.blocks import pool
-from ensy_core.spaces.judgements import similarity_scores
+from ensy_core.spaces.judgements import rated_pairs, similarity_scores
 from ensy_core.spaces.space import Origin, make_space
 from ensy_core.training.corpus import prepare
 from ensy_core.training.pairs import Batch, batches
@@ -22,6 +22,7 @@ from ensy_core.training.settings import Settings
 from ensy_core.training.skipgram import SkipGram
 from ensy_core.training.texts import KEPT, open_text, title_of
 
+_RATINGS = "WordSim-353"
 _MEMORY_SHARE = 1 / 8  # for one run's checkpoints: storing them takes copies, and a model may be loaded too
 
 
@@ -59,6 +60,8 @@ def train(title: str, text: str, settings: Settings, progress: Progress = silent
     pair = telling_pair(corpus, first)
     example = example_of(corpus, first, pair, settings.window)
     run = Run(opening_report(title, corpus, settings, example), [])
+    wanted = {word.lower() for *words, _ in rated_pairs(_RATINGS) for word in words}
+    rated = [id for id, word in enumerate(corpus.vocabulary) if word in wanted]
 
     def checkpoint(epoch: int) -> Run:
         if not np.abs(model.vectors).max() < 1e6:
@@ -68,7 +71,7 @@ def train(title: str, text: str, settings: Settings, progress: Progress = silent
             corpus.vocabulary, model.vectors.copy(), origin, notes=run.report.notes, in_place=True
         )
         run.checkpoints.append(space)
-        run.report.wordsim.append(similarity_scores(space)["WordSim-353"])
+        run.report.wordsim.append(similarity_scores(space.take(rated))[_RATINGS])
         example.beliefs.append(model.beliefs(first.centres[pair], first.targets[pair]).tolist())
         return run
 

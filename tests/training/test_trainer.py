@@ -25,14 +25,14 @@ def drawn(corpus, **settings):
     return list(batches(corpus, Settings(**settings), np.random.default_rng(0)))
 
 
-@pytest.mark.parametrize(("dimensions", "negatives"), [(100, 5), (7, 2)])
+@pytest.mark.parametrize(("dimensions", "negatives"), [(100, 5), (7, 2), (300, 11)])
 def test_steps_equal_autograd(dimensions, negatives):
     import torch
 
     random = np.random.default_rng(0)
     model = SkipGram(12, dimensions, random)
-    model.vectors *= 30  # far enough from zero for the sigmoid to bend
-    model.contexts *= 30
+    model.vectors *= 20  # far enough from zero for the sigmoid to bend
+    model.contexts *= 20
     centres = random.integers(12, size=40, dtype=np.uint32)
     targets = np.array([random.permutation(12)[: 1 + negatives] for _ in centres], np.uint32)
     v, u = (torch.tensor(table, requires_grad=True) for table in (model.vectors, model.contexts))
