@@ -9,8 +9,9 @@ from ensy_core.ui.training import controls, handover, view
 def main() -> None:
     say = heading("Word2Vec")
     with st.sidebar:
-        choice = controls.run_picker()
-        action = st.container()
+        source, action, settings = st.container(), st.container(), st.container()
+        with source:
+            choice = controls.run_picker(settings)
         request = controls.map_picker(choice.run)
     shown = view.follow(choice, request)
     with action:

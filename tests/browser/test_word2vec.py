@@ -71,7 +71,7 @@ def test_own_text_is_trained_exported_imported_and_seen_by_nobody_else(visit, tm
     page.get_by_label("Paste text").blur()
     expect(page.get_by_text("Press Train to run this.")).to_be_visible()
     press(page, "Train")
-    expect(page.get_by_test_id("stAlert")).to_contain_text("too small to learn from")
+    expect(page.get_by_text("too small to learn from")).to_be_visible()
     (text := tmp_path / "topics.txt").write_text("\n".join(topic_lines()))
     page.locator("input[type=file]").set_input_files(text)
     expect(page.get_by_text("Press Train to run this.")).to_be_visible()

@@ -4,6 +4,7 @@ from dataclasses import dataclass, replace
 from typing import Any
 
 import streamlit as st
+from streamlit.delta_generator import DeltaGenerator
 
 from ensy_core.base.errors import EnsyError
 from ensy_core.sidecar.tasks.word2vec_map import MapRequest
@@ -43,14 +44,15 @@ class Choice:
     hint: str = ""  # why the picture is not what the controls say
 
 
-def run_picker() -> Choice:
+def run_picker(settings: DeltaGenerator) -> Choice:
+    """The settings get their own place, below the Train button, which their panel would otherwise cover."""
     source = choice(st.selectbox, "Corpus", _SOURCES, "corpus", persist_state="session")
     current = st.session_state.get(_STATE, Choice({"corpus": "wikipedia", **Settings().model_dump()}))
     if source == "import":
         names = _imported()
         return Choice({"imported": names}) if names else replace(current, hint="Choose checkpoint files.")
     text = _own_text() if source == "own" else ()
-    draft = {"corpus": source, **_settings()}
+    draft = {"corpus": source, **_settings(settings)}
     if _STATE not in st.session_state:  # a link's run starts by itself
         current = current if source == "own" else Choice(draft, before=current)
         st.session_state[_STATE] = current
@@ -122,9 +124,9 @@ def _imported() -> tuple[str, ...]:
     return tuple(dict.fromkeys(known.values()))
 
 
-def _settings() -> dict[str, Any]:
+def _settings(where: DeltaGenerator) -> dict[str, Any]:
     schema, chosen = Settings.model_json_schema()["properties"], {}
-    with st.popover("Settings", width="stretch"):
+    with where.popover("Settings", width="stretch"):
         columns = st.columns(2)
         for place, (name, (label, options)) in enumerate(_NUMBERS.items()):
             field = schema[name]

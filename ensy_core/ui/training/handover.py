@@ -18,7 +18,7 @@ _MANIFOLD = ""  # its path: it is the home page
 
 def menus(shown: Shown, view: Mounted) -> None:
     atlas, report = shown.atlas, shown.report
-    if atlas is None or shown.training:
+    if atlas is None or shown.training or len(atlas.coords) < len(atlas.epochs):
         return
     epoch = next((each for each in atlas.epochs if str(each) == view.view.get("epoch")), atlas.epochs[-1])
     client, name = sidecar(), f"embeddings_epoch{epoch}"

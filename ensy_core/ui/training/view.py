@@ -1,7 +1,6 @@
 """Follow a run from training to its map and the visitor's questions, and hand all of it to the scene."""
 
 from dataclasses import dataclass
-from html import escape
 from typing import Any
 
 import streamlit as st
@@ -50,7 +49,8 @@ def follow(choice: Choice, request: MapRequest) -> Shown:
         if any(answer.pending for answer in answers):
             st.html('<i class="ensy-partial"></i>')
         elif choice.hint:
-            st.html(f'<p class="ensy-stale" style="text-align: center">{escape(choice.hint)}</p>')
+            st.info(choice.hint)
+            st.html('<i class="ensy-stale"></i>')
     report, training = (trained.result, trained.pending) if trained else (None, False)
     return Shown(choice.run, request, report, mapped.result if mapped else None, training)
 

@@ -51,7 +51,7 @@ export class Questions {
       if (!this.boxes[name].matches(":focus")) this.boxes[name].value = word;
       return word;
     });
-    this.body.inert = words.some((word, i) => word !== answer?.words[i]);
+    this.body.inert = words.some((word, i) => answer && word !== answer.words[i]);
     if (!answer?.history) {
       const waiting = data.training ? "This fills in when training ends." : "";
       fill(this.body, el("p", { className: "muted", role: "status" }, answer?.message ?? waiting));
