@@ -40,15 +40,16 @@ class Shown:
 
 
 def follow(choice: Choice, request: MapRequest) -> Shown:
-    """What there is so far. Progress floats in the corner; a refusal or hint lies over the picture."""
+    """What there is so far. Progress lies over the old map, and moves aside once the new one begins."""
     with st.container(key="ensy-over-word2vec"):
         trained = None if request.imported else ask(TrainRequest(**choice.run, again=choice.again), "train")
         ready = trained is None or trained.status.done or choice.again
         mapped = ask(request, "map") if ready else None
         answers = [answer for answer in (trained, mapped) if answer]
-        if any(answer.pending for answer in answers):
+        waiting = any(answer.pending for answer in answers)
+        if waiting and mapped and mapped.result:
             st.html('<i class="ensy-partial"></i>')
-        elif choice.hint:
+        elif choice.hint and not waiting:
             st.info(choice.hint)
             st.html('<i class="ensy-stale"></i>')
     report, training = (trained.result, trained.pending) if trained else (None, False)
