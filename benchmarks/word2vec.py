@@ -13,7 +13,7 @@ import numpy as np
 
 import ensy_core as ensy
 from benchmarks._harness import PeakMemory, Row, timed
-from ensy_core.spaces.judgements import similarity_scores
+from ensy_core.spaces.judgements import agreement
 from ensy_core.training.corpus import prepare
 from ensy_core.training.settings import Settings
 from ensy_core.training.texts import open_text
@@ -50,7 +50,7 @@ def against_gensim(text: str) -> Iterator[Row]:
         seconds, trained = timed(partial(ensy.train_word2vec, [text], **ours), 3)
         peer_seconds, peer = timed(partial(Word2Vec, **shared, **theirs), 3)
         yield Row(f"Wikipedia sample, {case}", seconds, "s", peer_seconds, "gensim", "2x")
-        score = similarity_scores(ensy.make_space(peer.wv.index_to_key, peer.wv.vectors))["WordSim-353"]
+        score = agreement(ensy.make_space(peer.wv.index_to_key, peer.wv.vectors), "WordSim-353")
         rho = trained.report.wordsim[-1].spearman
         yield Row("Its WordSim-353", rho, "ρ", score.spearman, "gensim", "at most 0.03 below")
 

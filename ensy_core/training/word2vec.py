@@ -13,7 +13,7 @@ from ensy_core.base.errors import EnsyError
 from ensy_core.base.progress import Progress, silent
 from ensy_core.base.settings import memory_limit
 from ensy_core.geometry.blocks import pool
-from ensy_core.spaces.judgements import rated_pairs, similarity_scores
+from ensy_core.spaces.judgements import agreement, rated_pairs
 from ensy_core.spaces.space import Origin, make_space
 from ensy_core.training.corpus import prepare
 from ensy_core.training.pairs import Batch, batches
@@ -61,7 +61,7 @@ def train(title: str, text: str, settings: Settings, progress: Progress = silent
     example = example_of(corpus, first, pair, settings.window)
     run = Run(opening_report(title, corpus, settings, example), [])
     wanted = {word.lower() for *words, _ in rated_pairs(_RATINGS) for word in words}
-    rated = [id for id, word in enumerate(corpus.vocabulary) if word in wanted]
+    rated = [id for id, word in enumerate(corpus.vocabulary) if word in wanted]  # quicker to look through
 
     def checkpoint(epoch: int) -> Run:
         if not np.abs(model.vectors).max() < 1e6:
@@ -71,7 +71,7 @@ def train(title: str, text: str, settings: Settings, progress: Progress = silent
             corpus.vocabulary, model.vectors.copy(), origin, notes=run.report.notes, in_place=True
         )
         run.checkpoints.append(space)
-        run.report.wordsim.append(similarity_scores(space.take(rated))[_RATINGS])
+        run.report.wordsim.append(agreement(space.take(rated), _RATINGS))
         example.beliefs.append(model.beliefs(first.centres[pair], first.targets[pair]).tolist())
         return run
 
