@@ -2,6 +2,7 @@
 
 from functools import cache
 from importlib.metadata import distribution
+from pathlib import Path
 
 
 def is_noun_or_adjective(word: str) -> bool:
@@ -14,5 +15,5 @@ def is_noun_or_adjective(word: str) -> bool:
 @cache
 def _tags() -> dict[str, str]:
     file = distribution("textblob").locate_file("textblob/en/en-lexicon.txt")  # importing it takes a second
-    rows = (line.split() for line in file.read_bytes().decode().splitlines() if not line.startswith(";;;"))
+    rows = (line.split() for line in Path(str(file)).read_text("utf-8").splitlines() if line[:3] != ";;;")
     return {row[0]: row[1] for row in rows if row}
