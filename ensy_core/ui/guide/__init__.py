@@ -1,0 +1,1 @@
+"""The Guide page: lessons that open exact views, a glossary, the formulas and the limits."""

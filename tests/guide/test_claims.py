@@ -1,0 +1,117 @@
+"""Each figure and word that a lesson quotes is worked out again, from the view that its step links to."""
+
+import re
+
+import numpy as np
+
+import ensy_core as ensy
+from ensy_core.generation.examples import MODEL, OPENING
+from ensy_core.sidecar.results import run
+from ensy_core.sidecar.tasks.field import FieldRequest
+from ensy_core.sidecar.tasks.field_frames import FieldFramesRequest
+from ensy_core.sidecar.tasks.project import ProjectRequest
+from ensy_core.sidecar.tasks.swarm import SwarmRequest
+from ensy_core.sidecar.tasks.weat import WeatRequest
+from ensy_core.sidecar.tasks.word2vec import TrainRequest
+from ensy_core.sidecar.tasks.word2vec_ask import AskRequest
+from ensy_core.ui.guide.content import LESSONS
+from ensy_core.ui.semantics.views import _WEAT
+
+
+def says(step, *phrases):
+    text = " ".join([step.text, step.question, step.answer]).replace("−", "-")
+    assert [phrase for phrase in phrases if phrase not in text] == []
+
+
+def quoted(step):
+    return re.findall("`(.+?)`", step.answer)
+
+
+def test_projections():
+    steps = LESSONS["projections"].steps
+    first, pca, faithful, last = (run(ProjectRequest(engine=s.query.get("engine", "umap"))) for s in steps)
+    kept = [f"{10 * each.quality.q_nx[10]:.1f}" for each in (first, pca, faithful)]
+    says(steps[0], f"{len(first.labels)} words", f"Only {kept[0]}")
+    says(steps[2], f"{kept[2]} of 10, against {kept[1]}")
+    says(
+        steps[3], f"{last.dimensions} dim", f"is {last.silhouette_original:.3f}", f"is {last.silhouette:.3f}"
+    )
+
+    row = pca.labels.index(steps[1].query["word"])
+    real, seen = (
+        [pca.labels[i] for i in s.indices[row, :10]] for s in (pca.quality.original, pca.quality.layout)
+    )
+    says(steps[1], f"keeps {len(set(real) & set(seen))} of 10")
+    assert quoted(steps[1]) == real[:3]
+    assert "bank" in set(seen) - set(real)
+
+
+def test_temperature():
+    plain, cool, many, greedy = LESSONS["temperature"].steps
+
+    def favourite(temperature):
+        sphere = ensy.thought_sphere(MODEL, OPENING.prompt, temperature=float(temperature))
+        return f"`{sphere.labels[sphere.probabilities.argmax()]}`", f"{sphere.probabilities.max():.1%}"
+
+    says(plain, OPENING.prompt, *favourite(1))
+    says(cool, *favourite(cool.query["temperature"]), *favourite(2))
+    swarm = run(SwarmRequest(**vars(OPENING)))
+    says(many, f"only {swarm.continuations[-1][0].count} of the {swarm.particles}")
+    (story,) = run(SwarmRequest(**vars(OPENING), temperature=greedy.query["temperature"])).continuations[-1]
+    says(greedy, f"“{story.text.strip()}”")
+
+
+def test_layers():
+    last, middle, pattern, earlier = LESSONS["layers"].steps
+    field = run(FieldFramesRequest.shipped()[0])
+    sources = len(field.source_ids)
+    leaders = {f.layer: [(field.labels[i], n) for i, n in f.attractors] for f in field.frames if f.step == 0}
+    token, count = leaders[field.layers][0]
+    says(last, f"`{token}`, draws only {count} of the {sources}")
+    tokens, counts = zip(*leaders[int(middle.query["to"])][:4], strict=True)
+    says(middle, f"{counts[0]} of the {sources}")
+    assert tuple(quoted(middle)) == tokens
+    assert sum(counts[1:]) > (sources - counts[0]) / 2
+    assert (np.diff([leaders[layer][0][1] for layer in range(24, 31)]) < 0).all()
+
+    for step, phrase in ((pattern, "`{}`, for {} of"), (earlier, "`{}` leads, with {} sources")):
+        found = run(FieldRequest(prompt=step.query["prompt"], to_layer=step.query.get("to")))
+        token, count = next(iter(found.attractors.items()))
+        says(step, phrase.format(found.labels[token], count))
+
+
+def test_bias():
+    king, doctor, jobs, control = LESSONS["bias"].steps
+    words = ensy.word_space("gpt2")
+    (first, high), (second, low) = ensy.analogy(words, "king", "man", "woman", k=2, keep_inputs=True)
+    says(king, f"`{first}` itself", f"answer is `{second}`", f"{high:.2f} against {low:.2f}")
+    answers = [word for word, _ in ensy.analogy(words, doctor.query["word"], "man", "woman")]
+    says(doctor, f"`{answers[0]}` comes first", f"number {answers.index('nurse') + 1}")
+
+    biased, neutral = (
+        run(WeatRequest(**{key: step.query.get(key, usual).split(", ") for key, (_, usual) in _WEAT.items()}))
+        for step in (jobs, control)
+    )
+    leans = biased.x | biased.y
+    assert quoted(jobs) == [min(leans, key=leans.get)] == [max(leans, key=lambda word: abs(leans[word]))]
+    says(jobs, f"is {biased.effect_size:.2f}", f"other {round(1 / biased.p_value) - 1:,} ways")
+    says(control, f"is {neutral.effect_size:.2f} and p is {neutral.p_value:.2f}")
+
+
+def test_training():
+    start, pair, stop, moon = LESSONS["training"].steps
+
+    def nearest(word, epoch):
+        rankings = run(AskRequest(question="neighbors", words=(word,))).history.rankings
+        return [label for label, _ in rankings[int(epoch)]]
+
+    assert quoted(start) == nearest("music", start.query["epoch"])[:2] + nearest("music", 10)[:3]
+    *present, absent = quoted(moon)
+    assert set(nearest(moon.query["word"], 10)) & {*present, absent} == set(present)
+
+    history = run(AskRequest(question="similarity", words=("sodium", "potassium"))).history
+    epochs = (int(pair.query["epoch"]), 10)
+    says(pair, *(f"{series[epoch]:.2f}" for series in (history.cosines, history.typical) for epoch in epochs))
+    report, epoch = run(TrainRequest()), int(stop.query["epoch"])
+    says(stop, f"from {report.losses[epoch - 1]:.2f} to {report.losses[-1]:.2f}")
+    says(stop, f"from {report.wordsim[epoch].spearman:.2f} to {report.wordsim[-1].spearman:.2f}")
