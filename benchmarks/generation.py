@@ -63,12 +63,12 @@ def run() -> Iterator[Row]:
 def short_field(model: str) -> Iterator[Row]:
     network = load_network(locate(model))
     ours, field = timed(lambda: ensy.vector_field(model, prompt(model)), 11)
+    rate = multiply_rate()  # at once, since a shared machine's speed drifts
     size = f"{len(field.source_ids)} sources"
     peer = timed(lambda: full_passes(network, field))[0]
     yield Row(
         "field, 27-token prompt", ours, peer=peer, peer_name="batched full passes", target="12", note=size
     )
-    rate = multiply_rate()
     floor = 2 * network.num_parameters() * (27 + len(field.source_ids)) / rate
     note = f"{ours / floor:.2f} times the floor, at {rate / 1e9:.0f} GFLOP/s"
     yield Row("the same", ours, peer=floor, peer_name="floor", target="0.625", note=note)
