@@ -34,8 +34,9 @@ def coranking(
     if not len(queries) or queries[0] < 0 or queries[-1] >= n:
         raise EnsyError(f"rows must name one or more of the points 0 to {n - 1:,}.")
     shape = (len(queries), max(sizes))
+    whole = np.int16 if n < 2**15 else np.int32
     original, layout = (
-        Side(np.empty(shape, np.int32), np.empty(shape, np.int32), np.empty(shape, np.float32)) for _ in "ol"
+        Side(np.empty(shape, whole), np.empty(shape, whole), np.empty(shape, np.float32)) for _ in "ol"
     )
 
     def work(part: slice) -> None:

@@ -61,11 +61,11 @@ class Quality:
 
     @cached_property
     def q_nx(self) -> dict[int, float]:
-        return {k: float(local.mean()) for k, local in self.qnx_local.items()}
+        return self._means(self.kept_counts)
 
     @cached_property
     def b_nx(self) -> dict[int, float]:
-        return {k: float(local.mean()) for k, local in self.bnx_local.items()}
+        return self._means(self.balance_counts)
 
     @cached_property
     def kept_counts(self) -> Ints:
@@ -131,15 +131,20 @@ class Quality:
 
     @property
     def _own_ranks(self) -> Ints:
-        return np.arange(1, self.original.indices.shape[1] + 1, dtype=np.int32)
+        return np.arange(1, self.original.indices.shape[1] + 1, dtype=self.original.indices.dtype)
 
     def _accumulate(self, weights: Ints) -> Ints:
         """A neighbour counts at every K from the larger of its two ranks on."""
         rows, width = weights.shape
         enters = np.minimum(np.maximum(self.original.other_ranks, self._own_ranks), width + 1) - 1
-        cells = enters + (width + 1) * np.arange(rows)[:, None]
-        sums = np.bincount(cells.ravel(), weights.ravel(), rows * (width + 1))
-        return sums.reshape(rows, width + 1)[:, :width].cumsum(axis=1).astype(np.int32)
+        sums, points = np.zeros((rows, width + 1), enters.dtype), np.arange(rows)
+        for rank in range(width):
+            sums[points, enters[:, rank]] += weights[:, rank]
+        return sums[:, :width].cumsum(axis=1, dtype=sums.dtype)
+
+    def _means(self, counts: Ints) -> dict[int, float]:
+        means = counts.mean(axis=0)
+        return {k: float(means[k - 1] / k) for k in self.ks}
 
     def _excess(self, side: Side, k: int) -> Floats:
         """Each point's penalty, on a scale where the worst layout gets 1."""
