@@ -1,7 +1,5 @@
 """ENSy's entry point: `streamlit run streamlit_app.py`, or just `ensy`."""
 
-from pathlib import Path
-
 import streamlit as st
 
 from ensy_core.ui import shell
@@ -20,8 +18,7 @@ PAGES = {
 
 
 def main() -> None:
-    folder = Path(__file__).parent / "pages"
-    shell.navigate({name: title for name, title in PAGES.items() if (folder / f"{name}.py").is_file()})
+    shell.navigate(PAGES)
 
 
 app = st.App(main, routes=shell.routes(), lifespan=shell.lifespan)

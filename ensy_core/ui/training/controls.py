@@ -7,12 +7,12 @@ import streamlit as st
 from streamlit.delta_generator import DeltaGenerator
 
 from ensy_core.base.errors import EnsyError
+from ensy_core.base.settings import upload_megabytes
 from ensy_core.sidecar.tasks.word2vec_map import MapRequest
 from ensy_core.sidecar.tasks.word2vec_text import TextRequest
 from ensy_core.spaces.files import Upload, read_text, read_vectors
 from ensy_core.training.settings import Settings
 from ensy_core.training.texts import CORPORA, KEPT, MOST_CHARACTERS
-from ensy_core.ui.files.fetching import fetch
 from ensy_core.ui.pickers import choice
 from ensy_core.ui.text import literal
 from ensy_core.ui.waiting import sidecar
@@ -93,7 +93,7 @@ def _started(now: Choice, draft: dict[str, Any]) -> Choice:
             raise EnsyError(
                 f"The page takes {MOST_CHARACTERS:,} characters. Train on more with `ensy word2vec`."
             )
-        draft, text = draft | {"corpus": fetch(sidecar(), TextRequest(text=whole)).corpus}, given
+        draft, text = draft | {"corpus": sidecar().run(TextRequest(text=whole)).corpus}, given
     elif draft["corpus"] == "own":
         raise EnsyError("Paste or upload a text first.")
     return Choice(draft, text, again=draft == now.run, before=Choice(now.run, now.text))
@@ -101,7 +101,12 @@ def _started(now: Choice, draft: dict[str, Any]) -> Choice:
 
 def _own_text() -> tuple[str, ...]:
     st.text_area("Paste text", key="pasted", height=90, persist_state="session")
-    st.file_uploader("Or upload text files", key="text files", accept_multiple_files=True, max_upload_size=50)
+    st.file_uploader(
+        "Or upload text files",
+        key="text files",
+        accept_multiple_files=True,
+        max_upload_size=min(50, upload_megabytes()),
+    )
     return _text_given()
 
 
@@ -113,7 +118,9 @@ def _text_given() -> tuple[str, ...]:
 def _imported() -> tuple[str, ...]:
     """The uploaded checkpoints' names. The last ones stay when a visit to another page empties the box."""
     about = "Checkpoint JSON files, one an epoch, or any other vector files."
-    files = st.file_uploader("Checkpoints", accept_multiple_files=True, help=about)
+    files = st.file_uploader(
+        "Checkpoints", accept_multiple_files=True, help=about, max_upload_size=upload_megabytes()
+    )
     known: dict[str, str] = st.session_state.get("checkpoints", {})
     if files:
         st.session_state["checkpoints"] = known = {

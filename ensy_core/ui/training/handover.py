@@ -7,7 +7,6 @@ from ensy_core.sidecar.tasks.word2vec_checkpoint import CheckpointRequest
 from ensy_core.spaces.files import vector_bytes
 from ensy_core.spaces.space import Space
 from ensy_core.ui.exports import csv_export, export_menu
-from ensy_core.ui.files.fetching import fetch
 from ensy_core.ui.pickers import adopt
 from ensy_core.ui.scenes import Mounted
 from ensy_core.ui.training.view import Shown, asked
@@ -24,7 +23,7 @@ def menus(shown: Shown, view: Mounted) -> None:
     client, name = sidecar(), f"embeddings_epoch{epoch}"
 
     def checkpoint() -> Space:
-        return fetch(client, CheckpointRequest(**shown.run, epoch=epoch))
+        return client.run(CheckpointRequest(**shown.run, epoch=epoch))
 
     with st.sidebar.popover(f"Open epoch {epoch} in", width="stretch"):
         for path in (_MANIFOLD, "semantic_axes"):
@@ -42,4 +41,4 @@ def menus(shown: Shown, view: Mounted) -> None:
         exports["Loss and WordSim-353 (CSV)"] = csv_export(
             "word2vec-curves", lambda: TrainRequest().table(report)
         )
-    export_menu(exports, view)
+    export_menu(exports, view, [shown.request, TrainRequest(**shown.run)] if report else [])
