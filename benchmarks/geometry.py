@@ -5,7 +5,7 @@ from collections.abc import Iterator
 from dataclasses import replace
 
 import ensy_core as ensy
-from benchmarks._harness import PeakMemory, Row, timed
+from benchmarks._harness import Row, timed
 
 KS = (5, 10, 15, 20)
 
@@ -46,6 +46,5 @@ def run() -> Iterator[Row]:
 
     large = ensy.load_space("FacebookAI/roberta-base", words="all").first(28_000)
     coords = ensy.project(large, "pca").coords
-    with PeakMemory() as peak:
-        seconds, _ = timed(lambda: ensy.coranking(large.vectors, coords, KS).curves())
-    yield Row("Co-ranking, 28,000 x 768", seconds, note=f"{peak.added:.0f} MB added")
+    seconds, _ = timed(lambda: ensy.coranking(large.vectors, coords, KS).curves())
+    yield Row("Co-ranking, 28,000 x 768", seconds)
