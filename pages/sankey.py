@@ -46,7 +46,7 @@ def main() -> None:
         "sankey-bands",
         lambda: [row for side, swarm in zip("AB", swarms, strict=False) for row in swarm.band_table(side)],
     )
-    export_menu({"Bands (CSV)": bands} | downloads("sankey", requests, formats), view)
+    export_menu({"Bands (CSV)": bands} | downloads("sankey", requests, formats), view, requests)
 
 
 def compared(first: Swarm, second: Swarm) -> dict[str, Any]:

@@ -59,7 +59,9 @@ def main() -> None:
 
     meshes = {"Mesh (PLY)": ".ply", "Mesh for printing (STL)": ".stl"} if HAS_MESH else {}
     export_menu(
-        downloads("sphere", surfaces, {"Peaks (CSV)": ".csv", "Everything (JSON)": ".json"} | meshes), view
+        downloads("sphere", surfaces, {"Peaks (CSV)": ".csv", "Everything (JSON)": ".json"} | meshes),
+        view,
+        surfaces,
     )
 
 

@@ -45,7 +45,9 @@ def main() -> None:
         FieldRequest(**side.fields | settings | layers, temperature=side.temperature, step=chosen_step(field))
         for side, field in zip(sides, fields, strict=True)
     ]
-    export_menu(downloads("field", numbers, {"Arrows (CSV)": ".csv", "Everything (JSON)": ".json"}), view)
+    export_menu(
+        downloads("field", numbers, {"Arrows (CSV)": ".csv", "Everything (JSON)": ".json"}), view, numbers
+    )
     filled = f"{len(first.source_ids)} of {first.grid**2} vertices have a token near them"
     notes([f"{first.projection.upper()} of {len(token_map.coords):,} tokens; {filled}."])
 

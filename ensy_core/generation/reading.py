@@ -1,12 +1,12 @@
 """A model reading one passage. It is loaded and run only for what is not remembered from a moment ago."""
 
 from collections.abc import Collection, Hashable
-from functools import cached_property
 from typing import TYPE_CHECKING
 
 import numpy as np
 
 from ensy_core.base.arrays import Floats, Ints
+from ensy_core.base.lazy import lazy
 from ensy_core.base.memo import Memo
 from ensy_core.base.progress import Progress
 from ensy_core.generation.forecast import Spectrum, spectrum_of
@@ -36,14 +36,14 @@ class Reading:
         self._overall[:] = [(stage, fraction)]
         self.progress(stage, fraction)
 
-    @cached_property
+    @lazy
     def runner(self) -> "Runner":
         model = load_network(self.repo, self.progress)  # first, since it imports PyTorch in the background
         from ensy_core.generation.runner import runner_for
 
         return runner_for(model, self.repo)
 
-    @cached_property
+    @lazy
     def tree(self) -> "PlainTree":
         progress, overall = (
             self.progress,
@@ -70,7 +70,7 @@ class Reading:
         layer = layer or self.runner.anatomy.layers
         return spectrum_of(self.runner.logits(states[layer], layer), k, self.runner.spare)
 
-    @cached_property
+    @lazy
     def logits(self) -> "Tensor":
         """[R + 1, rows]: after the prompt, and after each token of the response."""
 

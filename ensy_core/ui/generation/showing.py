@@ -1,6 +1,5 @@
 """What the three pages do alike with results: wait for each side, compare two, and export the numbers."""
 
-import uuid
 from collections.abc import Sequence
 from functools import partial
 from typing import Any
@@ -48,10 +47,7 @@ def downloads(name: str, requests: Sequence[Task[Any]], formats: dict[str, str])
     client = sidecar()
 
     def export(request: Task[Any], suffix: str) -> bytes:
-        ticket = uuid.uuid4().hex
-        while not (reply := client.poll(request, ticket, wait=1))[0].done:
-            continue
-        return request.export(reply[1], suffix)
+        return request.export(client.run(request), suffix)
 
     marks = ("A: ", "B: ") if len(requests) > 1 else ("",)
     return {
