@@ -1,4 +1,3 @@
-import gc
 import weakref
 from concurrent.futures import ThreadPoolExecutor
 
@@ -9,6 +8,7 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 import ensy_core as ensy
+from ensy_core.base import memory
 from ensy_core.generation import tree as trees
 from ensy_core.generation.forecast import NORM_UNIT, TEMPERATURES, softmax, spectrum_of
 from ensy_core.generation.room import make_room
@@ -85,13 +85,12 @@ def test_a_model_whose_head_is_not_understood_is_refused(model_named, monkeypatc
         Runner(model, np.arange(300), "It")
 
 
-def test_an_evicted_model_is_freed(model_named):
+def test_an_evicted_model_is_freed(model_named, monkeypatch):
     repo = locate(model_named("gemma"))
     ensy.swarm(repo.name, "the", 3, 2)
     weights = weakref.ref(network.load_network(repo).get_input_embeddings().weight)
-    del network._resident[repo]
-    gc.collect()
-    gc.collect()  # the first frees the model, which releases its runner
+    monkeypatch.setenv("ENSY_MEMORY_GB", "0.1")
+    memory.tidy()
     assert weights() is None
 
 
