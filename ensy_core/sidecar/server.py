@@ -4,6 +4,7 @@ import os
 import socket
 import sys
 import threading
+from importlib import import_module
 
 import psutil
 
@@ -30,7 +31,21 @@ def serve(listener: socket.socket) -> None:
     listener.setsockopt(socket.IPPROTO_TCP, socket.TCP_NODELAY, 1)  # else small replies wait 40 ms for an ACK
     app = create_app(settings.sidecar_token())
     config = uvicorn.Config(app, log_level="warning", ws="none", timeout_keep_alive=30)
+    later = threading.Timer(4, _preload)
+    later.daemon = True
+    later.start()
     uvicorn.Server(config).run([listener])
+
+
+def _preload() -> None:
+    """Once the first page is served, load what any new projection needs, so that no visitor waits for it."""
+    import numpy as np
+
+    from ensy_core.geometry.coranking import coranking
+
+    for name in ("huggingface_hub.hf_api", "scipy.cluster.vq", "ensy_core.geometry.engines.pca"):
+        import_module(name)
+    coranking(np.eye(20), np.eye(20)[:, :3], [5])
 
 
 def _end_with_parent() -> None:

@@ -4,6 +4,7 @@ import threading
 from collections.abc import AsyncIterator
 from contextlib import asynccontextmanager, suppress
 from html import escape
+from importlib import import_module
 from pathlib import Path
 from typing import Any
 
@@ -42,6 +43,7 @@ async def lifespan(app: Any) -> AsyncIterator[None]:
         client = sidecar()
         if settings.warm_at_start():
             threading.Thread(target=warm_up, args=(client.run, print), daemon=True).start()
+    import_module("ensy_core.ui.manifold.grid")  # while the sidecar starts, so that the first page need not
     yield
 
 
