@@ -3,18 +3,23 @@ import os
 import shutil
 import socket
 import threading
+import time
 from http.server import BaseHTTPRequestHandler, HTTPServer
 
 import pytest
 from huggingface_hub import constants, hf_api
+from support.browser import wait_until
 
 import ensy_core as ensy
 from ensy_core.base import settings
 from ensy_core.models import hub as hub_module
+from ensy_core.models import network
 from ensy_core.models.menu import offered
 from ensy_core.sidecar import warming
 from ensy_core.sidecar.client import Client, Unreachable, connect
+from ensy_core.sidecar.status import HEADER
 from ensy_core.sidecar.tasks.project import ProjectRequest
+from ensy_core.sidecar.tasks.swarm import SwarmRequest
 
 
 @pytest.fixture
@@ -101,6 +106,19 @@ def test_a_model_brings_neither_code_nor_pickles(hub, api, tiny_model, tmp_path)
     assert "only safetensors" in pca(api, "lab/pickle")["error"]
     assert not {"own.py", "pytorch_model.bin"} & set(hub.sent)
     assert not (tmp_path / "ran").exists()
+
+
+def test_prompts_that_arrive_while_their_model_loads_are_all_answered(hub, api, tiny_model, monkeypatch):
+    hub.repos["lab/slow"] = tiny_model("gemma")
+    build = network._build
+    monkeypatch.setattr(network, "_build", lambda repo: time.sleep(0.5) or build(repo))
+    requests = [SwarmRequest(model="lab/slow", prompt=prompt, particles=2, steps=2) for prompt in "abc"]
+
+    def done(request):
+        reply = api.post(f"/api/jobs/swarm?ticket={request.prompt}", json=request.model_dump(mode="json"))
+        return json.loads(reply.headers[HEADER])["done"] and reply.content
+
+    wait_until(lambda: all([*map(done, requests)]), 30)
 
 
 def test_a_download_that_is_cut_off_is_a_sentence_and_can_be_tried_again(hub, api, tiny_model, monkeypatch):

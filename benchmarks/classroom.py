@@ -1,0 +1,158 @@
+"""Thirty visitors at once on the real app, on loopback, with Community Cloud's memory as the budget."""
+
+import asyncio
+import random
+import sys
+import time
+from collections.abc import Awaitable, Callable, Iterator
+from concurrent.futures import ThreadPoolExecutor
+from contextlib import suppress
+from pathlib import Path
+from typing import Any
+from urllib.parse import quote
+
+import numpy as np
+
+from benchmarks._harness import PeakMemory, Row
+from benchmarks._visitor import Visitor
+from ensy_core.base import settings
+from ensy_core.spaces.lexicon import frozen_lexicon
+
+sys.path.append(str(Path(__file__).parents[1] / "tests"))
+from support.browser import chromium, open_page, running_app, settle
+
+CLASS, BROWSERS, ROUNDS = 30, 2, 10
+PAGES = sorted(file.stem.removeprefix("manifold") for file in settings.APP.parent.glob("pages/*.py"))
+PROMPTED = ("vector_field", "sankey", "thought_sphere")
+CONTROLS = {
+    "": ("engine", "t-SNE"),
+    "metrics_grid": ("show", "Stability"),
+    "semantic_axes": ("word", "water"),
+}
+LONG_JOBS = (
+    ("word2vec", "epochs=30&seed=7"),
+    ("sankey", "prompt=One+day&particles=5000&steps=12"),
+    ("", "model=GPT-2&words=The+commonest&n=12000&engine=t-SNE"),
+)
+WORDS = list(frozen_lexicon().words)
+
+
+def own_prompt() -> str:
+    return "The teacher asked about {}, {} and {}, and I said".format(*random.sample(WORDS, 3))
+
+
+async def together(url: str, act: Callable[[Visitor, int], Awaitable[Any]], count: int = CLASS) -> list[Any]:
+    """What each visitor's `act` returned. An error on a page or a lost visitor ends the benchmark."""
+
+    async def visit(number: int) -> Any:
+        async with Visitor(url) as visitor:
+            result = await act(visitor, number)
+        assert not visitor.errors, visitor.errors
+        return result
+
+    return await asyncio.gather(*map(visit, range(count)))
+
+
+async def ask(visitor: Visitor, page: str, prompt: str) -> float:
+    await visitor.open(page)
+    return await visitor.set("prompt", prompt)
+
+
+async def browse(visitor: Visitor, number: int, pause: float = 0) -> list[float]:
+    """Every page and a control on some, all with stored results. `pause` is the mean time spent looking."""
+    seconds = []
+    for page in random.Random(number).sample(PAGES, len(PAGES)):
+        await asyncio.sleep(random.uniform(0, 2 * pause))
+        seconds.append(await visitor.open(page))
+        if page in CONTROLS:
+            await asyncio.sleep(random.uniform(0, 2 * pause))
+            seconds.append(await visitor.set(*CONTROLS[page]))
+    return seconds
+
+
+async def lesson(visitor: Visitor, number: int) -> None:
+    await browse(visitor, number)
+    await ask(visitor, PROMPTED[number % len(PROMPTED)], own_prompt())
+
+
+def in_browsers(url: str) -> None:
+    with chromium() as browser:
+        pages = [open_page(browser, url, reduced_motion="reduce") for _ in range(BROWSERS)]
+        for path in [*PAGES, None]:
+            for page in pages:
+                page.set_default_timeout(150_000)
+                page.goto(f"{url}/{f'vector_field?prompt={quote(own_prompt())}' if path is None else path}")
+            for page in pages:
+                settle(page)
+                assert not page.faults + page.get_by_test_id("stException").all()
+                assert not page.get_by_test_id("stAlertContentError").count()
+
+
+def prepare(url: str) -> None:
+    """One visitor goes first, as a teacher would."""
+
+    async def rehearse(visitor: Visitor, _: int) -> None:
+        await browse(visitor, 0)
+        await visitor.open("features")  # on the word chosen a moment ago, which trains the autoencoder
+        for page in PROMPTED:
+            await ask(visitor, page, own_prompt())
+
+    asyncio.run(together(url, rehearse, 1))
+
+
+def prompts(url: str) -> Iterator[Row]:
+    async def type_in(visitor: Visitor, prompt: str, ready: asyncio.Barrier) -> float:
+        await visitor.open("vector_field")
+        await ready.wait()
+        return await visitor.set("prompt", prompt)
+
+    def slowest(prompt: Callable[[], str], count: int = CLASS) -> float:
+        ready = asyncio.Barrier(count)
+        return max(asyncio.run(together(url, lambda visitor, _: type_in(visitor, prompt(), ready), count)))
+
+    same = own_prompt()
+    yield Row("One field prompt, alone", slowest(own_prompt, 1))
+    yield Row("Thirty identical field prompts, the slowest", slowest(lambda: same), target="computed once")
+    yield Row("Thirty different field prompts, the slowest", slowest(own_prompt), target="45 s")
+
+
+def beside_long_jobs(url: str) -> Iterator[Row]:
+    async def act(visitor: Visitor, number: int) -> list[float]:
+        if number < len(LONG_JOBS):
+            with suppress(TimeoutError):
+                await asyncio.wait_for(visitor.open(*LONG_JOBS[number]), 35)
+            await visitor.open("guide")  # which drops the job
+            return []
+        if number == len(LONG_JOBS):
+            await asyncio.sleep(10)
+            return [await ask(visitor, "vector_field", own_prompt()) for _ in range(5)]
+        return await browse(visitor, number, pause=2)
+
+    short, *views = asyncio.run(together(url, act))[len(LONG_JOBS) :]
+    seconds = np.concatenate(views)
+    note = f"{len(seconds)} views, 2 s apart on average; median {np.median(seconds):.2f} s"
+    yield Row(
+        "Stored views beside jobs, 95th percentile", np.percentile(seconds, 95), target="1 s", note=note
+    )
+    yield Row("A field prompt beside three long jobs, slowest of 5", max(short))
+
+
+def one_round(url: str, browsers: bool) -> float:
+    start = time.perf_counter()
+    with ThreadPoolExecutor(1) as thread:
+        real = thread.submit(in_browsers, url) if browsers else None
+        asyncio.run(together(url, lesson, CLASS - BROWSERS * browsers))
+        if real:
+            real.result()
+    return time.perf_counter() - start
+
+
+def run() -> Iterator[Row]:
+    with running_app(ENSY_MEMORY_GB="2.7") as app, PeakMemory(app.pid) as memory:
+        prepare(app.url)
+        yield from prompts(app.url)
+        yield from beside_long_jobs(app.url)
+        ends = [(one_round(app.url, browsers=number == 0), memory.now())[1] for number in range(ROUNDS)]
+    yield Row("Memory after round 2", ends[1], "MB")
+    yield Row(f"Memory after round {ROUNDS}", ends[-1], "MB", target="no higher")
+    yield Row("Peak memory, app and sidecar", memory.total, "MB", target="2,200 MB")
