@@ -8,7 +8,8 @@ from ensy_core.base.errors import EnsyError
 from ensy_core.base.spreadsheet import Table
 from ensy_core.spaces.files import Upload
 from ensy_core.sweeps.scores import Series, read_scores
-from ensy_core.ui.manifold.panels import _METRICS
+from ensy_core.ui.manifold.panels import _METRICS as METRIC_TITLES
+from ensy_core.ui.manifold.panels import Drawn
 from ensy_core.ui.palette import palette, show, styled
 from ensy_core.ui.pickers import choice
 from ensy_core.ui.text import literal, plotly_text
@@ -17,10 +18,10 @@ _ACROSS, _MOST_MODELS, _MOST_SERIES = 3, 24, 600
 _DASHES = ("solid", "dash", "dot", "dashdot", "longdash")
 
 
-def sweep_panel() -> tuple[str, Table]:
+def sweep_panel() -> Drawn:
     with st.sidebar:
         file = st.file_uploader("A sweep's table", max_upload_size=settings.upload_megabytes())
-        metric = choice(st.selectbox, "Score", _METRICS, "score")
+        metric = choice(st.selectbox, "Score", METRIC_TITLES, "score")
     if file is None:
         return "Open the CSV that “ensy sweep” wrote, or one exported from this page.", []
     if st.session_state.get("sweep", (None,))[0] != file.file_id:
@@ -45,7 +46,7 @@ def sweep_panel() -> tuple[str, Table]:
             show(figure.update_layout(showlegend=True), f"sweep-{number}", f"{metric} by K, for each engine")
     seeds = max(row["runs"] for row in rows)
     bands = f" A line is the mean of up to {seeds} seeds, and its band spans the worst to the best."
-    return f"{_METRICS[metric]} in {file.name}.{bands if seeds > 1 else ''}", rows
+    return f"{METRIC_TITLES[metric]} in {file.name}.{bands if seeds > 1 else ''}", rows
 
 
 def _traces(curve: Table, number: int) -> list[go.Scatter]:
