@@ -40,9 +40,9 @@ class SphereRequest(Prompted[Sphere]):
         return [f"All other tokens hold {other:.1%}.", str(result.quality), *result.notes]
 
     def json_bytes(self, result: Sphere) -> bytes:
-        return to_json(
-            result, fallback=plain
-        )  # `json` takes longer over these 340,000 numbers than the model
+        """Writing 340,000 numbers takes longer than the model, so places get only the digits they have."""
+        short = {name: getattr(result, name).astype(float).round(7) for name in ("vertices", "directions")}
+        return to_json(plain(result) | short, fallback=plain)
 
     def export(self, result: Sphere, suffix: str) -> bytes:
         if suffix in MESH_SUFFIXES:

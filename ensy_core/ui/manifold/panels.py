@@ -22,7 +22,12 @@ from ensy_core.ui.text import literal, plotly_text
 from ensy_core.ui.waiting import ask_all, wait_for
 
 Drawn = tuple[str, list[tuple[Any, Any]]]  # a panel's sentence, and its requests with their results
-_METRICS = {"q_nx": "Q_NX", "trustworthiness": "Trustworthiness", "continuity": "Continuity", "b_nx": "B_NX"}
+METRIC_TITLES = {
+    "q_nx": "Q_NX",
+    "trustworthiness": "Trustworthiness",
+    "continuity": "Continuity",
+    "b_nx": "B_NX",
+}
 _LEGEND = {"orientation": "h", "y": 1.0, "yanchor": "bottom"}
 
 
@@ -98,7 +103,7 @@ def agreement_panel(shared: SharedWords) -> Drawn:
 
 def stability_panel(shared: SharedWords) -> Drawn:
     with st.sidebar:
-        metric = choice(st.selectbox, "Score", _METRICS, "score")
+        metric = choice(st.selectbox, "Score", METRIC_TITLES, "score")
     requests = [StabilityRequest(model=m, engine=e, **_words(shared)) for m in shared.models for e in SEEDED]
     found = _each(requests, "seeds")
     everything = [result.scores[metric] for _, result in found] or [np.zeros(1)]

@@ -8,8 +8,7 @@ from ensy_core.base.errors import EnsyError
 from ensy_core.base.spreadsheet import Table
 from ensy_core.spaces.files import Upload
 from ensy_core.sweeps.scores import Series, read_scores
-from ensy_core.ui.manifold.panels import _METRICS as METRIC_TITLES
-from ensy_core.ui.manifold.panels import Drawn
+from ensy_core.ui.manifold.panels import METRIC_TITLES
 from ensy_core.ui.palette import palette, show, styled
 from ensy_core.ui.pickers import choice
 from ensy_core.ui.text import literal, plotly_text
@@ -18,7 +17,7 @@ _ACROSS, _MOST_MODELS, _MOST_SERIES = 3, 24, 600
 _DASHES = ("solid", "dash", "dot", "dashdot", "longdash")
 
 
-def sweep_panel() -> Drawn:
+def sweep_panel() -> tuple[str, Table]:
     with st.sidebar:
         file = st.file_uploader("A sweep's table", max_upload_size=settings.upload_megabytes())
         metric = choice(st.selectbox, "Score", METRIC_TITLES, "score")

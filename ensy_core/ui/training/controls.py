@@ -81,7 +81,7 @@ def train_button(now: Choice, training: bool) -> None:
 def map_picker(run: dict[str, Any]) -> MapRequest:
     words = choice(st.selectbox, "Words on the map", {"nouns": "Nouns and adjectives", "all": "All"}, "words")
     engine = choice(st.radio, "Projection", {"tsne": "t-SNE", "pca": "PCA"}, "map", horizontal=True)
-    return MapRequest(**run, words=words, engine=engine)
+    return MapRequest.model_validate(run | {"words": words, "engine": engine})
 
 
 def _started(now: Choice, draft: dict[str, Any]) -> Choice:
@@ -139,7 +139,7 @@ def _settings(where: DeltaGenerator) -> dict[str, Any]:
             field = schema[name]
             limits = field.get("anyOf", [field])[0]
             kind = int if limits["type"] == "integer" else float
-            bounds = (kind(limits["minimum"]), kind(limits["maximum"]), field["default"])
+            bounds: Any = (kind(limits["minimum"]), kind(limits["maximum"]), field["default"])
             chosen[name] = columns[place % 2].number_input(
                 label, *bounds, key=name, help=field["description"], **options, **_KEPT
             )
