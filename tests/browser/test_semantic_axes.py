@@ -36,7 +36,7 @@ def test_wander_by_clicks_and_come_back_by_trail_and_url(visit):
     arrive(again, "queen")
     assert {"feminine →", "← masculine"} <= {label["text"] for label in drawn_labels(again)}
     with again.expect_download() as saved:
-        again.get_by_role("button", name="Save picture").click()
+        again.get_by_role("button", name="PNG").click()
     assert np.asarray(Image.open(saved.value.path()).convert("L")).std() > 10
 
 

@@ -114,4 +114,4 @@ def test_training():
     says(pair, *(f"{series[epoch]:.2f}" for series in (history.cosines, history.typical) for epoch in epochs))
     report, epoch = run(TrainRequest()), int(stop.query["epoch"])
     says(stop, f"from {report.losses[epoch - 1]:.2f} to {report.losses[-1]:.2f}")
-    says(stop, f"from {report.wordsim[epoch].spearman:.2f} to {report.wordsim[-1].spearman:.2f}")
+    says(stop, f"from {report.wordsim[epoch].spearman:.3f} to {report.wordsim[-1].spearman:.3f}")

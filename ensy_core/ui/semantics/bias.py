@@ -14,7 +14,7 @@ def draw(result: Weat) -> None:
     with words:
         show(_leanings(result), "leanings", "Each target word's mean cosine with A, less that with B")
     with splits:
-        st.subheader(f"X leans to {'A' if result.effect_size > 0 else 'B'} more than Y does", anchor=False)
+        st.header(f"X leans to {'A' if result.effect_size > 0 else 'B'} more than Y does", anchor=False)
         meaning = "p is the share of the ways to deal these words into two lists that lean to A as much."
         st.markdown(literal(f"{result.verdict()} {meaning}"))
         show(_null(result), "splits", "A histogram of the effect sizes of other splits")

@@ -25,8 +25,12 @@ export function svg<K extends keyof SVGElementTagNameMap>(
   return element;
 }
 
+/** If the focus was on a button among the old children, the one that takes its place gets it. */
 export function fill(element: Element, ...children: Child[]): void {
+  const buttons = () => [...element.querySelectorAll("button")];
+  const place = element.matches(":focus-within") ? buttons().findIndex((each) => each.matches(":focus")) : -1;
   element.replaceChildren(...present(children));
+  if (place >= 0) (buttons()[place] ?? buttons().at(-1))?.focus({ preventScroll: true });
 }
 
 /** A number with a real minus sign; `signed` adds a plus. */

@@ -1,4 +1,4 @@
-// Mouse, touch and arrow keys on a stage: turn, pan, zoom, hover and click.
+// Mouse, touch and keys on a stage: turn, pan, zoom, hover and click. Enter clicks the middle.
 import { clamp } from "../host/dom";
 import type { Stage } from "./stage";
 
@@ -104,6 +104,7 @@ export class Gestures {
   private key(event: KeyboardEvent): void {
     const arrow = ARROWS[event.key];
     if (event.ctrlKey || event.metaKey) return;
+    if (event.key === "Enter") this.onClick(this.stage.width / 2, this.stage.height / 2);
     if (arrow) this.drag(arrow[0], arrow[1]);
     else if (["+", "=", "-"].includes(event.key)) this.stage.rig.zoom(event.key === "-" ? 1.15 : 1 / 1.15);
     else return;

@@ -4,10 +4,10 @@ import { button } from "../../controls/inputs";
 import { key, stroke } from "../../controls/legend";
 import { type Child, el, fill, fixed } from "../../host/dom";
 import type { Host, Scene } from "../../host/host";
+import { snapshot } from "../../host/snapshot";
 import { entries, METRICS, type Metric, metricColour } from "../inspector/data";
 import { KScrubber } from "../inspector/k";
 import { named } from "../inspector/panel";
-import { snapshot } from "../words/snapshot";
 import { preview } from "./preview";
 
 export { default as css } from "./grid.css";

@@ -49,7 +49,7 @@ function preparation(report: Report, step: number): HTMLElement[] {
     el(
       "table",
       { className: "mono odds" },
-      line("th", ["", "count", "of text", "kept", "of negatives"]),
+      line("th", ["word", "count", "of text", "kept", "of negatives"]),
       ...odds,
     ),
   ];

@@ -110,7 +110,7 @@ export class Questions {
       return el("tr", {}, ...cells);
     });
     const heads = ["", "", ...(question === "neighbors" ? ["rank by epoch", "change"] : [""]), "cosine"];
-    const head = el("tr", {}, ...heads.map((text) => el("th", {}, text)));
+    const head = el("tr", {}, ...heads.map((text) => el(text ? "th" : "td", {}, text)));
     const note =
       question === "neighbors"
         ? `Among all ${count(worst)} words. Each line runs from the last rank up to the first, on a log scale.`

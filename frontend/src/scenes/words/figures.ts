@@ -56,7 +56,7 @@ export function spectrum(marks: Mark[], scale: Scale, palette: Palette): Figure 
     marks,
     places(width, height) {
       // Each word takes the free lane nearest the middle; with none free, it is a dot on the baseline.
-      const count = Math.max(1, Math.floor((height - 33) / LANE));
+      const count = Math.max(1, Math.floor((height - 36) / LANE));
       const lanes = Array.from({ length: count }, (_, lane) => ({ lane, spans: [] as number[][] }));
       lanes.sort((a, b) => Math.abs(a.lane - count / 2 + 0.6) - Math.abs(b.lane - count / 2 + 0.6));
       const { at } = rule(width);
@@ -70,7 +70,7 @@ export function spectrum(marks: Mark[], scale: Scale, palette: Palette): Figure 
     },
     backdrop(sheet) {
       line(sheet, `M0 ${sheet.height - 26}H${sheet.width}`, palette.faint);
-      sheet.labels.reserve({ x: 0, y: sheet.height - 33, width: sheet.width, height: 6 });
+      sheet.labels.reserve({ x: 0, y: sheet.height - 33, width: sheet.width, height: 14 });
       ends(sheet, scale, palette);
       verticals(sheet, rule(sheet.width), sheet.height - 26, palette);
     },

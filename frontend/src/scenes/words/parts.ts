@@ -2,7 +2,7 @@
 import { button } from "../../controls/inputs";
 import { type Child, el, fill, fixed } from "../../host/dom";
 import type { Host } from "../../host/host";
-import { snapshot } from "./snapshot";
+import { snapshot } from "../../host/snapshot";
 
 export interface Axis {
   name: string;
@@ -48,7 +48,7 @@ export function wordRow(host: Host, word: string, value: string, share: number):
 export function toolbar(host: Host, sheet: HTMLElement, page: string, text: string) {
   let word = "";
   const trail = el("nav", { className: "trail", ariaLabel: "Trail" });
-  const save = button("Save picture", () => snapshot(host, `ensy-${word}.png`));
+  const save = button("PNG", () => snapshot(host, `ensy-${word}.png`), "Save the picture");
   const tools = part(
     "tools",
     button(`${text} →`, () => host.open(page, {})),

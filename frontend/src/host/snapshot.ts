@@ -1,7 +1,7 @@
 // A scene made of elements and canvases as one PNG, by way of an SVG image that holds a copy of it.
-import { el, svg } from "../../host/dom";
-import { download } from "../../host/download";
-import type { Host } from "../../host/host";
+import { el, svg } from "./dom";
+import { download } from "./download";
+import type { Host } from "./host";
 
 const FONTS = [
   ["EB Garamond", "normal", "garamond"],
