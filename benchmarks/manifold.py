@@ -80,6 +80,9 @@ def _whole_vocabulary(browser: Any) -> Iterator[Row]:
         page = open_page(browser, app.url, reduced_motion="reduce")
         page.wait_for_selector(".inspector h2")
         settle(page)
+        page.wait_for_timeout(
+            5000
+        )  # a look at the opening page, during which the sidecar loads its libraries
         page.get_by_role("combobox", name="Words").click()
         with PeakMemory(app.pid) as peak:
             began = time.perf_counter()
