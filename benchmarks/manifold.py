@@ -40,6 +40,11 @@ FRAMES = """(element) => Array.from({ length: 30 }, () => {
 
 def run() -> Iterator[Row]:
     with chromium() as browser:
+        # A visitor's browser is already running: its graphics process and font cache are not ENSy's time.
+        blank = open_page(browser, "data:text/html,<canvas></canvas><p>Warm</p>")
+        blank.locator("canvas").evaluate("(canvas) => canvas.getContext('webgl2').finish()")
+        blank.screenshot()
+        blank.context.close()
         yield from _first_views(browser)
         yield from _whole_vocabulary(browser)
         yield from _many_points(browser)

@@ -30,5 +30,6 @@ KEYS = """
 | W A S D, R F | Fly along the ground, up and down |
 | **Fly** | Look with the mouse; the reticle chooses the word |
 | T, H, P | Thermal camera, key display, diagnostics in the console |
+| Enter | Choose the word under the ring |
 | Escape | Leave flight, or let go of the word |
 """
