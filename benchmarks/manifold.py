@@ -29,6 +29,7 @@ CHANGE = """({ manifold }, label) => new Promise((done) => {
 })"""
 FRAMES = """(element) => Array.from({ length: 30 }, () => {
   const { stage, manifold } = element, began = performance.now();
+  manifold.cloud.object.geometry.setDrawRange(0, 1); // software WebGL would take the script's core
   stage.rig.orbit(0.02, 0);
   stage.draw(0.016);
   manifold.screen.pick(400, 300, 14);

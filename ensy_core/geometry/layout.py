@@ -6,11 +6,14 @@ from pkgutil import resolve_name
 
 import numpy as np
 
+from ensy_core.base import memory
 from ensy_core.base.arrays import Floats
 from ensy_core.base.errors import EnsyError
 from ensy_core.base.progress import Progress, silent
 from ensy_core.geometry.engines import engine_named
 from ensy_core.geometry.neighbours import Cloud
+
+_POINT_BYTES = 5_000  # neighbour lists, the engine's graph, and the scores that follow
 
 
 @dataclass(frozen=True)
@@ -28,6 +31,8 @@ def lay_out(
     engine = engine_named(name)
     parameters = engine.settle(chosen)
     engine.check_size(len(cloud))
+    size = _POINT_BYTES * len(cloud) + engine.pair_bytes * len(cloud) ** 2
+    memory.need(size, f"{engine.title} of {len(cloud):,} points", "Choose fewer words", progress)
     # Equal rows would be each other's only neighbours and then drift apart, so they are laid out as one.
     distinct, place = (not engine.linear and cloud.copies) or (cloud, np.arange(len(cloud)))
     fewest = 3 if engine.linear else 5

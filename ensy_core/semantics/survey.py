@@ -7,6 +7,7 @@ from dataclasses import dataclass
 import numpy as np
 from scipy.sparse import csr_array, vstack
 
+from ensy_core.base import memory
 from ensy_core.base.arrays import Floats
 from ensy_core.base.errors import EnsyError
 from ensy_core.base.progress import Progress
@@ -52,6 +53,8 @@ def survey(repo: Repo, layer: int | None, published: Published | None, progress:
                 f"{published.name} reads states of {len(sae.encoder)} numbers, and {repo.title}'s have "
                 f"{stream.width}. Use the model that it was trained on."
             )
+    size = 5 * 4 * len(ids) * stream.width  # the states, and the copies that training and encoding make
+    memory.need(size, f"An autoencoder of {repo.title}", "Choose a smaller model", progress)
     states = stream.of_tokens(ids, progress)
     judged = np.random.default_rng(0).permutation(len(ids)) % (1 if published else _HELD_OUT) == 0
     if not published:

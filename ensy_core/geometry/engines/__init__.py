@@ -27,6 +27,7 @@ class Engine:
     linear: bool = False  # needs no neighbour graph
     role: str = "protocol"  # or "ablation" or "beyond", which are never ranked with the protocol's
     most_points: int = 500_000
+    pair_bytes: int = 0  # memory that it holds for each pair of points
     cost: tuple[float, float] = (0, 0)  # seconds on two cores, for each point and for each pair
 
     def check_size(self, points: int) -> None:
@@ -84,7 +85,8 @@ ENGINES = {
         "isomap:fit",
         "keeps distances measured by hopping from neighbour to neighbour",
         {"n_neighbors": _NEIGHBOURS},
-        most_points=10_000,  # it holds all pairwise path lengths: 0.4 GB at this size
+        most_points=10_000,
+        pair_bytes=4,
         cost=(0, 3e-7),
     ),
     "faithful": Engine(

@@ -12,6 +12,8 @@ export interface LabelStyle {
   leader?: boolean;
   /** On a plate of the background colour, to be read over a dense cloud. */
   plate?: boolean;
+  /** May wait for a later frame when many new labels have been drawn in this one. */
+  unhurried?: boolean;
 }
 
 export interface Box {
@@ -23,6 +25,7 @@ export interface Box {
 
 const CELL = 3; // pixels, of the grid that records what is covered
 const PAD = 3;
+const FRESH_A_FRAME = 5;
 const LONGEST = 40; // characters
 
 export class Labels {
@@ -34,6 +37,7 @@ export class Labels {
   private width = 0;
   private height = 0;
   private ratio = 1;
+  private fresh = 0;
 
   constructor(
     private readonly context: CanvasRenderingContext2D,
@@ -46,7 +50,12 @@ export class Labels {
     Object.assign(this, { width, height, ratio, columns: Math.ceil(width / CELL) + 1 });
     const size = this.columns * (Math.ceil(height / CELL) + 1);
     this.taken = this.taken.length === size ? this.taken.fill(0) : new Uint8Array(size);
-    this.placed.length = 0;
+    this.placed.length = this.fresh = 0;
+  }
+
+  /** Some labels are waiting for another frame. */
+  get behind(): boolean {
+    return this.fresh > FRESH_A_FRAME;
   }
 
   /** Keep labels off a part of the picture. */
@@ -62,7 +71,10 @@ export class Labels {
   place(text: string, x: number, y: number, style: LabelStyle): boolean {
     const { gap = 6, alpha = 1, font = `12px ${MONO}` } = style;
     if (!(x > 0 && x < this.width && y > 0 && y < this.height)) return false;
-    const sprite = this.sprite(text, font, style.colour);
+    const key = `${font}|${style.colour}|${text}`;
+    if (!this.sprites.has(key) && style.unhurried && ++this.fresh > FRESH_A_FRAME) return false;
+    const sprite = this.sprites.get(key) ?? this.sprite(text, font, style.colour);
+    this.sprites.set(key, sprite);
     const [width, height] = [sprite.width / this.ratio, sprite.height / this.ratio];
     const [left, top] = [x - width / 2, y - height / 2];
     const spots = gap
@@ -114,9 +126,6 @@ export class Labels {
   }
 
   private sprite(full: string, font: string, colour: string): HTMLCanvasElement {
-    const key = `${font}|${colour}|${full}`;
-    const known = this.sprites.get(key);
-    if (known) return known;
     const text = full.length > LONGEST ? `${full.slice(0, LONGEST - 1)}…` : full;
     const height = Number(font.match(/([\d.]+)px/)?.[1]) + 2 * PAD - 1;
     const sprite = document.createElement("canvas");
@@ -129,7 +138,6 @@ export class Labels {
     Object.assign(pen, { strokeStyle: this.halo, fillStyle: colour, textRendering: "optimizeSpeed" });
     pen.strokeText(text, PAD, height / 2 + 0.5);
     pen.fillText(text, PAD, height / 2 + 0.5);
-    this.sprites.set(key, sprite);
     return sprite;
   }
 }

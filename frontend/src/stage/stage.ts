@@ -170,7 +170,7 @@ export class Stage {
     const fading = this.onOverlay(seconds);
     this.stats.frames++;
     this.stats.scriptMs = performance.now() - began;
-    return stepping || gliding || Boolean(fading);
+    return stepping || gliding || labels.behind || Boolean(fading);
   }
 
   private dispose(): void {

@@ -145,8 +145,13 @@ export class Overlay {
       const presence = seconds ? Math.min(1, (this.shown.get(index) ?? 0) + FADE_IN * seconds) : 1;
       const alpha = presence * strength * clamp(1.1 - (depth - nearest) / (0.6 * rig.home.distance), 0.55, 1);
       if (skip.has(index)) continue;
-      if (this.stage.labels.place(labels[index], x, y, { colour: host.palette.ink, alpha, plate: fromFocus }))
-        shown.set(index, presence);
+      const style = {
+        colour: host.palette.ink,
+        alpha,
+        plate: fromFocus,
+        unhurried: fromFocus && seconds > 0,
+      };
+      if (this.stage.labels.place(labels[index], x, y, style)) shown.set(index, presence);
     }
     this.shown = shown;
     return [...shown.values()].some((presence) => presence < 1);
