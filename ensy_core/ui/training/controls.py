@@ -139,8 +139,9 @@ def _settings(where: DeltaGenerator) -> dict[str, Any]:
             field = schema[name]
             limits = field.get("anyOf", [field])[0]
             kind = int if limits["type"] == "integer" else float
-            bounds: Any = (kind(limits["minimum"]), kind(limits["maximum"]), field["default"])
-            chosen[name] = columns[place % 2].number_input(
+            column: Any = columns[place % 2]
+            bounds = (kind(limits["minimum"]), kind(limits["maximum"]), field["default"])
+            chosen[name] = column.number_input(
                 label, *bounds, key=name, help=field["description"], **options, **_KEPT
             )
     return chosen
