@@ -21,7 +21,9 @@ from support.browser import answers, chromium, free_port, on_stage, open_page, r
 # From the click to the moment that the scene has the new layout and starts to morph.
 CHANGE = """({ manifold }, label) => new Promise((done) => {
   const began = performance.now(), show = manifold.show;
+  const { caption } = manifold.data;
   manifold.show = (...given) => {
+    if (given[0].caption === caption) return;
     (manifold.show = show).apply(manifold, given);
     done(performance.now() - began);
   };
@@ -91,9 +93,11 @@ def _whole_vocabulary(browser: Any) -> Iterator[Row]:
         )  # a look at the opening page, during which the sidecar loads its libraries
         page.get_by_role("combobox", name="Words").click()
         with PeakMemory(app.pid) as peak:
+            page.get_by_role("option", name="Every token").wait_for()
             began = time.perf_counter()
-            page.get_by_role("option", name="Every token").click()
-            page.get_by_text("200 of 30,522 at K").wait_for()
+            page.locator(".stage").evaluate(CHANGE, "Every token")
+            on_stage(page, "new Promise(requestAnimationFrame)")
+            assert page.get_by_text("200 of 30,522 at K").count()
             yield Row("All of BERT: PCA on screen", time.perf_counter() - began, target="3 s")
             page.get_by_text("Whole layout at K").wait_for(timeout=300_000)
             seconds = time.perf_counter() - began

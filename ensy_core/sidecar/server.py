@@ -43,8 +43,14 @@ def _preload() -> None:
 
     from ensy_core.geometry.coranking import coranking
 
-    for name in ("huggingface_hub.hf_api", "scipy.cluster.vq", "ensy_core.geometry.engines.pca"):
+    for name in (
+        "scipy.cluster.vq",
+        "ensy_core.geometry.engines.pca",
+        "ensy_core.geometry.silhouette",
+        "ensy_core.spaces.from_model",
+    ):
         import_module(name)
+    import_module("huggingface_hub.hf_api").get_session()  # reads the certificates; it sends nothing
     coranking(np.eye(20), np.eye(20)[:, :3], [5])
 
 

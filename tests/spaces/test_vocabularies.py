@@ -49,6 +49,12 @@ def test_the_forecast_comes_before_any_row_is_read(api, monkeypatch):
     )
 
 
+def test_an_engine_refuses_too_many_tokens_before_any_row_is_read(cli, monkeypatch):
+    monkeypatch.setattr("ensy_core.spaces.from_model.read_rows", None)
+    with pytest.raises(ensy.EnsyError, match="at most 10,000"):
+        cli("project", "gpt2", "isomap", "--words", "all")
+
+
 def test_agreement_equals_scikit_learns_neighbours():
     spaces = [ensy.load_space(model) for model in ("bert", "gpt2")]
     near = [NearestNeighbors(n_neighbors=7, metric="cosine").fit(s.vectors).kneighbors()[1] for s in spaces]

@@ -16,7 +16,7 @@ from ensy_core.sidecar.task import ModelName, R, Task
 from ensy_core.spaces import files
 from ensy_core.spaces.lexicon import frozen_lexicon
 from ensy_core.spaces.projection import LARGE, Projection, preview, score
-from ensy_core.spaces.sources import open_space, revision_of
+from ensy_core.spaces.sources import extent_of, open_space, revision_of
 from ensy_core.spaces.space import Space, project
 
 WordList = Annotated[tuple[Annotated[str, Field(max_length=200)], ...], Field(max_length=100_000)]
@@ -118,6 +118,8 @@ class ProjectRequest(SpaceTask[Projection], ProjectionTask):
         return super().depends_on(), ENGINES[self.engine].frozen
 
     def steps(self, progress: Progress) -> Iterator[Projection]:
+        if self.words == "all":  # refuse before the table is downloaded
+            ENGINES[self.engine].check_size(extent_of(self.model, self.words, progress)[0])
         space = self.space(progress)
         if self.classes is not None:  # another column needs new scores, but not a new layout
             layout = results.run(self.model_copy(update={"classes": None}), progress).layout
