@@ -97,7 +97,7 @@ def _whole_vocabulary(browser: Any) -> Iterator[Row]:
             began = time.perf_counter()
             page.locator(".stage").evaluate(CHANGE, "Every token")
             on_stage(page, "new Promise(requestAnimationFrame)")
-            assert page.get_by_text("200 of 30,522 at K").count()
+            assert page.get_by_text("100 of 30,522 at K").count()
             yield Row("All of BERT: PCA on screen", time.perf_counter() - began, target="3 s")
             page.get_by_text("Whole layout at K").wait_for(timeout=300_000)
             seconds = time.perf_counter() - began

@@ -30,7 +30,7 @@ def main() -> None:
         bring_your_own(select_in("model"), words=True, under=vectors)
     how_it_works(METHOD + KEYS)
 
-    forecast = controls.announce(request)
+    request, forecast = controls.announce(request)
     projection = wait_for(request)
     anchor = controls.anchor_for(request)
     say(sentence(projection))

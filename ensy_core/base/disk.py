@@ -2,6 +2,7 @@
 
 import lzma
 import math
+import threading
 from collections import defaultdict
 from collections.abc import Callable
 from contextlib import suppress
@@ -65,11 +66,17 @@ def write(key: str, data: bytes) -> None:
             memory.reduce_size(bytes_limit=limit - slack)
 
 
-def remember(identity: Any, kind: type[T], compute: Callable[[], T]) -> T:
-    """An intermediate value, computed once. `identity` is a key, or all that the value depends on."""
+def remember(identity: Any, kind: type[T], compute: Callable[[], T], *, later: bool = False) -> T:
+    """An intermediate value, computed once. `identity` is a key, or all that the value depends on.
+
+    With `later`, a large value is written a few seconds on, once whoever waits for it has been served.
+    """
     key = identity if isinstance(identity, str) else digest(identity)
     if (data := read(key)) is not None:
         return unpack(data, kind)
     value = compute()
-    write(key, pack(value))
+    if later:
+        threading.Timer(3, write, (key, pack(value))).start()
+    else:
+        write(key, pack(value))
     return value

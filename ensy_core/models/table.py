@@ -11,6 +11,7 @@ from ensy_core.base.background import in_background
 from ensy_core.base.errors import EnsyError
 from ensy_core.base.packing import digest
 from ensy_core.base.progress import Progress, silent
+from ensy_core.base.trust import for_visitor
 from ensy_core.models.hub import Repo
 from ensy_core.models.weights import INDEX, read_header, reader, weight_files
 
@@ -54,8 +55,10 @@ def read_rows(repo: Repo, ids: Ints, progress: Progress = silent) -> Floats:
     else:
         key = digest(("rows", repo.id, repo.revision, wanted))
 
+        later = for_visitor.get() and len(wanted) * table.row_bytes > _PIECE
+
         def download(report: Progress) -> np.ndarray:
-            return disk.remember(key, np.ndarray, lambda: _gather(repo, table, wanted, report))
+            return disk.remember(key, np.ndarray, lambda: _gather(repo, table, wanted, report), later=later)
 
         stored = in_background(key, f"Reading {repo.title}'s embeddings", download, progress)
     if not np.array_equal(wanted, ids):

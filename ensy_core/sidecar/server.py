@@ -50,6 +50,7 @@ def _preload() -> None:
         "ensy_core.spaces.from_model",
     ):
         import_module(name)
+    import_module("huggingface_hub.file_download")
     import_module("huggingface_hub.hf_api").get_session()  # reads the certificates; it sends nothing
     coranking(np.eye(20), np.eye(20)[:, :3], [5])
 

@@ -21,7 +21,7 @@ from ensy_core.spaces.space import Origin, Space, project
 
 MOST_K = 50
 LARGE = 2_000  # points; beyond this a view has named regions, and fetches neighbours on selection
-_PREVIEW_SAMPLE = 200
+_PREVIEW_SAMPLE = 100
 _MATRIX_PAIRS = 1_000_000
 _LIBRARIES = ("ensy", "numpy", "scipy", "numba", "scikit-learn", "umap-learn", "openTSNE", "tokenizers")
 
@@ -157,7 +157,7 @@ def score(
         classes,
         layout,
         quality,
-        rank_matrix(space.vectors, layout.coords, most=max(10, min(count, _MATRIX_PAIRS // n))),
+        rank_matrix(space.vectors, layout.coords, most=2 if sample else max(10, _MATRIX_PAIRS // n)),
         silhouette(layout.coords, groups, progress, rows),
         cosine_silhouette(space.vectors, groups),
         notes,

@@ -296,3 +296,15 @@ def test_a_click_on_the_flat_map_inspects_the_word(manifold):
     page.mouse.down()
     page.mouse.up()
     expect(page.locator(".inspector h2")).to_have_text(word)
+
+
+def test_a_long_job_is_announced_over_the_old_picture_and_an_impossible_one_refused(manifold):
+    page = manifold("?model=GPT-2&engine=t-SNE")
+    on_stage(page, "(stage.marked = true)")
+    choose(page, "Words", "Every token")
+    expect(page.get_by_test_id("stAlert")).to_contain_text("t-SNE of 50,257 points takes about")
+    expect(page.get_by_role("button", name="Start")).to_be_visible()
+    expect(page.locator(".stBidiComponent")).to_have_css("opacity", "0.25")
+    page.get_by_text("Isomap", exact=True).click()
+    expect(page.get_by_test_id("stAlert")).to_contain_text("at most 10,000 points")
+    assert on_stage(page, "stage.marked")

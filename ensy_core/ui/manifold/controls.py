@@ -16,7 +16,7 @@ from ensy_core.spaces.projection import Projection
 from ensy_core.spaces.sources import KEPT
 from ensy_core.ui.pickers import choice, own_columns, own_layouts, source_named, source_title, unlink
 from ensy_core.ui.text import literal
-from ensy_core.ui.waiting import ask_all, is_current, wait_for
+from ensy_core.ui.waiting import ask, ask_all, wait_for
 
 Request = ProjectRequest | ScoreRequest
 DRAWINGS = {"flight": "3D flight", "plotly": "3D Plotly", "flat": "Flat map"}
@@ -44,20 +44,25 @@ def context_request(model: str) -> ContextRequest:
     )
 
 
-def announce(request: Request) -> list[str]:
-    """Say what a large job will take. One of several minutes starts only on a click."""
-    if not isinstance(request, ProjectRequest) or (
-        request.words == "lexicon" and not request.model.startswith(KEPT)
-    ):
-        return []
-    forecast = wait_for(ForecastRequest(of=request), "forecast")
-    if not is_current(ForecastRequest(of=request), "forecast"):
-        st.stop()
-    if forecast.seconds > _UNASKED and st.session_state.get("agreed") != request:
-        st.info(literal(forecast.sentence))
-        st.button("Start", type="primary", on_click=lambda: st.session_state.update(agreed=request))
-        st.stop()
-    return [forecast.sentence] if forecast.seconds > 10 else []
+def announce(request: Request) -> tuple[Request, list[str]]:
+    """Say what a large job will take. One of several minutes starts only on a click.
+
+    Returns the request to draw, which until then is the one before, dimmed; and what to say while it runs.
+    """
+    said: list[str] = []
+    if isinstance(request, ProjectRequest) and (request.words != "lexicon" or request.model.startswith(KEPT)):
+        with st.container(key="ensy-over-forecast"):
+            forecast = ask(ForecastRequest(of=request), "forecast").result
+            long = forecast and forecast.seconds > _UNASKED and st.session_state.get("agreed") != request
+            if forecast and long:
+                st.info(literal(forecast.sentence))
+                st.button("Start", type="primary", on_click=lambda: st.session_state.update(agreed=request))
+            if forecast is None or long:
+                st.html('<i class="ensy-stale"></i>')
+                return st.session_state.get("announced", ProjectRequest()), said
+        said = [forecast.sentence] if forecast.seconds > 10 else []
+    st.session_state["announced"] = request
+    return request, said
 
 
 def projection_request(vectors: ConvertRequest, flat: bool) -> Request:
