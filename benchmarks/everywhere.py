@@ -29,10 +29,10 @@ WORDS = (
     "harbor",
     "glacier",
     "saddle",
-    "orchard",
+    "castle",
     "anchor",
     "velvet",
-    "meadow",
+    "tunnel",
     "thunder",
     "candle",
 )
@@ -51,7 +51,7 @@ FEATURES: dict[str, tuple[str | None, Callable[[int, int], Fields]]] = {
     "swarm": ("sankey", lambda size, n: _prompt(1, n) | {"particles": 100 * size}),
     "sphere": ("thought_sphere", _prompt),
     "wander": ("semantic_axes", lambda size, n: {"word": WORDS[n % 10], "k": 20 * size}),
-    "features": ("features", lambda size, n: {"text": " ".join([WORDS[n % 10]] * size)}),
+    "features": ("features", lambda size, n: {"model": "gpt2", "text": " ".join([WORDS[n % 10]] * size)}),
     "word2vec": (None, lambda size, n: {"epochs": size, "seed": n}),  # its page trains only on a click
 }
 
@@ -87,7 +87,7 @@ def _python(task: str, fields: Fields) -> None:
 
 def _cli(task: str, fields: Fields) -> None:
     request = ensy.request(task, **fields)
-    first = [str(getattr(request, name)) for name in request.positional]
+    first = [str(value) for name in request.positional if (value := getattr(request, name)) is not None]
     flags = [f"--{name}={value}" for name, value in fields.items() if name not in request.positional]
     subprocess.run([sys.executable, "-m", "ensy_core", task, *first, *flags], check=True, capture_output=True)
 
