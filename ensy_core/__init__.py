@@ -20,6 +20,7 @@ _PUBLIC = {
     "agreement": "spaces.agreement",
     "request": "sidecar.script",
     "run": "sidecar.results",
+    "figure": "ui.standalone.figure",
     "read_vectors": "spaces.files",
     "write_vectors": "spaces.files",
     "read_words": "spaces.files",

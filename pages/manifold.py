@@ -9,7 +9,7 @@ from ensy_core.ui.files.downloads import vector_exports
 from ensy_core.ui.files.uploads import bring_your_own, own_words
 from ensy_core.ui.manifold import controls, views
 from ensy_core.ui.manifold.method import KEYS, METHOD
-from ensy_core.ui.manifold.payload import sentence
+from ensy_core.ui.manifold.payload import layers_sentence, sentence
 from ensy_core.ui.pickers import choice, model_picker, select_in
 from ensy_core.ui.shell import heading, how_it_works, notes
 from ensy_core.ui.waiting import wait_for
@@ -40,9 +40,7 @@ def main() -> None:
     else:
         views.still_view(request, projection, anchor, drawing)
 
-    export_menu(
-        views.exports(projection) | vector_exports(vectors, projection), view, [request], views.FIGURE
-    )
+    export_menu(views.exports(projection) | vector_exports(vectors, projection), view, [request])
     notes(forecast * projection.provisional + controls.record(projection))
 
 
@@ -52,11 +50,7 @@ def through_the_layers(model: str, say: Callable[[str], None]) -> None:
     how_it_works(METHOD + KEYS)
 
     layers = wait_for(request)
-    first = layers.projections[0]
-    say(
-        f"{len(first.labels)} words in their sentences, by {first.engine_title}. At layer 0 every use "
-        "of a word is one point; press play to see context pull them apart."
-    )
+    say(layers_sentence(layers))
     view = views.layers_view(layers)
 
     numbers = {
@@ -64,7 +58,7 @@ def through_the_layers(model: str, say: Callable[[str], None]) -> None:
         "Everything (JSON)": ("layers.json", lambda: request.json_bytes(layers)),
     }
     export_menu(numbers, view, [request])
-    notes(first.notes)
+    notes(layers.projections[0].notes)
 
 
 main()

@@ -1,12 +1,10 @@
 """Sankey: many sampled continuations of a prompt, flowing from token to token."""
 
-from typing import Any
-
-from ensy_core.generation.contrast import swarm_contrast
 from ensy_core.generation.swarm import MOST_SEED, MOST_STEPS, ROWS, Swarm
 from ensy_core.sidecar.tasks.swarm import SwarmRequest
 from ensy_core.ui.exports import csv_export, export_menu
 from ensy_core.ui.generation.method import SANKEY
+from ensy_core.ui.generation.pictures import sankey_picture
 from ensy_core.ui.generation.prompt import REMEMBERED, prompt_controls, rewrite
 from ensy_core.ui.generation.showing import downloads, wait_for_each
 from ensy_core.ui.scenes import scene
@@ -26,17 +24,8 @@ def main() -> None:
 
     requests = [SwarmRequest(**side.fields | settings, temperature=side.temperature) for side in sides]
     swarms = wait_for_each(requests)
-    first = swarms[0]
-    count = f"{len(first.tokens):,}" + (
-        "" if len(first.tokens) == first.particles else f" of {first.particles:,}"
-    )
-    say(f"{count} particles each let {first.title} continue the prompt, one token at a time.")
-    data = {
-        "name": "sankey",
-        "title": first.title,
-        "results": swarms,
-        "contrast": compared(*swarms) if len(swarms) > 1 else None,
-    }
+    sentence, data = sankey_picture(swarms)
+    say(sentence)
     view = scene("sankey", data, remember=(*REMEMBERED, "order", "node", "length"))
     if "token" in view.event:
         append(swarms, **view.event)
@@ -47,12 +36,6 @@ def main() -> None:
         lambda: [row for side, swarm in zip("AB", swarms, strict=False) for row in swarm.band_table(side)],
     )
     export_menu({"Bands (CSV)": bands} | downloads("sankey", requests, formats), view, requests)
-
-
-def compared(first: Swarm, second: Swarm) -> dict[str, Any]:
-    about = "of the particles differ at the average position, sampling noise included."
-    view = {"temperature": first.temperature, "temperature2": second.temperature}
-    return {"found": swarm_contrast(first, second), "about": about, "view": view}
 
 
 def append(swarms: list[Swarm], side: int, step: int, token: int) -> None:

@@ -6,7 +6,7 @@ from ensy_core.ui.exports import export_menu
 from ensy_core.ui.pickers import choice
 from ensy_core.ui.semantics import controls
 from ensy_core.ui.semantics.method import AXES
-from ensy_core.ui.semantics.views import VIEWS, exports
+from ensy_core.ui.semantics.views import VIEWS, draw, exports
 from ensy_core.ui.shell import heading, how_it_works, notes
 from ensy_core.ui.waiting import wait_for
 
@@ -25,8 +25,8 @@ def main() -> None:
         request = VIEWS[name].request(where)
 
     result = wait_for(request, name)
-    sentence, view = VIEWS[name].draw(result)
-    say(sentence)
+    say(VIEWS[name].sentence(result))
+    view = draw(name, result)
 
     export_menu(exports(request, result), view, [request])
     notes([*getattr(result, "notes", []), " ".join(result.space.sentences())])

@@ -18,7 +18,7 @@ _SIMPLE = (str, int, float, bool)
 _OUTPUT = {
     "as_json": (Annotated[bool, typer.Option("--json", help="Print the whole result as JSON.")], False),
     "out": (
-        Annotated[Path | None, typer.Option(help="Write to this file; its ending sets the format.")],
+        Annotated[Path | None, typer.Option(help="Write this file: .csv, .json, or .html for the picture.")],
         None,
     ),
     "force": (Annotated[bool, typer.Option("--force", help="Let --out replace a file.")], False),
@@ -42,7 +42,12 @@ def command_for(name: str) -> Any:
         task = kind(**fields)
         with progress_bar() as progress:
             result = results.run(task, progress)
-        if out:
+        if out and out.suffix.lower() == ".html":
+            from ensy_core.ui.standalone.figure import figure
+
+            with progress_bar() as progress:
+                figure(task, progress=progress).save(out)
+        elif out:
             out.write_bytes(task.export(result, out.suffix.lower()))
         if as_json:
             sys.stdout.buffer.write(task.json_bytes(result) + b"\n")

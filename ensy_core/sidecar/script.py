@@ -8,11 +8,13 @@ from ensy_core.base.errors import EnsyError
 from ensy_core.sidecar import tasks
 from ensy_core.sidecar.task import Task
 
-_HANDED_IN = re.compile(r"(space|text):[0-9a-f]{64}")
+_HANDED_IN = re.compile(r"(?:space|text):[0-9a-f]{64}")
 _LOOP = """for request in requests:
     result = ensy.run(request)
-    print(*request.remarks(result), *request.table(result), sep="\\n")
+    print(*request.remarks(result), *request.table(result)[:20], sep="\\n")
 """
+# Controls of a scene that stand for a field of its requests.
+_FIELDS = {"temperature2": "temperature", "from": "from_layer", "to": "to_layer"}
 
 
 def request(task: str, /, **fields: Any) -> Task[Any]:
@@ -22,21 +24,36 @@ def request(task: str, /, **fields: Any) -> Task[Any]:
     return tasks.load(name)(**fields)
 
 
-def script(requests: Sequence[Task[Any]], files: Mapping[str, str], figure: str = "") -> str:
-    """`files` names the file that each handed-in space came from. `figure` is code that draws `result`."""
+def handed_in(requests: Sequence[Task[Any] | str]) -> list[str]:
+    """The names in these requests of spaces and texts that only the server holds."""
+    sources = {"model", "models", "corpus", "imported"}
+    fields = (each.model_dump_json(include=sources) for each in requests if isinstance(each, Task))
+    return [*dict.fromkeys(_HANDED_IN.findall("".join(fields)))]
+
+
+def script(requests: Sequence[Task[Any] | str], files: Mapping[str, str], view: Mapping[str, str]) -> str:
+    """`files` names a file for each of `handed_in`. In place of the requests may stand a sweep's table."""
 
     def written(value: Any) -> str:
-        handed_in = isinstance(value, str) and _HANDED_IN.fullmatch(value)
         if isinstance(value, list):
             return f"[{', '.join(map(written, value))}]"
-        return repr(files.get(value, "your file") if handed_in else value)
+        return repr(files.get(value, value) if isinstance(value, str) else value)
 
     def call(task: Task[Any]) -> str:
         changed = task.model_dump(mode="json", by_alias=True, exclude_defaults=True)
-        fields = task.model_dump(mode="json", by_alias=True, include={*task.positional, "model"}) | changed
+        shown = {*task.positional, "model", "temperature"}
+        fields = task.model_dump(mode="json", by_alias=True, include=shown) | changed
         arguments = "".join(
             f", {name}={written(value)}" for name, value in fields.items() if value is not None
         )
         return f"    ensy.request({task.name()!r}{arguments}),\n"
 
-    return f"import ensy_core as ensy\n\nrequests = [\n{''.join(map(call, requests))}]\n{_LOOP}{figure}"
+    if isinstance(first := requests[0], str):
+        numbers, drawn = "", repr(first)
+    else:
+        calls = "".join(call(each) for each in requests if isinstance(each, Task))
+        numbers, drawn = f"requests = [\n{calls}]\n{_LOOP}\n", "*requests"
+        asked = first.model_dump().keys() & {"temperature", "step", "from_layer", "to_layer", "exaggeration"}
+        view = {name: value for name, value in view.items() if _FIELDS.get(name, name) not in asked}
+    drawn += f", view={dict(view)!r}" if view else ""
+    return f'import ensy_core as ensy\n\n{numbers}ensy.figure({drawn}).save("figure.html")\n'

@@ -13,6 +13,7 @@ from ensy_core.base.spreadsheet import Table, to_csv
 from ensy_core.models.menu import short_name
 
 R = TypeVar("R")
+T = TypeVar("T", bound="Task[Any]")
 
 ModelName = Annotated[
     str, Field(max_length=1000, description="A short name, a hub id or a folder."), AfterValidator(short_name)
@@ -75,6 +76,10 @@ class Task(BaseModel, Generic[R]):
     @classmethod
     def name(cls) -> str:
         return cls.__module__.rpartition(".")[2]
+
+    def recast(self, kind: type[T], **changes: Any) -> T:
+        """A request of another task, with the fields that the two share."""
+        return kind(**self.model_dump(include=set(kind.model_fields)) | changes)
 
     def key(self) -> str:
         fields = json.dumps(self.model_dump(mode="json"), sort_keys=True)

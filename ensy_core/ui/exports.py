@@ -7,12 +7,17 @@ from typing import Any
 import streamlit as st
 
 from ensy_core.base.spreadsheet import Table, to_csv
-from ensy_core.sidecar.script import script
+from ensy_core.sidecar.script import handed_in, script
 from ensy_core.sidecar.task import Task
-from ensy_core.ui.files.offline import offline_html
-from ensy_core.ui.pickers import own_spaces
+from ensy_core.sidecar.tasks.convert import ConvertRequest
+from ensy_core.spaces.files import vector_bytes
+from ensy_core.spaces.sources import KEPT
+from ensy_core.ui.charts import Sheet
+from ensy_core.ui.pickers import own_files, source_title
 from ensy_core.ui.scenes import Mounted
-from ensy_core.ui.text import file_name
+from ensy_core.ui.standalone.page import standalone_page
+from ensy_core.ui.text import file_name, literal
+from ensy_core.ui.waiting import sidecar
 
 Export = tuple[str, Callable[[], bytes]]  # the file's name, and what makes its contents on a click
 
@@ -22,24 +27,37 @@ def csv_export(name: str, table: Callable[[], Table]) -> Export:
 
 
 def export_menu(
-    exports: Mapping[str, Export],
-    view: Mounted | None = None,
-    requests: Sequence[Task[Any]] = (),
-    figure: str = "",
+    exports: Mapping[str, Export], view: Mounted | Sheet | None, requests: Sequence[Task[Any] | str]
 ) -> None:
-    """With `view`, the menu also offers that scene as a web page, under the heading now on screen.
+    """The menu also offers `view` as a web page, and the Python that repeats `requests` and draws them."""
+    title = st.session_state["pages"][st.session_state["page"]].title
+    heading = st.session_state["heading"]
 
-    With `requests`, it shows the Python that repeats them; `figure` is code that then draws `result`.
-    """
-    if view:
-        title = st.session_state["pages"][st.session_state["page"]].title
-        make_page = partial(offline_html, view, title, st.session_state.get(f"said:{title}", ""))
-        exports = {"This view, interactive offline (HTML)": (f"{title.lower()}.html", make_page), **exports}
     with st.sidebar.popover("Export", width="stretch"):
-        for label, (name, make) in exports.items():
-            stem, _, suffix = name.rpartition(".")
-            st.download_button(label, make, f"{file_name(stem)}.{suffix}", on_click="ignore", width="stretch")
+        if view:
+            page = (f"{title.lower()}.html", lambda: standalone_page(view, title, heading[title]).encode())
+            _button("This view, interactive offline (HTML)", page)
+        for label, export in exports.items():
+            _button(label, export)
         if requests:
-            files = {name: title.partition(": ")[2] for name, title in own_spaces().items()}
-            st.caption("Copy as Python")
-            st.code(script(requests, files, figure), width=560, height=230)
+            files = {name: _file_for(name) for name in handed_in(requests)}
+            st.caption("Copy as Python: the numbers, and this picture")
+            st.code(script(requests, files, view.view if view else {}), width=560, height=230)
+
+
+def _file_for(name: str) -> str:
+    """The file that the visitor brought; or, where no one file holds it all, one that they can save here."""
+    if name in own_files():
+        return own_files()[name]
+    if not name.startswith(KEPT):
+        st.caption("For the script, save your text as corpus.txt.")
+        return "corpus.txt"
+    file = f"{file_name(source_title(name).rpartition(': ')[2], name[-4:])}.npz"
+    fetch = partial(sidecar().run, ConvertRequest(model=name))
+    _button(literal(f"{file}, which the script reads"), (file, lambda: vector_bytes(fetch(), ".npz")))
+    return file
+
+
+def _button(label: str, export: Export) -> None:
+    stem, _, suffix = export[0].rpartition(".")
+    st.download_button(label, export[1], f"{file_name(stem)}.{suffix}", on_click="ignore", width="stretch")

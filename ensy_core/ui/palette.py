@@ -6,6 +6,7 @@ from typing import Any
 
 import plotly.graph_objects as go
 import streamlit as st
+from streamlit.runtime.scriptrunner import get_script_run_ctx
 
 PALETTES = json.loads(Path(__file__).with_suffix(".json").read_bytes())
 MONO = "Fira Code, ui-monospace, monospace"
@@ -13,15 +14,15 @@ SERIF = "EB Garamond, Georgia, serif"
 
 
 def palette() -> dict[str, Any]:
-    """The colours for the visitor's theme."""
-    return PALETTES[st.context.theme.type or "light"]
+    """The colours for the visitor's theme; in a script, the light ones."""
+    return PALETTES[(get_script_run_ctx(suppress_warning=True) and st.context.theme.type) or "light"]
 
 
 def styled(figure: go.Figure, **layout: Any) -> go.Figure:
-    """Give a figure ENSy's fonts and colours. Draw it with `show`."""
+    """Give a figure ENSy's fonts and colours. Draw it as a `Chart`."""
     colours = palette()
     axis = {"gridcolor": colours["line"], "zerolinecolor": colours["faint"], "automargin": True}
-    axis["tickfont"] = {"family": MONO, "size": 11, "color": colours["muted"]}
+    axis["tickfont"] = {"family": MONO, "size": 12, "color": colours["muted"]}
     figure.update_layout(
         template={"layout": {"xaxis": axis, "yaxis": axis}},
         font={"family": SERIF, "size": 15, "color": colours["ink"]},
@@ -35,9 +36,3 @@ def styled(figure: go.Figure, **layout: Any) -> go.Figure:
         margin={"l": 0, "r": 0, "t": 8, "b": 0},
     )
     return figure.update_layout(**layout)
-
-
-def show(figure: go.Figure, key: str, alt: str) -> None:
-    """Draw a figure, with a text alternative. Its toolbar saves a PNG."""
-    config = {"displaylogo": False, "toImageButtonOptions": {"filename": key, "scale": 2}}
-    st.plotly_chart(figure, key=key, theme=None, config=config, alt=alt)

@@ -20,16 +20,22 @@ def own_spaces() -> dict[str, str]:
     return st.session_state.setdefault("own spaces", {})
 
 
-def adopt(space: Space) -> str:
+def own_files() -> dict[str, str]:
+    """The file that each of the visitor's spaces and texts can be read from again, where there is one."""
+    return st.session_state.setdefault("own files", {})
+
+
+def adopt(space: Space, file: str | None = None) -> str:
     """Send a space to the sidecar and add it to this visitor's pickers. Returns its title there.
 
-    To select it, put the title in the picker's URL parameter or session key.
+    To select it, put the title in the picker's URL parameter or session key. `file` held all of the space.
     """
     name, titles = sidecar().keep(space), own_spaces()
     title, number = _OWN + space.origin.name, 1
     while name not in titles and title in titles.values():
         title = f"{_OWN}{space.origin.name} ({(number := number + 1)})"
     st.session_state.setdefault("own parts", {})[name] = (list(space.columns), list(space.layouts))
+    own_files().update({name: file} if file else {})
     return titles.setdefault(name, title)
 
 
@@ -52,7 +58,7 @@ def select_in(key: str) -> Callable[[str], None]:
 
 
 def source_title(source: str) -> str:
-    return own_spaces().get(source) or title_of(source)
+    return own_spaces().get(source, "Yours") if source.startswith(KEPT) else title_of(source)
 
 
 def source_named(title: str) -> str:

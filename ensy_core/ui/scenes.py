@@ -1,7 +1,7 @@
 """Mount a scene of the script bundle."""
 
 from collections.abc import Callable, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from functools import cache
 from typing import Any
 
@@ -23,8 +23,8 @@ _STUB = """export default (component) => {
 class Mounted:
     name: str
     data: Any
-    view: dict[str, str]  # the remembered values, as they are now
-    event: dict[str, Any]  # what the scene sent, in this run only; empty otherwise
+    view: dict[str, str] = field(default_factory=dict)  # the remembered values, as they are now
+    event: dict[str, Any] = field(default_factory=dict)  # what the scene sent, in this run only
 
     def payload(self, height: str) -> bytes:
         """What the bundle's `render` needs to open this very view."""
@@ -59,7 +59,7 @@ def scene(
     # The payload keeps the view that it opened with: unchanged, it is neither sent nor read again.
     if key not in st.session_state:
         st.session_state[f"{key}:opening"] = view()
-    payload = Mounted(name, data, st.session_state[f"{key}:opening"], {}).payload(height)
+    payload = Mounted(name, data, st.session_state[f"{key}:opening"]).payload(height)
     state = _component()(
         key=key,
         data=payload,

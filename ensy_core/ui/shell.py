@@ -72,13 +72,13 @@ def heading(title: str, sentence: str = "") -> Any:
 
     Call the returned function to replace the sentence once the result is known.
     """
-    place = st.empty()
+    place, said = st.empty(), st.session_state.setdefault("heading", {})
 
     def say(text: str) -> None:
-        st.session_state[f"said:{title}"] = text
+        said[title] = text
         place.html(f'<div class="ensy-heading"><h1>{escape(title)}</h1><p>{escape(text)}</p></div>')
 
-    say(sentence or st.session_state.get(f"said:{title}", ""))
+    say(sentence or said.get(title, ""))
     return say
 
 

@@ -2,7 +2,7 @@
 import controlsCss from "./controls/controls.css";
 import { el } from "./host/dom";
 import { Host, type Link, type Scene, type SceneModule, type View } from "./host/host";
-import { isDark } from "./host/palette";
+import { fontsLoaded, isDark } from "./host/palette";
 import { unpack } from "./host/unpack";
 
 interface Payload {
@@ -20,9 +20,7 @@ export interface Component {
 }
 
 const mounts = new WeakMap<Node, Mount>();
-const fonts = Promise.allSettled(
-  ['12px "Fira Code"', 'italic 16px "EB Garamond"'].map((font) => document.fonts.load(font)),
-);
+const fonts = fontsLoaded();
 
 class Mount {
   private readonly frame = el("div", { className: "frame" });

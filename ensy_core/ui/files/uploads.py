@@ -80,14 +80,14 @@ def _vectors(select: Callable[[str], None]) -> None:
     read = partial(read_vectors, [Upload(file.name, file.getvalue()) for file in files])
     key = tuple(file.file_id for file in files)
     try:
-        space = _once("vectors", key, read)
+        space, whole = _once("vectors", key, read), files[0].name if len(files) == 1 else None
     except Several as several:
         names = {literal(path): path for path in several.paths}
         if (name := st.radio("Which of these?", names, index=None)) is None:
             return
-        space = _once("member", (key, name), partial(read, member=names[name]))
+        space, whole = _once("member", (key, name), partial(read, member=names[name])), None
     _report(space.summary(), space.notes, {"label": space.labels, **space.columns})
-    _finish("Show these vectors", lambda: _show(select, space))
+    _finish("Show these vectors", lambda: _show(select, space, whole))
 
 
 def _words() -> None:
@@ -126,11 +126,11 @@ def _layout(select: Callable[[str], None], under: ConvertRequest) -> None:
 
     space, known = _once("layout", (file.file_id, under.model_dump_json()), read)
     _report(space.summary(), space.notes[known:], {})
-    _finish("Score this layout", lambda: _show(select, space, engine=f"{LAYOUT}0"))
+    _finish("Score this layout", lambda: _show(select, space, None, engine=f"{LAYOUT}0"))
 
 
-def _show(select: Callable[[str], None], space: Space, **settings: str) -> None:
-    select(adopt(space))
+def _show(select: Callable[[str], None], space: Space, file: str | None, **settings: str) -> None:
+    select(adopt(space, file))
     st.session_state.update({_ONLY: False, **settings})
 
 

@@ -16,15 +16,20 @@ def chosen_layers(last: int = 999) -> dict[str, Any]:
 
 
 def frames_request(side: Side, number: int, settings: dict[str, Any]) -> FieldFramesRequest:
-    """The last layer alone at first, and the others once the visitor moves a layer's control."""
-    plain = FieldFramesRequest(**side.fields, **settings)
-    layers, step = chosen_layers(), chosen_step()
-    memory = f"field frames {number}"
-    for known in (*FieldFramesRequest.shipped(), st.session_state.get(memory), plain):
+    plain, memory = FieldFramesRequest(**side.fields, **settings), f"field frames {number}"
+    request = frames_for(plain, chosen_layers(), chosen_step(), st.session_state.get(memory))
+    st.session_state[memory] = request
+    return request
+
+
+def frames_for(
+    plain: FieldFramesRequest, layers: dict[str, Any], step: int, earlier: FieldFramesRequest | None = None
+) -> FieldFramesRequest:
+    """The last layer alone at first, and the others once a layer's control has moved."""
+    for known in (*FieldFramesRequest.shipped(), earlier, plain):
         if known and _covers(known, plain, layers, step):
             return known
-    st.session_state[memory] = request = plain.model_copy(update=layers | {"sweep": step})
-    return request
+    return plain.model_copy(update=layers | {"sweep": step})
 
 
 def _covers(known: FieldFramesRequest, plain: FieldFramesRequest, layers: dict[str, Any], step: int) -> bool:

@@ -13,7 +13,7 @@ from ensy_core.sidecar.tasks.score import ScoreRequest
 from ensy_core.sidecar.tasks.shared_words import SharedWordsRequest
 from ensy_core.spaces.files import WordList
 from ensy_core.spaces.projection import Projection
-from ensy_core.spaces.sources import KEPT
+from ensy_core.spaces.sources import KEPT, is_file
 from ensy_core.ui.pickers import choice, own_columns, own_layouts, source_named, source_title, unlink
 from ensy_core.ui.text import literal
 from ensy_core.ui.waiting import ask, ask_all, wait_for
@@ -116,15 +116,17 @@ def chosen_vectors(model: str, words: WordList | str | int) -> ConvertRequest:
     return ConvertRequest(model=model, words=shared.words or "lexicon", without=shared.without)
 
 
-def anchor_for(request: Request) -> Projection | None:
+def anchor_request(request: Request) -> ProjectRequest | None:
     """What layouts are turned to match: the opening picture for the lexicon, else the same rows' PCA."""
     if isinstance(request, ScoreRequest):
         return None  # shown as it was made
-    own = request.model.startswith(KEPT) or isinstance(request.words, WordList)
-    anchor = (
-        ProjectRequest(model=request.model, words=request.words, engine="pca") if own else ProjectRequest()
-    )
-    return ask_all([anchor], "anchor")[0].result
+    if request.model.startswith(KEPT) or is_file(request.model) or isinstance(request.words, WordList):
+        return ProjectRequest(model=request.model, words=request.words, engine="pca")
+    return ProjectRequest()
+
+
+def anchor_for(request: Request) -> Projection | None:
+    return ask_all([anchor], "anchor")[0].result if (anchor := anchor_request(request)) else None
 
 
 def record(projection: Projection) -> list[str]:

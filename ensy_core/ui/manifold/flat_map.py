@@ -8,6 +8,7 @@ import streamlit as st
 
 from ensy_core.base.arrays import Floats
 from ensy_core.spaces.projection import Projection
+from ensy_core.ui.clicks import once
 from ensy_core.ui.manifold.payload import column, region_names
 from ensy_core.ui.palette import MONO, SERIF, palette
 
@@ -57,9 +58,8 @@ def flat_map(projection: Projection, positions: Floats, point: int, near: dict[s
     picked = st.pydeck_chart(deck, height=HEIGHT, on_select="rerun", key="flat-map").selection["objects"]
     if len(shown) < len(labels):
         st.caption(f"The first {len(shown):,} of {len(labels):,} points. The flight view draws them all.")
-    click = next((found[0]["i"] for found in picked.values() if found), -1)
-    handled, st.session_state["flat-map:handled"] = st.session_state.get("flat-map:handled"), click
-    return -1 if click == handled else click
+    click = once(next((found[0]["i"] for found in picked.values() if found), None), "flat-map")
+    return -1 if click is None else click
 
 
 def _layer(kind: str, name: str, rows: list[dict[str, Any]], **options: Any) -> pydeck.Layer:

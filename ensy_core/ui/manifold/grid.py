@@ -1,7 +1,6 @@
 """The Metrics Grid's controls, cells and details."""
 
 import json
-from typing import Any
 
 import streamlit as st
 
@@ -10,19 +9,18 @@ from ensy_core.models.menu import DEFAULT_MODELS, THESIS_MODELS, host_menu, offe
 from ensy_core.sidecar.tasks.project import ProjectRequest
 from ensy_core.sidecar.tasks.shared_words import SharedWords
 from ensy_core.spaces import comparison
-from ensy_core.spaces.projection import LARGE, MOST_K, Projection
+from ensy_core.spaces.projection import Projection
+from ensy_core.ui.charts import Chart
 from ensy_core.ui.exports import Export, csv_export
 from ensy_core.ui.files.uploads import bring_your_own
 from ensy_core.ui.manifold import figures
-from ensy_core.ui.manifold.payload import caption, column, posed
+from ensy_core.ui.manifold.grid_payload import Cells, grid_data
+from ensy_core.ui.manifold.payload import caption, posed
 from ensy_core.ui.manifold.views import chosen_k
-from ensy_core.ui.palette import show
-from ensy_core.ui.pickers import own_spaces, source_named, source_title, unlink
-from ensy_core.ui.scenes import scene
+from ensy_core.ui.pickers import own_spaces, source_named, unlink
+from ensy_core.ui.scenes import Mounted, scene
 from ensy_core.ui.text import literal
-from ensy_core.ui.waiting import Answer, ask_all
-
-Cells = dict[tuple[str, str], Answer[Projection]]  # by model and engine
+from ensy_core.ui.waiting import ask_all
 
 
 def models_picker() -> tuple[str, ...]:
@@ -67,32 +65,11 @@ def ask_cells(shared: SharedWords, engines: list[str]) -> Cells:
     return dict(zip(pairs, ask_all(requests, "cells"), strict=True))
 
 
-def finished(cells: Cells) -> list[Projection]:
-    return [cell.result for cell in cells.values() if cell.result and not cell.pending]
-
-
-def grid_view(cells: Cells, shared: SharedWords, engines: list[str], anchor: Projection | None) -> None:
-    ready = finished(cells)
-    ks = ready[0].quality.ks if ready else tuple(range(1, MOST_K + 1))
-    reach = max((abs(value) for result in ready for value in result.quality.b_nx.values()), default=0.05)
-    data = {
-        "ks": ks,
-        "engines": [{"title": ENGINES[e].title, "apart": ENGINES[e].role != "protocol"} for e in engines],
-        "models": [_model(model, cells, shared) for model in (*shared.models, *shared.failures)],
-        "cells": [
-            {"model": model, "engine": engine, "message": cell.message}
-            | {
-                "result": _cell(cell.result, model, ready, shared, anchor)
-                if cell.result in ready and cell.result
-                else None
-            }
-            for (model, engine), cell in cells.items()
-        ],
-        "scales": {"upper": [0, 1], "b_nx": [-reach, reach]},
-        "verdicts": [comparison.verdict(ready, k) for k in ks],
-    }
-    if cell := scene("grid", data, remember=("k",)).event.get("cell"):
+def grid_view(cells: Cells, shared: SharedWords, engines: list[str], anchor: Projection | None) -> Mounted:
+    view = scene("grid", grid_data(cells, shared, engines, anchor), remember=("k",))
+    if cell := view.event.get("cell"):
         st.query_params["cell"] = cell
+    return view
 
 
 def details(cells: Cells, anchor: Projection | None) -> None:
@@ -106,9 +83,8 @@ def details(cells: Cells, anchor: Projection | None) -> None:
         left, right = st.columns(2)
         matrix, n = projection.matrix, len(projection.labels)
         with left:
-            show(
-                figures.rank_heatmap(matrix), "co-ranking", "Pairs of words by their rank in model and layout"
-            )
+            alt = "Pairs of words by their rank in model and layout"
+            Chart("co-ranking", figures.rank_heatmap(matrix), alt).show()
             st.caption(
                 "The co-ranking matrix: pairs of words by their two ranks, against a random layout's count. "
                 "A perfect layout is all diagonal. False neighbours lie down the left edge, and missing ones "
@@ -116,7 +92,7 @@ def details(cells: Cells, anchor: Projection | None) -> None:
             )
         with right:
             figure = figures.cloud(projection, posed(projection, anchor), chosen_k(projection))
-            show(figure, "layout", "The layout in 3D")
+            Chart("layout", figure, "The layout in 3D").show()
             st.caption("Drag to turn; point at a word to read it.")
 
     dialog()
@@ -129,33 +105,4 @@ def exports(ready: list[Projection]) -> dict[str, Export]:
             "metrics.json",
             lambda: json.dumps(comparison.records(ready)).encode(),
         ),
-    }
-
-
-def _model(model: str, cells: Cells, shared: SharedWords) -> dict[str, Any]:
-    known = [cell.result for (name, _), cell in cells.items() if name == model and cell.result]
-    about = (
-        f"{known[0].origin.architecture or known[0].origin.format or 'Vectors'}, d = {known[0].dimensions}"
-        if known
-        else ""
-    )
-    return {
-        "name": model,
-        "title": source_title(model),
-        "about": about,
-        "failure": shared.failures.get(model),
-    }
-
-
-def _cell(
-    result: Projection, model: str, ready: list[Projection], shared: SharedWords, anchor: Projection | None
-) -> dict[str, Any]:
-    link = {"model": source_title(model), "engine": ENGINES[result.layout.engine].title}
-    return {
-        "positions": posed(result, anchor)[:: 1 + len(result.labels) // LARGE],
-        "codes": (classes := column(result)) and classes["codes"][:: 1 + len(result.labels) // LARGE],
-        "curves": {name: list(curve.values()) for name, curve in result.quality.curves().items()},
-        "silhouette": result.silhouette,
-        "best": comparison.best_marks(result, ready),
-        "link": link | ({"among": shared.models} if shared.without or shared.words else {}),
     }

@@ -3,7 +3,6 @@
 from typing import Any
 
 import numpy as np
-import streamlit as st
 
 from ensy_core.base.arrays import Floats, Ints
 from ensy_core.geometry.align import fitted, rotation, widest_first
@@ -11,14 +10,14 @@ from ensy_core.geometry.engines import ENGINES
 from ensy_core.geometry.quality import Quality
 from ensy_core.models.vocabulary import SPACE
 from ensy_core.spaces.classes import classes_of
-from ensy_core.spaces.context import OTHERS
+from ensy_core.spaces.context import OTHERS, Layers
 from ensy_core.spaces.lexicon import CATEGORIES
 from ensy_core.spaces.projection import LARGE, Projection
 
 RADIUS = 14  # scene units; the camera's presets and speed are set for a cloud of this size
 _ENOUGH_SHARED = 20
 _MOST_LOCAL = 1_600_000  # local scores sent, at two bytes each
-_WORD_PAGES = ("semantic_axes", "features")
+_WORD_PAGES = {"semantic_axes": "Semantic Axes", "features": "Features"}
 
 
 def posed(projection: Projection, anchor: Projection | None) -> Floats:
@@ -43,7 +42,7 @@ def posed(projection: Projection, anchor: Projection | None) -> Floats:
     return (coords @ rotation(coords[shared[:, 0]], target[shared[:, 1]])).astype(np.float32)
 
 
-def posed_in_turn(layers: list[Projection]) -> list[Floats]:
+def _posed_in_turn(layers: list[Projection]) -> list[Floats]:
     """Each layer turned to face as the one below it does."""
     poses = [posed(layers[0], layers[0])]
     for layer in layers[1:]:
@@ -82,6 +81,14 @@ def sentence(projection: Projection) -> str:
     )
 
 
+def layers_sentence(layers: Layers) -> str:
+    first = layers.projections[0]
+    return (
+        f"{len(first.labels)} words in their sentences, by {first.engine_title}. At layer 0 every use "
+        "of a word is one point; press play to see context pull them apart."
+    )
+
+
 def region_names(projection: Projection) -> list[list[dict[str, Any]]]:
     """Coarse and fine regions, each named by its two most typical words, whole words before pieces."""
     kinds = projection.columns.get("kind")
@@ -102,7 +109,7 @@ def region_names(projection: Projection) -> list[list[dict[str, Any]]]:
 
 def scene_data(projection: Projection, positions: Floats) -> dict[str, Any]:
     """A large layout leaves out its neighbour lists, and if need be all but every fifth K."""
-    quality, pages = projection.quality, st.session_state["pages"]
+    quality = projection.quality
     ks = quality.ks if quality.original.indices.size <= _MOST_LOCAL else quality.ks[4::5]
     return {
         "caption": caption(projection),
@@ -120,8 +127,13 @@ def scene_data(projection: Projection, positions: Floats) -> dict[str, Any]:
         "regionCodes": projection.regions[0].codes if projection.regions else None,
         "usualLayer": "region" if projection.regions and projection.classes in (None, "kind") else "category",
         "sentences": projection.columns.get("sentence"),
-        "elsewhere": {path: pages[path].title for path in _WORD_PAGES if path in pages},
+        "elsewhere": _WORD_PAGES,
     }
+
+
+def layers_data(layers: Layers) -> dict[str, Any]:
+    frames = [*map(scene_data, layers.projections, _posed_in_turn(layers.projections))]
+    return {"frames": frames, "layers": layers.total}
 
 
 def detail(projection: Projection, quality: Quality, ks: tuple[int, ...]) -> dict[str, Any]:

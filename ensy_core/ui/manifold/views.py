@@ -15,19 +15,12 @@ from ensy_core.ui.exports import Export, csv_export
 from ensy_core.ui.manifold.controls import Request
 from ensy_core.ui.manifold.figures import cloud
 from ensy_core.ui.manifold.flat_map import flat_map
-from ensy_core.ui.manifold.payload import caption, detail, posed, posed_in_turn, scene_data
+from ensy_core.ui.manifold.payload import caption, detail, layers_data, posed, scene_data
 from ensy_core.ui.pickers import choice
 from ensy_core.ui.scenes import Mounted, scene
 from ensy_core.ui.waiting import ask_all, is_current
 
 _REMEMBERED = ("word", "k", "layer", "probe", "camera", "lens", "fov", "mouse", "octant", "show")
-FIGURE = """
-import plotly.express as px
-
-x, y, z = result.layout.coords.T
-figure = px.scatter_3d(x=x, y=y, z=z, color=result.columns.get(result.classes), hover_name=result.labels)
-figure.update_traces(marker_size=3).write_html("layout.html")
-"""
 _LAYERS = {"category": "Category", "thermal": "Thermal", "kept": "Kept"}
 
 _scenes: WeakKeyDictionary[Projection, dict[str | None, dict[str, Any]]] = WeakKeyDictionary()
@@ -51,9 +44,7 @@ def flight_view(request: Request, projection: Projection, anchor: Projection | N
 
 
 def layers_view(layers: Layers) -> Mounted:
-    frames = [*map(scene_data, layers.projections, posed_in_turn(layers.projections))]
-    data = {"frames": frames, "layers": layers.total}
-    return scene("manifold", data, remember=(*_REMEMBERED, "depth"), key="layers")
+    return scene("manifold", layers_data(layers), remember=(*_REMEMBERED, "depth"), key="layers")
 
 
 def still_view(request: Request, projection: Projection, anchor: Projection | None, drawing: str) -> None:

@@ -5,20 +5,31 @@ import plotly.graph_objects as go
 import streamlit as st
 
 from ensy_core.semantics.weat import Weat
-from ensy_core.ui.palette import MONO, palette, show, styled
+from ensy_core.ui.charts import Chart, Sheet
+from ensy_core.ui.palette import MONO, palette, styled
 from ensy_core.ui.text import literal, plotly_text
 
 
-def draw(result: Weat) -> None:
-    words, splits = st.columns([3, 2], gap="medium")
+def sheet(result: Weat) -> Sheet:
+    return Sheet(
+        [
+            Chart("leanings", _leanings(result), "Each target word's mean cosine with A, less that with B"),
+            Chart("splits", _null(result), "A histogram of the effect sizes of other splits"),
+        ]
+    )
+
+
+def draw(result: Weat) -> Sheet:
+    (leanings, null), (words, splits) = (drawn := sheet(result)).charts, st.columns([3, 2], gap="medium")
     with words:
-        show(_leanings(result), "leanings", "Each target word's mean cosine with A, less that with B")
+        leanings.show()
     with splits:
         st.header(f"X leans to {'A' if result.effect_size > 0 else 'B'} more than Y does", anchor=False)
         meaning = "p is the share of the ways to deal these words into two lists that lean to A as much."
         st.markdown(literal(f"{result.verdict()} {meaning}"))
-        show(_null(result), "splits", "A histogram of the effect sizes of other splits")
+        null.show()
         st.caption(literal(" ".join([*result.notes, "Other lists give other scores."])))
+    return drawn
 
 
 def _leanings(result: Weat) -> go.Figure:

@@ -6,7 +6,7 @@ from typing import Any
 
 from ensy_core.base.spreadsheet import Table
 from ensy_core.semantics.bank import built_in_bank
-from ensy_core.semantics.views import Placed
+from ensy_core.semantics.views import Analogy, Pair, Placed, Wander
 from ensy_core.semantics.weat import CAVEAT
 from ensy_core.sidecar.task import Task
 from ensy_core.sidecar.tasks.analogy import AnalogyRequest
@@ -14,6 +14,7 @@ from ensy_core.sidecar.tasks.axes import AxesRequest
 from ensy_core.sidecar.tasks.similarity import SimilarityRequest
 from ensy_core.sidecar.tasks.wander import WanderRequest
 from ensy_core.sidecar.tasks.weat import WeatRequest
+from ensy_core.ui.charts import Sheet
 from ensy_core.ui.exports import Export, csv_export
 from ensy_core.ui.scenes import Mounted
 from ensy_core.ui.semantics import bias
@@ -32,24 +33,31 @@ _WEAT = {
 }
 
 
-Drawn = tuple[str, Mounted | None]  # the sentence that says what is on screen, and the scene
-
-
 @dataclass(frozen=True)
 class View:
+    """But for the bias lens, a view is drawn by the scene of its name."""
+
     title: str
     request: Callable[[Where], Task[Any]]  # draws the view's controls
-    draw: Callable[[Any], Drawn]
+    sentence: Callable[[Any], str]
+    word: Callable[[Any], str | None] = lambda result: None  # the one that the trail gains
+    remember: tuple[str, ...] = ()
+
+
+def draw(name: str, result: Any) -> Mounted | Sheet:
+    if name == "bias":
+        return bias.draw(result)
+    word = VIEWS[name].word(result)
+    return word_scene(name, result, word, VIEWS[name].remember, then="wander" if word is None else "")
 
 
 def _wander(where: Where) -> Task[Any]:
     return WanderRequest(word=checked_word(where), bank=current_bank(), **where)
 
 
-def _draw_wander(result: Any) -> Drawn:
+def _say_wander(result: Wander) -> str:
     word, *others = result.labels
-    sentence = f"“{word}” and its {len(others)} nearest words in {result.space.name}. Click one to go there."
-    return sentence, word_scene("wander", result, word, ("axis", "up", "plot"))
+    return f"“{word}” and its {len(others)} nearest words in {result.space.name}. Click one to go there."
 
 
 def _pair(where: Where) -> Task[Any]:
@@ -57,25 +65,15 @@ def _pair(where: Where) -> Task[Any]:
     return SimilarityRequest(word=word, other=other, bank=current_bank(), **where)
 
 
-def _draw_pair(result: Any) -> Drawn:
+def _say_pair(result: Pair) -> str:
     first, second = result.labels[:2]
     shared = f"{result.near.all(axis=1).sum()} of their {result.near[:, 0].sum()} nearest words"
-    return f"In {result.space.name}, “{first}” and “{second}” share {shared}.", word_scene(
-        "pair", result, first
-    )
+    return f"In {result.space.name}, “{first}” and “{second}” share {shared}."
 
 
 def _analogy(where: Where) -> Task[Any]:
-    word, minus, plus = (
-        checked_word(where),
-        word_box("Minus", "minus", "man"),
-        word_box("Plus", "plus", "woman"),
-    )
-    return AnalogyRequest(word=word, minus=minus, plus=plus, **where)
-
-
-def _draw_analogy(result: Any) -> Drawn:
-    return result.caveat(), word_scene("analogy", result, result.inputs[0])
+    word, minus = checked_word(where), word_box("Minus", "minus", "man")
+    return AnalogyRequest(word=word, minus=minus, plus=word_box("Plus", "plus", "woman"), **where)
 
 
 def _bank(where: Where) -> Task[Any]:
@@ -83,12 +81,10 @@ def _bank(where: Where) -> Task[Any]:
     return AxesRequest(words=words, bank=current_bank(*axis_builder()), **where)
 
 
-def _draw_bank(result: Any) -> Drawn:
+def _say_bank(result: Placed) -> str:
     axes = f"{len(result.axes)} axes, {sum(axis.weak for axis in result.axes)} weak in {result.space.name}"
     sentence = f"Your {len(result.labels)} words on any two of {axes}. The built-in axes are model-labelled."
-    return " ".join([sentence, *result.notes[-1:]]), word_scene(
-        "bank", result, None, ("axis", "up"), then="wander"
-    )
+    return " ".join([sentence, *result.notes[-1:]])
 
 
 def _bias(where: Where) -> Task[Any]:
@@ -96,17 +92,12 @@ def _bias(where: Where) -> Task[Any]:
     return WeatRequest(**lists, **where)
 
 
-def _draw_bias(result: Any) -> Drawn:
-    bias.draw(result)
-    return CAVEAT, None
-
-
 VIEWS = {
-    "wander": View("One word", _wander, _draw_wander),
-    "pair": View("Two words", _pair, _draw_pair),
-    "analogy": View("Analogy", _analogy, _draw_analogy),
-    "bank": View("Axes and your words", _bank, _draw_bank),
-    "bias": View("Bias lens", _bias, _draw_bias),
+    "wander": View("One word", _wander, _say_wander, lambda found: found.labels[0], ("axis", "up", "plot")),
+    "pair": View("Two words", _pair, _say_pair, lambda found: found.labels[0]),
+    "analogy": View("Analogy", _analogy, Analogy.caveat, lambda found: found.inputs[0]),
+    "bank": View("Axes and your words", _bank, _say_bank, remember=("axis", "up")),
+    "bias": View("Bias lens", _bias, lambda found: CAVEAT),
 }
 
 

@@ -13,7 +13,7 @@ from ensy_core.sidecar.tasks.word2vec_text import TextRequest
 from ensy_core.spaces.files import Upload, read_text, read_vectors
 from ensy_core.training.settings import Settings
 from ensy_core.training.texts import CORPORA, KEPT, MOST_CHARACTERS
-from ensy_core.ui.pickers import choice
+from ensy_core.ui.pickers import choice, own_files
 from ensy_core.ui.text import literal
 from ensy_core.ui.waiting import sidecar
 
@@ -94,6 +94,8 @@ def _started(now: Choice, draft: dict[str, Any]) -> Choice:
                 f"The page takes {MOST_CHARACTERS:,} characters. Train on more with `ensy word2vec`."
             )
         draft, text = draft | {"corpus": sidecar().run(TextRequest(text=whole)).corpus}, given
+        if len(given) == 2 and not given[0].strip():
+            own_files()[draft["corpus"]] = st.session_state["text files"][0].name
     elif draft["corpus"] == "own":
         raise EnsyError("Paste or upload a text first.")
     return Choice(draft, text, again=draft == now.run, before=Choice(now.run, now.text))
@@ -128,6 +130,7 @@ def _imported() -> tuple[str, ...]:
             or sidecar().keep(read_vectors(Upload(file.name, file.getvalue())))
             for file in files
         }
+        own_files().update({known[file.file_id]: file.name for file in files})
     return tuple(dict.fromkeys(known.values()))
 
 

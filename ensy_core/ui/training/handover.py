@@ -30,7 +30,7 @@ def menus(shown: Shown, view: Mounted) -> None:
             page = st.session_state["pages"][path]
             if st.button(page.title, width="stretch"):
                 space = atlas.cut_from(checkpoint()) if path == _MANIFOLD else checkpoint()
-                query = {"model": adopt(space), "word": asked("neighbors", atlas)[0]}
+                query = {"model": adopt(space), "word": asked("neighbors", atlas, view.view)[0]}
                 st.switch_page(page, query_params=query)
     exports = {
         f"Epoch {epoch} as checkpoint JSON": (f"{name}.json", lambda: vector_bytes(checkpoint(), ".json")),
@@ -41,4 +41,4 @@ def menus(shown: Shown, view: Mounted) -> None:
         exports["Loss and WordSim-353 (CSV)"] = csv_export(
             "word2vec-curves", lambda: TrainRequest().table(report)
         )
-    export_menu(exports, view, [shown.request, TrainRequest(**shown.run)] if report else [])
+    export_menu(exports, view, [shown.request])

@@ -1,5 +1,6 @@
 """Follow a run from training to its map and the visitor's questions, and hand all of it to the scene."""
 
+from collections.abc import Callable, Mapping
 from dataclasses import dataclass
 from typing import Any
 
@@ -12,7 +13,9 @@ from ensy_core.training.atlas import Atlas
 from ensy_core.training.report import Report
 from ensy_core.ui.scenes import Mounted, scene
 from ensy_core.ui.training.controls import Choice
-from ensy_core.ui.waiting import ask, ask_all
+from ensy_core.ui.waiting import Answer, ask, ask_all
+
+Answerer = Callable[[list[AskRequest]], list[Answer[Any]]]
 
 _PARAMETERS: dict[Question, tuple[str, ...]] = {
     "neighbors": ("word",),
@@ -67,34 +70,38 @@ def sentence(shown: Shown) -> str:
 
 
 def draw(shown: Shown) -> Mounted:
+    data = scene_data(shown, st.query_params, lambda questions: ask_all(questions, "questions"))
+    return scene("word2vec", data, remember=_REMEMBERED)
+
+
+def scene_data(shown: Shown, view: Mapping[str, str], answer: Answerer) -> dict[str, Any]:
     atlas = shown.atlas
-    data = {
+    return {
         "title": shown.title,
         "engine": shown.request.engine,
         "epochs": atlas.epochs if atlas else list(range(shown.run.get("epochs", 0) + 1)),
         "training": shown.training,
         "report": shown.report,
         "atlas": atlas,
-        "answers": _answers(shown.run, atlas) if atlas else None,
+        "answers": _answers(shown.run, atlas, view, answer) if atlas else None,
     }
-    return scene("word2vec", data, remember=_REMEMBERED)
 
 
-def asked(question: Question, atlas: Atlas) -> tuple[str, ...]:
-    """The words in the URL; else the opening ones or, if this map lacks them, some of its own."""
+def asked(question: Question, atlas: Atlas, view: Mapping[str, str]) -> tuple[str, ...]:
+    """The words in the view; else the opening ones or, if this map lacks them, some of its own."""
     usual = OPENING[question]
     if not set(usual) <= set(atlas.words):
         usual = tuple(dict.fromkeys([*atlas.cluster_words[0], *atlas.words[:3]]))
-    return tuple(st.query_params.get(name, usual[i])[:200] for i, name in enumerate(_PARAMETERS[question]))
+    return tuple(view.get(name, usual[i])[:200] for i, name in enumerate(_PARAMETERS[question]))
 
 
-def _answers(run: dict[str, Any], atlas: Atlas) -> dict[str, Any]:
-    requests = [AskRequest(**run, question=question, words=asked(question, atlas)) for question in OPENING]
+def _answers(run: dict[str, Any], atlas: Atlas, view: Mapping[str, str], answer: Answerer) -> dict[str, Any]:
+    requests = [AskRequest(**run, question=each, words=asked(each, atlas, view)) for each in OPENING]
     return {
         request.question: {
             "words": request.words,
-            "history": answer.result and answer.result.history,
-            "message": "" if answer.status.done else answer.message,
+            "history": found.result and found.result.history,
+            "message": "" if found.status.done else found.message,
         }
-        for request, answer in zip(requests, ask_all(requests, "questions"), strict=True)
+        for request, found in zip(requests, answer(requests), strict=True)
     }

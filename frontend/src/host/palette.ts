@@ -8,6 +8,10 @@ export const MONO = '"Fira Code", ui-monospace, monospace';
 export const SERIF = '"EB Garamond", Georgia, serif';
 export const THERMAL_STOPS = palettes.thermalStops;
 
+/** A canvas draws with whatever font it has, so wait for these first. */
+export const fontsLoaded = () =>
+  Promise.allSettled([`12px ${MONO}`, `italic 16px ${SERIF}`].map((font) => document.fonts.load(font)));
+
 export const paletteFor = (dark: boolean): Palette => (dark ? palettes.dark : palettes.light);
 
 export const isDark = (cssColour: string) => Number(cssColour.match(/\d+/g)?.[1] ?? 255) < 128;

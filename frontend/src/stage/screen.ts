@@ -1,9 +1,25 @@
 // Where points fall on the screen, for labels and picking.
 import type { Stage } from "./stage";
 
+const REACH = 14; // pixels, within which the pointer is on a point
+
 export class ScreenPoints {
   /** x, y in CSS pixels and depth in world units for each point; x is NaN for one that is not drawn. */
   values = new Float32Array();
+  /** The point under the pointer, or -1. */
+  hovered = -1;
+
+  /** Keep `hovered` up to date, and report each click with its point, or -1. */
+  listen(stage: Stage, onClick: (point: number) => void): void {
+    stage.gestures.onClick = (x, y) => onClick(this.pick(x, y, REACH));
+    stage.gestures.onHover = (x, y) => {
+      const hovered = this.pick(x, y, REACH);
+      if (hovered === this.hovered) return;
+      this.hovered = hovered;
+      stage.canvas.style.cursor = hovered < 0 ? "" : "pointer";
+      stage.invalidate();
+    };
+  }
 
   update(stage: Stage, positions: Float32Array, sizes?: Float32Array): void {
     if (this.values.length !== positions.length) this.values = new Float32Array(positions.length);

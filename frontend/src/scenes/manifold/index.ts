@@ -30,7 +30,6 @@ interface Frames {
   layers?: number;
 }
 
-const CLICK_RADIUS = 14; // pixels
 const MORPH_SECONDS = 1.3;
 
 class Manifold implements Scene<Frames> {
@@ -40,7 +39,6 @@ class Manifold implements Scene<Frames> {
   private stars: number[] = [];
   private depth?: Scrubber;
   private timer = 0;
-  private hovered = -1;
   private probing: boolean;
   private readonly positions = new Tween();
   private readonly screen = new ScreenPoints();
@@ -121,7 +119,7 @@ class Manifold implements Scene<Frames> {
     }
     const word = before ? before.labels[this.look.point] : this.host.view.word;
     if (data.labels[this.look.point] !== word) this.look.point = data.labels.indexOf(word);
-    this.hovered = -1;
+    this.screen.hovered = -1;
     this.search.setLabels(data.labels);
     this.k.offer(data.ks);
     this.stars = stars(data);
@@ -170,15 +168,7 @@ class Manifold implements Scene<Frames> {
     parcel.addEventListener("arrived", delivered, { signal: this.host.signal });
     stage.onStep = (seconds) => this.step(seconds);
     stage.onOverlay = (seconds) => this.draw(seconds);
-    stage.gestures.onClick = (x, y) =>
-      flight.on ? flight.lock() : this.select(this.screen.pick(x, y, CLICK_RADIUS));
-    stage.gestures.onHover = (x, y) => {
-      const hovered = this.screen.pick(x, y, CLICK_RADIUS);
-      if (hovered === this.hovered) return;
-      this.hovered = hovered;
-      stage.canvas.style.cursor = hovered < 0 ? "" : "pointer";
-      stage.invalidate();
-    };
+    this.screen.listen(stage, (point) => (flight.on ? flight.lock() : this.select(point)));
     const keys: Record<string, () => void> = {
       t: () => this.setLayer(this.look.layer === "thermal" ? this.data.usualLayer : "thermal"),
       h: () => this.settings.set("hud", !this.settings.has("hud")),
@@ -262,7 +252,7 @@ class Manifold implements Scene<Frames> {
     if (settings.has("trails")) overlay.trails(this.cloud.sizes);
     if (this.flight.on) this.aim();
     overlay.links(look);
-    const featured = overlay.featured(this.data.labels, look, this.hovered);
+    const featured = overlay.featured(this.data.labels, look, this.screen.hovered);
     overlay.starred(this.data.labels, this.stars, this.cloud.tints, featured);
     const standBack = look.probing || this.stars.length ? 0.5 : 1;
     const strength = settings.has("labels") ? standBack * overlay.regions(this.data.regions) : 0;

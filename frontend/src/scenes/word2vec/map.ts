@@ -11,7 +11,6 @@ import { Tween } from "../../stage/tween";
 import { type Atlas, count } from "./data";
 
 const HOME = { x: 0, y: 0, z: 0, yaw: 0, pitch: 0, distance: 2.75 };
-const CLICK_RADIUS = 12; // pixels
 const LABEL_PATCH = 62; // pixels: one common word is named in each
 
 export class WordMap {
@@ -22,7 +21,6 @@ export class WordMap {
   private readonly hidden: Set<number>;
   private chosen: number[] = [];
   private listed: number[] = [];
-  private hovered = -1;
   /** Points grow as the map does. Commoner words are larger. */
   private grain = 1;
   /** The step on screen, which is fractional while words are on their way. */
@@ -42,17 +40,10 @@ export class WordMap {
     this.hidden = new Set(host.view.hide?.split("_").map(Number));
     stage.onStep = () => this.advance();
     stage.onOverlay = () => this.draw();
-    stage.gestures.onClick = (x, y) => {
-      const word = this.atlas?.words[this.screen.pick(x, y, CLICK_RADIUS)];
+    this.screen.listen(stage, (point) => {
+      const word = this.atlas?.words[point];
       if (word !== undefined) onPick(word);
-    };
-    stage.gestures.onHover = (x, y) => {
-      const hovered = this.screen.pick(x, y, CLICK_RADIUS);
-      if (hovered === this.hovered) return;
-      this.hovered = hovered;
-      stage.canvas.style.cursor = hovered < 0 ? "" : "pointer";
-      stage.invalidate();
-    };
+    });
     stage.bottom.append(
       el(
         "div",
@@ -69,7 +60,7 @@ export class WordMap {
     this.atlas = atlas;
     this.rows = new Map(atlas.words.map((word, row) => [word, row]));
     this.positions = new Float32Array(3 * atlas.words.length);
-    this.hovered = -1;
+    this.screen.hovered = -1;
     this.place();
     fill(this.legend, ...atlas.cluster_words.map((words, cluster) => this.switchFor(atlas, cluster, words)));
   }
@@ -157,12 +148,12 @@ export class WordMap {
     const { ink, accent, muted } = this.host.palette;
     screen.update(stage, this.positions, this.cloud.sizes);
     for (const row of this.chosen) this.trail(row);
-    const featured = new Set([this.hovered, ...this.chosen, ...this.listed]);
+    const featured = new Set([this.screen.hovered, ...this.chosen, ...this.listed]);
     const name = (row: number, colour: string, font: string, gap = 8) => {
       const [x, y] = screen.at(row);
       stage.labels.place(atlas.words[row], x, y, { colour, font, gap });
     };
-    const listed = (row: number) => row !== this.hovered && !this.chosen.includes(row);
+    const listed = (row: number) => row !== this.screen.hovered && !this.chosen.includes(row);
     featured.delete(-1);
     for (const row of [...featured].reverse()) this.ring(row, listed(row) ? accent : ink);
     for (const row of featured) {

@@ -1,0 +1,42 @@
+"""How a picture gets the results that it needs besides its main ones, on a page or in a script."""
+
+from dataclasses import dataclass
+
+import streamlit as st
+
+from ensy_core.base.errors import EnsyError
+from ensy_core.base.progress import Progress
+from ensy_core.sidecar import results
+from ensy_core.sidecar.status import Status
+from ensy_core.sidecar.task import R, Task
+from ensy_core.ui.waiting import Answer, ask, wait_for
+
+
+class OnPage:
+    def need(self, request: Task[R], slot: str) -> R:
+        return wait_for(request, slot)
+
+    def want(self, request: Task[R], slot: str) -> R | None:
+        """None until it is ready; the sidebar shows its progress."""
+        with st.sidebar:
+            return ask(request, slot).result
+
+
+@dataclass(frozen=True)
+class InProcess:
+    progress: Progress
+
+    def need(self, request: Task[R], slot: str = "") -> R:
+        return results.run(request, self.progress)
+
+    want = need
+
+    def answer(self, request: Task[R]) -> Answer[R]:
+        """As a page holds it: a refusal is then shown in its place."""
+        try:
+            return Answer(request, "", self.need(request), Status(done=True))
+        except EnsyError as error:
+            return Answer(request, "", error=str(error))
+
+
+Fetcher = OnPage | InProcess

@@ -1,0 +1,67 @@
+"""The picture that a page shows for some requests, from Python."""
+
+from collections.abc import Mapping
+from dataclasses import dataclass, field, replace
+from html import escape
+from pathlib import Path
+from typing import Any
+
+import plotly.graph_objects as go
+
+from ensy_core.base.errors import EnsyError
+from ensy_core.base.progress import Progress, silent
+from ensy_core.sidecar.task import Task
+from ensy_core.ui.charts import Sheet
+from ensy_core.ui.fetching import InProcess
+from ensy_core.ui.scenes import Mounted
+from ensy_core.ui.standalone.page import standalone_page
+from ensy_core.ui.standalone.views import DRAWERS, sweep
+
+
+@dataclass(frozen=True)
+class Figure:
+    """An interactive view that needs no server. A notebook shows it; `save` writes it."""
+
+    title: str
+    sentence: str
+    _view: Mounted | Sheet = field(repr=False)
+
+    @property
+    def charts(self) -> list[go.Figure]:
+        """Its Plotly figures, to restyle before saving. A view that ENSy draws itself has none."""
+        return [chart.figure for chart in self._view.charts] if isinstance(self._view, Sheet) else []
+
+    def html(self) -> str:
+        return standalone_page(self._view, self.title, self.sentence)
+
+    def save(self, path: str | Path) -> None:
+        if Path(path).suffix.lower() != ".html":
+            raise EnsyError("A figure is saved as .html. Its PNG button then saves the picture.")
+        Path(path).expanduser().write_text(self.html(), "utf-8")
+
+    def _repr_html_(self) -> str:
+        style = "width: 100%; height: 680px; border: 0"
+        return (
+            f'<iframe title="{escape(self.title)}" style="{style}" srcdoc="{escape(self.html())}"></iframe>'
+        )
+
+
+def figure(
+    *requests: Task[Any] | str | Path, view: Mapping[str, Any] | None = None, progress: Progress = silent
+) -> Figure:
+    """Draw requests of one task as their page does, or the table of a sweep, given by its path.
+
+    `view` holds what the page's address does besides the requests: the camera, the chosen word, K.
+    """
+    chosen = {name: str(value) for name, value in (view or {}).items()}
+    if len(requests) == 1 and isinstance(requests[0], str | Path):
+        return Figure("Metrics Grid", *sweep(requests[0], chosen))
+    names = {request.name() if isinstance(request, Task) else "" for request in requests}
+    if len(names) != 1 or (name := names.pop()) not in DRAWERS:
+        raise EnsyError(f"A figure takes requests of one of these tasks: {', '.join(DRAWERS)}.")
+    title, most, draw = DRAWERS[name]
+    if len(requests) > most:
+        raise EnsyError(f"A figure of {name} takes at most {most}; got {len(requests)}. Draw the rest apart.")
+    sentence, drawn = draw(list(requests), InProcess(progress), chosen)
+    several = name == "project" and len(requests) > 1
+    return Figure("Metrics Grid" if several else title, sentence, replace(drawn, view=chosen | drawn.view))

@@ -1,0 +1,60 @@
+"""A view as one HTML file that stays interactive with no server and no network."""
+
+import base64
+import gzip
+import secrets
+from functools import cache
+from html import escape
+from importlib.metadata import version
+from pathlib import Path
+from string import Template
+
+from plotly.io.json import to_json_plotly
+from plotly.offline import get_plotlyjs
+
+from ensy_core.ui.charts import Sheet
+from ensy_core.ui.palette import PALETTES
+from ensy_core.ui.scenes import Mounted
+from ensy_core.ui.shell import STATIC
+
+_HEIGHT = "max(400px, 100dvh - 62px)"  # the window or slide, less the heading
+
+
+def standalone_page(view: Mounted | Sheet, title: str, sentence: str) -> str:
+    """Labels travel inside the packed payload, so no text of the user's is ever parsed as HTML or script."""
+    if isinstance(view, Mounted):
+        script, payload = _scenes_script(), view.payload(_HEIGHT)
+    else:
+        charts = [vars(chart) | {"config": chart.config} for chart in view.charts]
+        script, payload = _charts_script(), to_json_plotly(charts).encode()
+    page = Template(Path(__file__).with_suffix(".html").read_text("utf-8"))
+    texts = {"title": escape(title), "sentence": escape(sentence), "nonce": secrets.token_hex()}
+    return page.substitute(_fixed_parts(), **texts, script=script, payload=_deflated(payload))
+
+
+@cache
+def _scenes_script() -> str:
+    return _deflated((STATIC / "main.js").read_bytes())
+
+
+@cache
+def _charts_script() -> str:
+    return _deflated(f"{get_plotlyjs()};\n{(STATIC / 'charts.js').read_text('utf-8')}".encode())
+
+
+@cache
+def _fixed_parts() -> dict[str, str]:
+    fonts = {file.stem.replace("-", "_"): _data_url(file.read_bytes()) for file in STATIC.glob("*.woff2")}
+    colours = {
+        f"{mode}_{use}": PALETTES[mode][use] for mode in ("light", "dark") for use in ("background", "ink")
+    }
+    licences = "\n".join(file.read_text("utf-8") for file in sorted(STATIC.glob("*-licence.txt")))
+    return {**fonts, **colours, "licences": escape(licences), "version": version("ensy")}
+
+
+def _deflated(data: bytes) -> str:
+    return _data_url(gzip.compress(data, 4))
+
+
+def _data_url(data: bytes) -> str:
+    return f"data:application/octet-stream;base64,{base64.b64encode(data).decode()}"
