@@ -88,12 +88,30 @@ def in_browsers(url: str) -> None:
                 assert not page.get_by_test_id("stAlertContentError").count()
 
 
+def beside_an_autoencoder(url: str) -> Row:
+    """On a server that has loaded nothing yet. The two models and the training do not all fit."""
+    trained = asyncio.Event()
+
+    async def act(visitor: Visitor, number: int) -> list[float]:
+        if number == 0:
+            await visitor.open("features", "word=water")
+            trained.set()
+        seconds = []
+        while not trained.is_set():
+            await asyncio.sleep(3)
+            seconds.append(await ask(visitor, "vector_field", own_prompt()))
+        return seconds
+
+    seconds = asyncio.run(together(url, act, 2))[1]
+    note = f"median {np.median(seconds):.1f} s of {len(seconds)}"
+    return Row("A field prompt beside an autoencoder's training, the slowest", max(seconds), note=note)
+
+
 def prepare(url: str) -> None:
     """One visitor goes first, as a teacher would."""
 
     async def rehearse(visitor: Visitor, _: int) -> None:
         await browse(visitor, 0)
-        await visitor.open("features")  # on the word chosen a moment ago, which trains the autoencoder
         for page in PROMPTED:
             await ask(visitor, page, own_prompt())
 
@@ -126,15 +144,23 @@ def beside_long_jobs(url: str) -> Iterator[Row]:
         if number == len(LONG_JOBS):
             await asyncio.sleep(10)
             return [await ask(visitor, "vector_field", own_prompt()) for _ in range(5)]
+        if number == len(LONG_JOBS) + 1:
+            await asyncio.sleep(15)
+            await visitor.open("semantic_axes")
+            words = [await visitor.set("word", word) for word in random.sample(WORDS, 5)]
+            return [*words, await visitor.set("model", "SmolLM2")]  # a table that was never read
         return await browse(visitor, number, pause=2)
 
-    short, *views = asyncio.run(together(url, act))[len(LONG_JOBS) :]
+    short, (*words, table), *views = asyncio.run(together(url, act))[len(LONG_JOBS) :]
     seconds = np.concatenate(views)
     note = f"{len(seconds)} views, 2 s apart on average; median {np.median(seconds):.2f} s"
     yield Row(
         "Stored views beside jobs, 95th percentile", np.percentile(seconds, 95), target="1 s", note=note
     )
+    yield Row("The slowest of them", max(seconds))
     yield Row("A field prompt beside three long jobs, slowest of 5", max(short))
+    yield Row("A new word in Semantic Axes beside them, slowest of 5", max(words))
+    yield Row("Another model's words beside them", table)
 
 
 def one_round(url: str, browsers: bool) -> float:
@@ -149,6 +175,7 @@ def one_round(url: str, browsers: bool) -> float:
 
 def run() -> Iterator[Row]:
     with running_app(ENSY_MEMORY_GB="2.7") as app, PeakMemory(app.pid) as memory:
+        yield beside_an_autoencoder(app.url)
         prepare(app.url)
         yield from prompts(app.url)
         yield from beside_long_jobs(app.url)

@@ -18,7 +18,8 @@ from ensy_core.base.progress import Progress, silent
 
 Pause = Callable[[], AbstractContextManager[None]]
 
-WORKING = 200e6  # bytes that an ordinary job takes while it runs
+WORKING = 300e6  # bytes kept free for an ordinary job
+_SMALL = 100e6  # bytes that are taken without asking
 _HEADROOM = 0.8  # of the limit; a container is killed the moment it passes the whole
 _OVERHEAD = 1.0e9  # bytes: both processes' libraries and one job's working memory
 _GLIBC = ctypes.CDLL(None) if platform.system() == "Linux" and platform.libc_ver()[0] == "glibc" else None
@@ -81,13 +82,17 @@ def check(size: float, what: str, remedy: str) -> None:
 
 def need(size: float, what: str, remedy: str, progress: Progress) -> None:
     """Call before taking `size` bytes, and before any download for them. Small needs are always met."""
-    if size > WORKING / 2:
+    if size > _SMALL:
         check(size, what, remedy)
         make_room(size, progress)
 
 
 def make_room(size: float = 0, progress: Progress = silent) -> None:
-    """Evict idle values until `size` more bytes fit beside a job's usual needs; else wait for jobs to end."""
+    """Evict idle values until `size` more bytes fit beside an ordinary job; else wait for jobs to end.
+
+    A job that asks for nothing more waits only if not even half of that is free. So large jobs wait for each
+    other, and always leave room for the short ones to pass.
+    """
     me = current.get() or Claim()
     while not _admit(me, size):
         with me.aside():
@@ -96,10 +101,10 @@ def make_room(size: float = 0, progress: Progress = silent) -> None:
                 _changed.wait(0.2)
 
 
-def tidy() -> None:
-    """Evict idle values only if the budget is already passed."""
+def fits(size: float = _SMALL) -> bool:
+    """Evict idle values until `size` more bytes fit, without waiting for any job."""
     with _changed:
-        _evict_for(0)
+        return _evict_for(size)
 
 
 @contextmanager
@@ -129,8 +134,8 @@ def _admit(me: Claim, size: float) -> bool:
     with _changed:
         others, now = _claims - {me}, used()
         promised = sum(min(other.promised, max(0, other.level + other.promised - now)) for other in others)
-        fits = _evict_for(size + promised + WORKING)
-        if not fits and any(other.holding and not other.waiting for other in others):
+        room = _evict_for(size + promised + WORKING) or (not size and _evict_for(promised + WORKING / 2))
+        if not room and any(other.holding and not other.waiting for other in others):
             return False
         me.holding, me.promised, me.level = True, size, used()
         return True

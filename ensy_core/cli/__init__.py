@@ -1,5 +1,7 @@
 """The `ensy` command: the app, the sidecar, and one subcommand for each task."""
 
+import atexit
+import gc
 import os
 import sys
 from pathlib import Path
@@ -111,6 +113,9 @@ def precompute(
 def main() -> None:
     sys.stdout.reconfigure(errors="backslashreplace")  # type: ignore[union-attr]
     os.environ.setdefault("HF_HUB_DISABLE_TELEMETRY", "1")
+    atexit.register(gc.freeze)  # else Python spends over a second taking PyTorch apart
+    if sys.argv[1:] and sys.argv[1].replace("-", "_") in tasks.names():
+        gc.disable()  # one task leaves too few cycles to be worth the search
     try:
         settings.adopt_file()
         app(prog_name="ensy")

@@ -21,6 +21,12 @@ _OUTPUT = {
         Annotated[Path | None, typer.Option(help="Write this file: .csv, .json, or .html for the picture.")],
         None,
     ),
+    "sidecar": (
+        Annotated[
+            str | None, typer.Option(help="Ask the `ensy serve` at this address, which keeps models loaded.")
+        ],
+        None,
+    ),
     "force": (Annotated[bool, typer.Option("--force", help="Let --out replace a file.")], False),
 }
 
@@ -29,7 +35,7 @@ def command_for(name: str) -> Any:
     kind = tasks.load(name)
     types = {field: _typed_as(info.annotation) for field, info in kind.model_fields.items()}
 
-    def command(as_json: bool, out: Path | None, force: bool, **given: Any) -> None:
+    def command(as_json: bool, out: Path | None, force: bool, sidecar: str | None, **given: Any) -> None:
         if out and out.exists() and not force:
             raise EnsyError(f"{out} already exists. Add --force to replace it.")
         if out and not out.parent.is_dir():
@@ -40,8 +46,9 @@ def command_for(name: str) -> Any:
             if value is not None and value != []
         }
         task = kind(**fields)
+        run = _remote(sidecar) if sidecar else results.run
         with progress_bar() as progress:
-            result = results.run(task, progress)
+            result = run(task, progress)
         if out and out.suffix.lower() == ".html":
             from ensy_core.ui.standalone.figure import figure
 
@@ -65,6 +72,12 @@ def command_for(name: str) -> Any:
     single = typer.Typer(add_completion=False, rich_markup_mode=None)
     single.command(name, help=tasks.summary(name))(command)
     return typer.main.get_command(single)
+
+
+def _remote(address: str) -> Any:
+    from ensy_core.sidecar.client import reach
+
+    return reach(address).run
 
 
 def _parameter(info: FieldInfo, typed_as: Any, positional: bool) -> tuple[Any, Any]:

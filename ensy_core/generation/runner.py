@@ -8,11 +8,11 @@ import numpy as np
 import torch
 from torch import Tensor
 
+from ensy_core.base import memory
 from ensy_core.base.arrays import Ints
 from ensy_core.base.errors import EnsyError
 from ensy_core.base.progress import Progress, silent
 from ensy_core.generation import attention
-from ensy_core.generation.room import make_room
 from ensy_core.generation.tree import PackedTree, PlainTree, tap_layers
 from ensy_core.models.anatomy import Anatomy
 from ensy_core.models.hub import Repo
@@ -36,9 +36,9 @@ class Runner:
     def tree(self, trunk: Ints, branches: int, depth: int, progress: Progress = silent) -> PlainTree:
         """A tree with room for `branches` nodes, none more than `depth` beyond the trunk's end."""
         if self.packs and len(trunk) + depth <= self.anatomy.window:
-            tree = PackedTree(self._packed, trunk, branches, progress)
-            make_room(tree, self.node_bytes * (len(trunk) + branches), progress)
-            return tree
+            size = self.node_bytes * (len(trunk) + branches)
+            memory.need(size, f"Remembering {len(trunk) + branches:,} tokens", "Shorten the prompt", progress)
+            return PackedTree(self._packed, trunk, branches, progress)
         return PlainTree(self.anatomy, trunk, branches, progress)
 
     def logits(self, states: Tensor, layer: int | None = None) -> Iterator[Tensor]:

@@ -1,6 +1,10 @@
 """Whole models for forward passes, loaded in the background and kept within the memory budget."""
 
+import gc
+from collections.abc import Iterator
+from contextlib import contextmanager
 from functools import cache
+from importlib import import_module
 from typing import Any
 
 from ensy_core.base import memory
@@ -45,9 +49,24 @@ def _load(repo: Repo, progress: Progress) -> Any:
     for file in (*optional, *weight_files(repo)):
         repo.fetch(file, progress)
     progress(f"Loading {repo.title}", 0.5)
-    device()  # imports PyTorch, which must be counted before room is made
-    memory.make_room(size + sum(repo.fetch(file).stat().st_size for file in weight_files(repo)), progress)
+    with _uncollected():
+        device()  # the libraries must be counted before room is made
+        import_module("transformers.modeling_layers")
+    mapped = sum(repo.fetch(file).stat().st_size for file in weight_files(repo))  # only while it loads
+    memory.make_room(size + max(0, mapped - memory.WORKING), progress)
     return _build(repo)
+
+
+@contextmanager
+def _uncollected() -> Iterator[None]:
+    """These imports make a million lasting objects. Searching them for cycles takes a third of the time."""
+    collecting = gc.isenabled()
+    gc.disable()
+    try:
+        yield
+    finally:
+        if collecting:
+            gc.enable()
 
 
 def _build(repo: Repo) -> Any:

@@ -47,10 +47,13 @@ def find_table(repo: Repo) -> Table:
 def read_rows(repo: Repo, ids: Ints, progress: Progress = silent) -> Floats:
     """[len(ids), d] float32, as stored: before any scaling that the model applies to its inputs."""
     table = find_table(repo)
-    what = f"Reading {len(ids):,} tokens of {repo.title}"  # as stored, and again as float32
-    memory.need(2 * 4 * len(ids) * table.dimensions, what, "Choose fewer words or a smaller model", progress)
     wanted, place = np.unique(ids, return_inverse=True)
-    if repo.on_disk(table.file):
+    in_order, local = np.array_equal(wanted, ids), repo.on_disk(table.file)
+    copied = table.dtype != "F32" or not in_order or not local
+    size = len(wanted) * table.row_bytes + copied * 4 * len(ids) * table.dimensions
+    what = f"Reading {len(ids):,} tokens of {repo.title}"
+    memory.need(size, what, "Choose fewer words or a smaller model", progress)
+    if local:
         stored = _gather(repo, table, wanted, progress)
     else:
         key = digest(("rows", repo.id, repo.revision, wanted))
@@ -61,11 +64,11 @@ def read_rows(repo: Repo, ids: Ints, progress: Progress = silent) -> Floats:
             return disk.remember(key, np.ndarray, lambda: _gather(repo, table, wanted, report), later=later)
 
         stored = in_background(key, f"Reading {repo.title}'s embeddings", download, progress)
-    if not np.array_equal(wanted, ids):
+    if not in_order:
         stored = stored[place]
     if table.dtype == "BF16":  # the upper half of a float32
         return np.left_shift(stored, 16, dtype=np.uint32).view(np.float32)
-    return stored.astype(np.float32, copy=False)
+    return stored.astype(np.float32, copy=in_order and not local)  # all who waited share one download
 
 
 def _find(repo: Repo) -> Table:

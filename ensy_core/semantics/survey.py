@@ -3,12 +3,14 @@
 import time
 from collections.abc import Callable
 from dataclasses import dataclass
+from functools import partial
 
 import numpy as np
 from scipy.sparse import csr_array, vstack
 
 from ensy_core.base import memory
-from ensy_core.base.arrays import Floats
+from ensy_core.base.arrays import Floats, Ints
+from ensy_core.base.background import in_background
 from ensy_core.base.errors import EnsyError
 from ensy_core.base.progress import Progress
 from ensy_core.models.hub import Repo
@@ -39,26 +41,19 @@ class Survey:
 def survey(repo: Repo, layer: int | None, published: Published | None, progress: Progress) -> Survey:
     began = time.monotonic()
     progress(f"Loading {repo.title}", 0)
-    from ensy_core.models.states import Stream
     from ensy_core.semantics.sae_training import train_sae
 
     words = dict(list(whole_words(repo, progress).items())[:_MOST_WORDS])
     if len(words) < _FEWEST_WORDS:
         raise EnsyError(f"{repo.title} holds only {len(words)} whole words. Choose another model.")
-    stream, ids = Stream(repo, layer, progress), np.array(list(words.values()))
-    if published:
-        sae = published.load(stream.layer_norm, progress)
-        if len(sae.encoder) != stream.width:
-            raise EnsyError(
-                f"{published.name} reads states of {len(sae.encoder)} numbers, and {repo.title}'s have "
-                f"{stream.width}. Use the model that it was trained on."
-            )
-    size = 5 * 4 * len(ids) * stream.width  # the states, and the copies that training and encoding make
+    ids = np.array(list(words.values()))
+    # As a job of its own, so that the model may make way for another while the autoencoder trains.
+    read = partial(_states, repo, layer, ids, published)
+    layer, states, sae = in_background(("states", repo, layer), f"Loading {repo.title}", read, progress)
+    size = 4 * states.nbytes  # the copies that training and encoding make
     memory.need(size, f"An autoencoder of {repo.title}", "Choose a smaller model", progress)
-    states = stream.of_tokens(ids, progress)
     judged = np.random.default_rng(0).permutation(len(ids)) % (1 if published else _HELD_OUT) == 0
-    if not published:
-        sae = train_sae(states[~judged], progress)
+    sae = sae or train_sae(states[~judged], progress)
     states = sae.prepare(states)
     mean = states.mean(axis=0)
     codes, missed = encode(sae, states, lambda done: progress("Finding each word's features", done))
@@ -66,7 +61,7 @@ def survey(repo: Repo, layer: int | None, published: Published | None, progress:
     report = Report(
         repo.title,
         published.name if published else "built-in TopK autoencoder",
-        stream.layer,
+        layer,
         len(words),
         codes.shape[1],
         active=codes.nnz / len(ids),
@@ -76,6 +71,22 @@ def survey(repo: Repo, layer: int | None, published: Published | None, progress:
     )
     sparse = (codes.data, codes.indices, codes.indptr)
     return Survey(report, list(words), sparse, missed / variance, mean, None if published else sae)
+
+
+def _states(
+    repo: Repo, layer: int | None, ids: Ints, published: Published | None, progress: Progress
+) -> tuple[int, Floats, Sae | None]:
+    """The layer that was read, each word's state there, and the published autoencoder if it fits them."""
+    from ensy_core.models.states import Stream
+
+    stream = Stream(repo, layer, progress)
+    sae = published.load(stream.layer_norm, progress) if published else None
+    if published and sae and len(sae.encoder) != stream.width:
+        raise EnsyError(
+            f"{published.name} reads states of {len(sae.encoder)} numbers, and {repo.title}'s have "
+            f"{stream.width}. Use the model that it was trained on."
+        )
+    return stream.layer, stream.of_tokens(ids, progress), sae
 
 
 def encode(

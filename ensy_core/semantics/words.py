@@ -1,8 +1,9 @@
 """Word spaces: whole words only, with what all words have in common taken out."""
 
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from contextvars import copy_context
 from dataclasses import dataclass, replace
+from itertools import chain
 from pathlib import Path
 from typing import Any
 
@@ -16,7 +17,7 @@ from ensy_core.base.memo import Memo
 from ensy_core.base.progress import Progress, silent
 from ensy_core.base.trust import for_visitor
 from ensy_core.geometry.vectors import lengths, unit_rows
-from ensy_core.models.hub import locate
+from ensy_core.models.hub import Repo, locate
 from ensy_core.models.table import read_rows
 from ensy_core.semantics.compact import CompactRows, compact
 from ensy_core.spaces.files import read_vectors
@@ -41,6 +42,8 @@ _open: Memo[Space] = Memo(3)
 class _Stored:
     labels: list[str]
     vectors: CompactRows | np.ndarray
+    origin: Origin
+    token_ids: np.ndarray | None
     notes: list[str]
 
 
@@ -88,34 +91,48 @@ def _load(source: str, centre: bool | None, remove: int | None, progress: Progre
     if is_file(source):
         return word_space(read_vectors(source, progress=progress), centre=centre, remove=remove)
     repo = locate(source)
-    words = whole_words(repo, progress)
-    ids = np.array(list(words.values()), np.int32)
-    raw = Space(list(words), read_rows(repo, ids, progress), Origin(repo.title, repo.id, repo.revision), ids)
-    return _cleaned(
-        raw, centre is not False, _REMOVED_FROM.get(repo.name, _REMOVED) if remove is None else remove
-    )
+
+    def read() -> Space:
+        words = whole_words(repo, progress)
+        ids = np.array(list(words.values()), np.int32)
+        return Space(
+            list(words), read_rows(repo, ids, progress), Origin(repo.title, repo.id, repo.revision), ids
+        )
+
+    remove = _REMOVED_FROM.get(repo.name, _REMOVED) if remove is None else remove
+    return _stored(repo, read, centre is not False, remove)
 
 
 def _glove(centre: bool, remove: int, progress: Progress) -> Space:
     repo = locate(_GLOVE_REPO)
-    origin = Origin(GLOVE_TITLE, repo.id, repo.revision)
 
-    def read() -> _Stored:
+    def read() -> Space:
         archive, trusted = repo.fetch("glove.6B.zip", progress), copy_context()
         trusted.run(for_visitor.set, False)  # the path is the hub client's, not a visitor's
         table = trusted.run(read_vectors, archive, member="glove.6B.300d.txt", progress=progress)
-        words = _cleaned(table, centre, remove)
-        return _Stored(words.labels, words.vectors, words.notes)
+        return replace(table, origin=Origin(GLOVE_TITLE, repo.id, repo.revision))
 
-    stored = disk.remember(("glove", repo.revision, centre, remove), _Stored, read)
-    vectors: Any = stored.vectors
-    return Space(stored.labels, vectors, origin, notes=stored.notes)
+    return _stored(repo, read, centre, remove)
+
+
+def _stored(repo: Repo, read: Callable[[], Space], centre: bool, remove: int) -> Space:
+    """Kept on disk, so that a space that was dropped for memory is back at once, with no wait for room."""
+
+    def clean() -> _Stored:
+        words = _cleaned(read(), centre, remove)
+        return _Stored(words.labels, words.vectors, words.origin, words.token_ids, words.notes)
+
+    return Space(**vars(disk.remember(("words", repo.name, repo.revision, centre, remove), _Stored, clean)))
 
 
 def _cleaned(space: Space, centre: bool, remove: int) -> Space:
     table, shape = space.vectors, space.vectors.shape
     blocks = _blocks(np.asarray(table), centre, remove)
-    vectors: Any = compact(blocks, shape) if shape[0] * shape[1] > _LARGE else np.concatenate(list(blocks))
+    vectors: Any
+    if shape[0] * shape[1] > _LARGE:
+        vectors = compact(blocks, shape)
+    else:
+        vectors = np.fromiter(chain.from_iterable(blocks), (np.float32, shape[1]), shape[0])
     removed = f", with {remove} leading component{'s' * (remove > 1)} removed" if remove else ""
     return replace(
         space, vectors=vectors, notes=[*space.notes, *[f"Centred on the mean word{removed}."] * centre]

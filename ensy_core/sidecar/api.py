@@ -13,6 +13,7 @@ from fastapi.concurrency import run_in_threadpool
 from fastapi.exceptions import RequestValidationError
 from fastapi.responses import HTMLResponse, JSONResponse
 
+from ensy_core.base import memory
 from ensy_core.base.errors import EnsyError
 from ensy_core.base.packing import plain, unpack
 from ensy_core.sidecar import results, tasks
@@ -42,6 +43,7 @@ def create_app(token: str | None = None, jobs: Jobs | None = None) -> FastAPI:
     app.get("/api/projection/{model:path}/{engine}")(projection)
     app.put("/api/spaces", include_in_schema=False)(keep_space)
     app.delete("/api/jobs", include_in_schema=False)(leave)
+    app.post("/api/room", include_in_schema=False)(room)
     for name in tasks.names():
         _add_routes(app, name, tasks.load(name))
     return app
@@ -74,6 +76,13 @@ async def projection(
 async def leave(http: Request, ticket: Annotated[list[str], Query()]) -> None:
     for each in ticket:
         http.app.state.jobs.leave(each)
+
+
+def room(size: Annotated[int, Query(ge=0)]) -> None:
+    if not memory.fits(size):
+        raise EnsyError(
+            "The server is short of memory just now. Try again in a minute, or with a smaller file."
+        )
 
 
 async def keep_space(http: Request) -> dict[str, str]:

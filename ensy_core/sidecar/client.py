@@ -20,6 +20,7 @@ from ensy_core.sidecar.task import R, Task
 from ensy_core.spaces.space import Space
 
 _TIMEOUT = httpx.Timeout(60, connect=3)
+_NAMED = "ENSY_SIDECAR_URL or --sidecar"
 _CONNECTIONS = httpx.Limits(max_connections=None, max_keepalive_connections=40)
 
 
@@ -47,7 +48,7 @@ class Client:
             "POST", f"/api/jobs/{task.name()}", params=query, json=task.model_dump(mode="json")
         )
         if HEADER not in reply.headers:
-            raise EnsyError("ENSY_SIDECAR_URL does not lead to a sidecar. Start one with `ensy serve`.")
+            raise EnsyError(f"{_NAMED} does not lead to a sidecar. Start one with `ensy serve`.")
         status = Status(**json.loads(reply.headers[HEADER]))
         if status.error:
             raise EnsyError(status.error)
@@ -71,8 +72,13 @@ class Client:
         """Hand a space to the sidecar. Requests can use the returned name in place of a model's."""
         return self._send("PUT", "/api/spaces", content=pack(space)).json()["name"]
 
+    def make_room(self, size: int) -> None:
+        """Have idle models dropped, so that this process can take `size` bytes of the shared memory."""
+        if self.child:
+            self._send("POST", "/api/room", params={"size": size})
+
     def _send(self, method: str, path: str, **options: Any) -> httpx.Response:
-        where = "stopped, and is starting again" if self.child else "at ENSY_SIDECAR_URL does not answer"
+        where = "stopped, and is starting again" if self.child else f"at {_NAMED} does not answer"
         try:
             reply = self._http.request(method, path, **options)
         except httpx.TransportError as error:
@@ -86,14 +92,18 @@ class Client:
         return reply
 
 
+def reach(url: str) -> Client:
+    try:
+        return Client(url if "://" in url else f"http://{url}", settings.sidecar_token())
+    except httpx.InvalidURL as error:
+        raise EnsyError(f"{_NAMED} must be an address such as http://HOST:8000.") from error
+
+
 def connect() -> Client:
     """The sidecar at `ENSY_SIDECAR_URL`, or a new child process that only this one can talk to."""
     settings.check()
     if url := settings.sidecar_url():
-        try:
-            return Client(url if "://" in url else f"http://{url}", settings.sidecar_token())
-        except httpx.InvalidURL as error:
-            raise EnsyError("ENSY_SIDECAR_URL must be an address such as http://HOST:8000.") from error
+        return reach(url)
     token = secrets.token_urlsafe()
     child = subprocess.Popen(
         [sys.executable, "-m", "ensy_core.sidecar.server"],

@@ -22,6 +22,7 @@ from ensy_core.sidecar.status import Status
 
 Work = Callable[[Progress], Iterator[bytes]]
 _MOST_JOBS = 500
+_TIDY_EVERY = 0.25  # seconds
 
 
 class _Dropped(Exception):
@@ -49,7 +50,7 @@ class Jobs:
         self._lease, self._quantum = lease, quantum
         self._jobs: dict[str, Job] = {}  # in order of arrival
         self._running: Job | None = None
-        self._since = 0.0
+        self._since = self._tidied = 0.0
         self._changed = threading.Condition()
         self.started = 0
 
@@ -101,6 +102,9 @@ class Jobs:
         def progress(stage: str, fraction: float) -> None:
             job.stage, job.fraction = stage, float(fraction)
             self._take_turn(job)
+            if time.monotonic() > self._tidied + _TIDY_EVERY:  # jobs grow as they run
+                self._tidied = time.monotonic()
+                memory.fits()
             if job.served > (most := settings.job_seconds()):
                 raise EnsyError(
                     f"This server stops a job after {most / 60:g} minutes. Choose a smaller one, or run ENSy "
@@ -112,7 +116,7 @@ class Jobs:
             with memory.claim(lambda: self._aside(job)) as claim:
                 step_aside.set(claim.aside)
                 self._take_turn(job)
-                memory.make_room(0, progress) if job.heavy else memory.tidy()
+                memory.make_room(0, progress) if job.heavy else memory.fits()
                 for data in work(progress):
                     job.data, job.step = data, job.step + 1
         except _Dropped:

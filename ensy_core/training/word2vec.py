@@ -9,6 +9,7 @@ from typing import Any
 import numpy as np
 from pydantic import ValidationError
 
+from ensy_core.base import memory
 from ensy_core.base.errors import EnsyError
 from ensy_core.base.progress import Progress, silent
 from ensy_core.base.settings import memory_limit
@@ -52,7 +53,7 @@ def train_word2vec(
 def train(title: str, text: str, settings: Settings, progress: Progress = silent) -> Iterator[Run]:
     """The run, at the start and again as each epoch is added to it."""
     corpus = prepare(text, settings.min_count, progress)
-    _check_size(len(corpus.vocabulary), settings)
+    _make_room(len(corpus.vocabulary), settings, progress)
     random = np.random.default_rng(settings.seed)
     model = SkipGram(len(corpus.vocabulary), settings.dimensions, random)
     stream = _drawn_ahead(batches(corpus, settings, random))
@@ -97,13 +98,14 @@ def _drawn_ahead(stream: Iterator[Batch]) -> Iterator[Batch]:
         yield batch
 
 
-def _check_size(vocabulary: int, settings: Settings) -> None:
-    needed = (
-        4 * vocabulary * settings.dimensions * (settings.epochs + 3)
-    )  # the checkpoints and the two tables
+def _make_room(vocabulary: int, settings: Settings, progress: Progress) -> None:
+    needed = 4 * vocabulary * settings.dimensions * (settings.epochs + 3)  # the checkpoints and two tables
     if needed > (allowed := memory_limit() * _MEMORY_SHARE):
         raise EnsyError(
             f"{settings.epochs + 1} checkpoints of {vocabulary:,} words would take {needed / 1e6:,.0f} MB, "
             f"and this machine allows a run {allowed / 1e6:,.0f} MB. Choose fewer epochs or dimensions, or a "
             "higher minimum count."
         )
+    memory.need(
+        3 * needed, "This run", "Choose fewer epochs or dimensions", progress
+    )  # storing it copies it twice

@@ -6,6 +6,7 @@ import socket
 import subprocess
 import sys
 
+import httpx
 import psutil
 import pytest
 from playwright.sync_api import expect
@@ -47,7 +48,7 @@ def test_a_remote_sidecar_that_is_down_is_a_sentence_until_it_is_up(visit, capfd
         port, token = held.getsockname()[1], {"ENSY_SIDECAR_TOKEN": "shared"}
         with running_app(ENSY_SIDECAR_URL=f"http://127.0.0.1:{port}", **token) as app:
             page = visit("/semantic_axes?word=zeppelin", url=app.url)
-            expect(page.locator(".ensy-progress")).to_contain_text("at ENSY_SIDECAR_URL does not answer")
+            expect(page.locator(".ensy-progress")).to_contain_text("--sidecar does not answer")
             held.close()
             command = [sys.executable, "-m", "ensy_core", "serve", "--port", str(port)]
             with subprocess.Popen(command, cwd=ROOT, env=os.environ | token) as remote:
@@ -90,7 +91,23 @@ def test_streamlit_run_works_in_a_frame_behind_a_prefix_with_the_hosts_menu(visi
         expect(frame.locator(".ensy-heading")).to_be_visible()
         settle(frame)
         expect(frame.locator(".ensy-heading")).not_to_contain_text("SmolLM2")
+        frame.get_by_role("link", name="Guide").click()
+        with page.expect_popup() as lesson:
+            frame.get_by_role("link", name="View 1").click()
+        expect(lesson.value.locator(".stage")).to_be_visible()
         assert proxy.strays == []
+
+
+def test_the_app_answers_only_to_its_own_name(app):
+    """As when a web page has pointed a name of its own at this machine."""
+
+    def handshake(name):
+        headers = {"Host": name, "Origin": f"http://{name}", "Connection": "Upgrade", "Upgrade": "websocket"}
+        headers |= {"Sec-WebSocket-Version": "13", "Sec-WebSocket-Key": "A" * 22 + "=="}
+        with httpx.stream("GET", f"{app.url}/_stcore/stream", headers=headers, trust_env=False) as reply:
+            return reply.status_code
+
+    assert (handshake("localhost"), handshake("elsewhere.test")) == (101, 403)
 
 
 def test_metrics_grid_opens_a_sweeps_table(visit, cli, tmp_path):

@@ -1,6 +1,7 @@
 """Files that come together, compressed files, and the limits."""
 
 import gzip
+import io
 import json
 from dataclasses import replace
 
@@ -10,7 +11,7 @@ from support.files import assert_same, npy, parquet, read, upload, zipped
 
 import ensy_core as ensy
 from ensy_core.spaces.files import parts
-from ensy_core.spaces.files.limits import OWN_FILES, UPLOADS
+from ensy_core.spaces.files.limits import OWN_FILES, VISITORS
 
 TEXT, TSV, LABELS = "a 1 0\nb 0 1\n", "1\t0\n0\t1\n", "a\nb\n"
 BYTES = np.eye(2, dtype="<f4").tobytes()
@@ -75,9 +76,9 @@ def test_one_of_several_tables_is_named(tmp_path):
 
 def test_the_limits_hold_what_people_bring():
     OWN_FILES.check("glove.6B.300d.txt", size=1_040_000_000, rows=400_000, dimensions=300)
-    UPLOADS.check("glove.6B.100d.txt", size=350_000_000, rows=400_000, dimensions=100)
+    VISITORS.check("glove.6B.100d.txt", size=350_000_000, rows=400_000, dimensions=100)
     with pytest.raises(ensy.EnsyError, match="ensy convert"):
-        UPLOADS.check("glove.6B.300d.txt", rows=400_000, dimensions=300)
+        VISITORS.check("glove.6B.300d.txt", rows=400_000, dimensions=300)
 
 
 @pytest.mark.parametrize(
@@ -96,7 +97,7 @@ def test_a_stated_size_past_the_limit_is_refused_before_reading(name, content, w
 
 
 def test_the_limit_counts_unpacked_bytes(monkeypatch):
-    monkeypatch.setattr(parts, "UPLOADS", replace(UPLOADS, size=100_000))
+    monkeypatch.setattr(parts, "upload_limits", lambda: replace(VISITORS, size=100_000))
     large = TEXT.encode() * 20_000
     for name, content in {
         "v.gz": gzip.compress(large),
@@ -107,3 +108,11 @@ def test_the_limit_counts_unpacked_bytes(monkeypatch):
         assert len(content) < 20_000
         with pytest.raises(ensy.EnsyError, match="100,000 bytes when unpacked"):
             read(content, name)
+
+
+def test_a_small_server_bounds_what_an_upload_may_unpack_to(monkeypatch):
+    packed = io.BytesIO()
+    np.savez_compressed(packed, vectors=np.ones((50_000, 300), np.int8))
+    monkeypatch.setenv("ENSY_MEMORY_GB", "2.7")
+    with pytest.raises(ensy.EnsyError, match="limit of 13,500,000 numbers"):
+        read(packed.getvalue(), "ones.npz")

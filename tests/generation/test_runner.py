@@ -1,5 +1,4 @@
 import weakref
-from concurrent.futures import ThreadPoolExecutor
 
 import numpy as np
 import pytest
@@ -11,7 +10,6 @@ import ensy_core as ensy
 from ensy_core.base import memory
 from ensy_core.generation import tree as trees
 from ensy_core.generation.forecast import NORM_UNIT, TEMPERATURES, softmax, spectrum_of
-from ensy_core.generation.room import make_room
 from ensy_core.generation.runner import Runner, runner_for
 from ensy_core.models import network
 from ensy_core.models.anatomy import Anatomy
@@ -90,26 +88,15 @@ def test_an_evicted_model_is_freed(model_named, monkeypatch):
     ensy.swarm(repo.name, "the", 3, 2)
     weights = weakref.ref(network.load_network(repo).get_input_embeddings().weight)
     monkeypatch.setenv("ENSY_MEMORY_GB", "0.1")
-    memory.tidy()
+    memory.fits()
     assert weights() is None
 
 
-def test_large_trees_of_different_jobs_take_turns():
-    class Tree:
-        pass
-
-    mine, stages = [Tree(), Tree()], []
-    for tree in mine:  # one job never waits for itself
-        make_room(tree, 300_000_000, pytest.fail)
-    del tree
-
-    def finish_mine(stage, fraction):
-        stages.append(stage)
-        mine.pop()
-
-    with ThreadPoolExecutor(1) as other_job:
-        other_job.submit(make_room, Tree(), 300_000_000, finish_mine).result(10)
-    assert stages == ["Waiting for other large jobs to finish"] * 2
+def test_a_large_tree_asks_for_its_memory_first(tiny_model, monkeypatch):
+    runner = runner_of(tiny_model("qwen2"))
+    monkeypatch.setenv("ENSY_MEMORY_GB", "1.5")
+    with pytest.raises(ensy.EnsyError, match=r"needs 0\.3 GB"):
+        runner.tree(np.arange(2, 9), int(0.3e9 / runner.node_bytes), 1)
 
 
 @given(st.integers(0, 2**32), st.sampled_from([0.01, 0.3, 3.0, 30.0]), st.floats(0.01, 2))

@@ -1,5 +1,6 @@
 import json
 import os
+import secrets
 import shutil
 import socket
 import threading
@@ -162,7 +163,7 @@ def test_an_address_that_is_no_sidecar_is_a_sentence(status, cause):
 
 def test_a_remote_sidecar_that_is_down_is_named(dead_port, monkeypatch):
     monkeypatch.setenv("ENSY_SIDECAR_URL", dead_port.removeprefix("http://"))
-    with pytest.raises(Unreachable, match="ENSY_SIDECAR_URL does not answer"):
+    with pytest.raises(Unreachable, match="--sidecar does not answer"):
         connect().run(ProjectRequest())
 
 
@@ -188,3 +189,15 @@ def test_warming_goes_on_past_a_failure():
     said = []
     assert warming.warm_up(run, said.append) == 3
     assert ("Failed: Features. No." in said, said[-1].startswith("Ready: SmolLM2 in Vector")) == (True, True)
+
+
+def test_a_command_can_ask_a_running_sidecar(cli, monkeypatch):
+    monkeypatch.setattr(secrets, "token_urlsafe", lambda: "secret")
+    monkeypatch.setenv("ENSY_SIDECAR_TOKEN", "secret")
+    child = connect()
+    try:
+        answer = cli("neighbors", "gpt2", "violin", "--json", "--sidecar", child._http.base_url)
+        assert child._send("GET", "/api/health").json()["jobs_started"] == 1
+    finally:
+        child.child.kill()
+    assert answer == cli("neighbors", "gpt2", "violin", "--json")

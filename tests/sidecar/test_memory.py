@@ -8,6 +8,8 @@ from support.browser import wait_until
 import ensy_core as ensy
 from ensy_core.base import memory
 from ensy_core.base.memo import Memo
+from ensy_core.base.packing import digest
+from ensy_core.semantics import words
 from ensy_core.sidecar.jobs import Jobs
 
 GB = 1e9
@@ -23,10 +25,10 @@ class Thing:
 
 @pytest.fixture
 def memo(monkeypatch):
-    """A machine of 2.7 GB, of which the libraries take 0.9: two things fit beside a job, and three do not."""
+    """A machine of 2.7 GB, of which the libraries take 0.8: two things fit beside a job, and three do not."""
     monkeypatch.setenv("ENSY_MEMORY_GB", "2.7")
     monkeypatch.setattr(memory, "stores", weakref.WeakSet())
-    monkeypatch.setattr(memory, "used", lambda: 0.9 * GB + sum(thing.size for thing in list(Thing.alive)))
+    monkeypatch.setattr(memory, "used", lambda: 0.8 * GB + sum(thing.size for thing in list(Thing.alive)))
     monkeypatch.setattr(Thing, "alive", weakref.WeakSet())
     return Memo(9)
 
@@ -64,6 +66,48 @@ def test_a_job_waits_for_memory_that_a_paused_one_holds(memo):
     assert (first.data, large.data, len(Thing.alive)) == (b"done", b"done", 2)
 
 
+def test_a_short_job_passes_where_a_large_one_waits(memo):
+    jobs, finish = Jobs(quantum=0.05), threading.Event()
+    first = jobs.join("1", "1", holder(memo, "ab", finish))
+    wait_until(lambda: first.stage == "Holding")
+    grown = Thing(0.15 * GB)  # the first has taken more than it asked for
+    large = jobs.join("2", "2", lambda progress: iter([memory.make_room(0.11 * GB, progress) or b"done"]))
+    short = jobs.join("3", "3", lambda progress: iter([b"done"]))
+    wait_until(lambda: short.done and "free memory" in large.stage, 5)
+    finish.set()
+    wait_until(lambda: large.done)
+    assert grown in Thing.alive
+
+
+def test_idle_values_go_while_a_job_grows(memo):
+    idle, jobs = weakref.ref(memo.get("a", Thing)), Jobs()
+
+    def work(progress):
+        assert idle() is not None
+        grown = Thing(0.8 * GB)
+        wait_until(lambda: progress("Growing", 0) or idle() is None, 5)
+        yield str(grown.size).encode()
+
+    job = jobs.join("1", "1", work)
+    wait_until(lambda: job.done)
+    assert job.error is None
+
+
+def test_an_upload_gets_room_or_a_sentence(memo, api):
+    idle, _busy = weakref.ref(memo.get("a", Thing)), Thing()
+    assert (api.post("/api/room", params={"size": int(0.5 * GB)}).status_code, idle()) == (200, None)
+    assert "short of memory" in api.post("/api/room", params={"size": int(GB)}).json()["error"]
+
+
+def test_words_that_were_dropped_come_back_without_their_model(monkeypatch):
+    before = ensy.word_space("gpt2")
+    monkeypatch.setattr(words, "_open", Memo(1))
+    monkeypatch.setattr(words, "read_rows", pytest.fail)
+    after = ensy.word_space("gpt2")
+    assert after is not before
+    assert digest(after) == digest(before)
+
+
 def test_jobs_that_all_want_more_do_not_wait_for_each_other_for_ever(memo):
     jobs, finish = Jobs(quantum=0.001), threading.Event()
     started = [jobs.join(keys, keys, holder(memo, keys, finish)) for keys in ("abc", "def", "ghi")]
@@ -78,11 +122,11 @@ def test_eviction_really_returns_memory(monkeypatch):
     memo.get("table", lambda: np.ones(40_000_000))
     before = memory.used()
     monkeypatch.setenv("ENSY_MEMORY_GB", f"{before / GB:.3f}")
-    memory.tidy()
+    assert memory.fits()
     assert memory.used() < before - 0.3 * GB
 
 
 def test_a_vocabulary_too_large_is_refused_with_its_size(monkeypatch):
     monkeypatch.setenv("ENSY_MEMORY_GB", "1.4")
-    with pytest.raises(ensy.EnsyError, match=r"0\.3\d* GB.*fewer words"):
+    with pytest.raises(ensy.EnsyError, match=r"0\.\d+ GB.*fewer words"):
         ensy.load_space("gpt2", words="all")

@@ -18,7 +18,7 @@ from ensy_core.sidecar import results
 from ensy_core.sidecar.task import ModelName, Task
 from ensy_core.sidecar.tasks.project import ChosenWords, ProjectRequest, WordList
 from ensy_core.spaces.files import read_vectors, vector_bytes
-from ensy_core.spaces.files.limits import UPLOADS
+from ensy_core.spaces.files.limits import VISITORS
 from ensy_core.spaces.sources import is_file, open_space
 from ensy_core.spaces.space import Space, project
 
@@ -41,7 +41,7 @@ class ConvertRequest(Task[Space]):
     def steps(self, progress: Progress) -> Iterator[Space]:
         space = self._space(progress).first(self.first)
         if for_visitor.get():
-            UPLOADS.check(space.origin.name, rows=len(space), dimensions=space.vectors.shape[1])
+            VISITORS.check(space.origin.name, rows=len(space), dimensions=space.vectors.shape[1])
         layouts = {}
         for engine in self.engines:
             title = engine_named(engine).title

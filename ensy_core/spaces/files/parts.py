@@ -19,7 +19,7 @@ from pydantic_core import from_json
 
 from ensy_core.base.errors import EnsyError, listed
 from ensy_core.base.trust import own_path
-from ensy_core.spaces.files.limits import LONGEST_LINE, OWN_FILES, UPLOADS, Limits
+from ensy_core.spaces.files.limits import LONGEST_LINE, OWN_FILES, Limits, upload_limits
 
 _SAMPLE_LINES = 60
 _MOST_MEMBERS = 500
@@ -155,7 +155,7 @@ def in_memory(name: str, data: bytes, limits: Limits) -> Part:
 def unpack(source: Source) -> list[Part]:
     """The file itself, or the files in it."""
     if isinstance(source, Upload):
-        part = in_memory(source.name, source.data, UPLOADS)
+        part = in_memory(source.name, source.data, upload_limits())
     else:
         part = on_disk(own_path(source))
     if part.head.startswith(b"PK\3\4") and part.suffix not in _ZIPPED_FORMATS:

@@ -12,9 +12,10 @@ from ensy_core.base.settings import upload_megabytes
 from ensy_core.sidecar.tasks.convert import ConvertRequest
 from ensy_core.spaces.files import Upload, WordList, add_layout, read_vectors, read_words
 from ensy_core.spaces.files.bundle import Several
-from ensy_core.spaces.files.limits import UPLOADS
+from ensy_core.spaces.files.limits import VISITORS
 from ensy_core.spaces.files.words import MOST_BYTES
 from ensy_core.spaces.space import Space
+from ensy_core.ui.files.reading import read_upload, read_uploads
 from ensy_core.ui.pickers import LAYOUT, adopt, source_title
 from ensy_core.ui.text import literal
 from ensy_core.ui.waiting import sidecar
@@ -77,7 +78,10 @@ def _vectors(select: Callable[[str], None]) -> None:
     if not files:
         st.caption(_FORMATS)
         return
-    read = partial(read_vectors, [Upload(file.name, file.getvalue()) for file in files])
+
+    def read(member: str | None = None) -> Space:
+        return read_uploads(files, partial(read_vectors, member=member))
+
     key = tuple(file.file_id for file in files)
     try:
         space, whole = _once("vectors", key, read), files[0].name if len(files) == 1 else None
@@ -99,12 +103,13 @@ def _words() -> None:
             "They are looked up in whichever model you choose."
         )
         return
-    upload = Upload(file.name, file.getvalue()) if file else Upload("The pasted text", pasted.encode())
-    words = _once("words", file.file_id if file else pasted, partial(read_words, upload))
+    if file:
+        name, words = file.name, _once("words", file.file_id, partial(read_upload, file, read_words))
+    else:
+        name = "The pasted text"
+        words = _once("words", pasted, partial(read_words, Upload(name, pasted.encode())))
     columns = f", with {listed(list(words.columns))}" if words.columns else ""
-    _report(
-        f"{upload.name}: {len(words):,} words{columns}.", words.notes, {"word": words.words, **words.columns}
-    )
+    _report(f"{name}: {len(words):,} words{columns}.", words.notes, {"word": words.words, **words.columns})
     _finish("Show these words", lambda: st.session_state.update({_WORDS: words, _ONLY: True}))
 
 
@@ -122,7 +127,7 @@ def _layout(select: Callable[[str], None], under: ConvertRequest) -> None:
 
     def read() -> tuple[Space, int]:
         space = sidecar().run(under)
-        return add_layout(space, Upload(file.name, file.getvalue())), len(space.notes)
+        return read_upload(file, partial(add_layout, space)), len(space.notes)
 
     space, known = _once("layout", (file.file_id, under.model_dump_json()), read)
     _report(space.summary(), space.notes[known:], {})
@@ -134,7 +139,7 @@ def _show(select: Callable[[str], None], space: Space, file: str | None, **setti
     st.session_state.update({_ONLY: False, **settings})
 
 
-def _uploader(label: str, most: int = UPLOADS.size, **options: Any) -> Any:
+def _uploader(label: str, most: int = VISITORS.size, **options: Any) -> Any:
     megabytes = min(most // 10**6, st.get_option("server.maxUploadSize"))
     chosen = st.file_uploader(label, max_upload_size=min(megabytes, upload_megabytes()), **options)
     files = chosen if isinstance(chosen, list) else filter(None, [chosen])

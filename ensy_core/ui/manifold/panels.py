@@ -13,9 +13,9 @@ from ensy_core.sidecar.tasks.agreement import AgreementRequest
 from ensy_core.sidecar.tasks.anisotropy import AnisotropyRequest
 from ensy_core.sidecar.tasks.shared_words import SharedWords
 from ensy_core.sidecar.tasks.stability import SEEDED, StabilityRequest
-from ensy_core.spaces.files import Upload
 from ensy_core.sweeps.scores import read_scores
 from ensy_core.ui.exports import csv_export, export_menu
+from ensy_core.ui.files.reading import read_upload
 from ensy_core.ui.manifold import comparisons
 from ensy_core.ui.manifold.comparisons import METRIC_TITLES, Drawn, Found
 from ensy_core.ui.pickers import choice, source_title
@@ -73,7 +73,7 @@ def sweep_panel() -> str:
     if file is None:
         return "Open the CSV that “ensy sweep” wrote, or one exported from this page."
     if st.session_state.get("sweep", (None,))[0] != file.file_id:
-        st.session_state["sweep"] = file.file_id, read_scores(Upload(file.name, file.getvalue()))
+        st.session_state["sweep"] = file.file_id, read_upload(file, read_scores)
     found = st.session_state["sweep"][1]
     sentence, sheet = comparisons.sweep(file.name, found, metric)
     sheet.show()

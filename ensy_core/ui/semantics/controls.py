@@ -9,7 +9,8 @@ from ensy_core.models.menu import MENU
 from ensy_core.semantics.bank import Axis, Bank, axis_between, built_in_bank, parse_bank
 from ensy_core.semantics.words import GLOVE_TITLE, is_glove
 from ensy_core.sidecar.tasks.suggest import SuggestRequest
-from ensy_core.spaces.files import Upload, read_text
+from ensy_core.spaces.files import read_text
+from ensy_core.ui.files.reading import read_upload
 from ensy_core.ui.files.uploads import bring_your_own
 from ensy_core.ui.pickers import choice, model_picker, select_in
 from ensy_core.ui.semantics.words import go_to, list_box, word_box
@@ -91,6 +92,6 @@ def _keep(drafts: list[Axis]) -> None:
 def _load() -> None:
     if file := st.session_state["bank file"]:
         try:
-            st.session_state["bank"] = parse_bank(read_text(Upload(file.name, file.getvalue())))
+            st.session_state["bank"] = parse_bank(read_upload(file, read_text))
         except EnsyError as error:
             st.session_state["bank fault"] = str(error)

@@ -10,9 +10,10 @@ from ensy_core.base.errors import EnsyError
 from ensy_core.base.settings import upload_megabytes
 from ensy_core.sidecar.tasks.word2vec_map import MapRequest
 from ensy_core.sidecar.tasks.word2vec_text import TextRequest
-from ensy_core.spaces.files import Upload, read_text, read_vectors
+from ensy_core.spaces.files import read_text, read_vectors
 from ensy_core.training.settings import Settings
 from ensy_core.training.texts import CORPORA, KEPT, MOST_CHARACTERS
+from ensy_core.ui.files.reading import read_upload
 from ensy_core.ui.pickers import choice, own_files
 from ensy_core.ui.text import literal
 from ensy_core.ui.waiting import sidecar
@@ -87,7 +88,7 @@ def map_picker(run: dict[str, Any]) -> MapRequest:
 def _started(now: Choice, draft: dict[str, Any]) -> Choice:
     text = now.text if draft["corpus"].startswith(KEPT) else ()
     if st.session_state["corpus"] == "own" and (given := _text_given()):
-        files = (read_text(Upload(file.name, file.getvalue())) for file in st.session_state["text files"])
+        files = (read_upload(file, read_text) for file in st.session_state["text files"])
         whole = "\n".join([st.session_state["pasted"], *files])
         if len(whole) > MOST_CHARACTERS:
             raise EnsyError(
@@ -126,8 +127,7 @@ def _imported() -> tuple[str, ...]:
     known: dict[str, str] = st.session_state.get("checkpoints", {})
     if files:
         st.session_state["checkpoints"] = known = {
-            file.file_id: known.get(file.file_id)
-            or sidecar().keep(read_vectors(Upload(file.name, file.getvalue())))
+            file.file_id: known.get(file.file_id) or sidecar().keep(read_upload(file, read_vectors))
             for file in files
         }
         own_files().update({known[file.file_id]: file.name for file in files})
