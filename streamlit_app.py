@@ -21,4 +21,4 @@ def main() -> None:
     shell.navigate(PAGES)
 
 
-app = st.App(main, routes=shell.routes(), lifespan=shell.lifespan)
+app = st.App(main, routes=shell.routes(PAGES), lifespan=shell.lifespan)

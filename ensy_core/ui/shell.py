@@ -1,7 +1,7 @@
 """The frame around every page: its style, navigation and heading, and the route to the bundle."""
 
 import threading
-from collections.abc import AsyncIterator
+from collections.abc import AsyncIterator, Iterable
 from contextlib import asynccontextmanager, suppress
 from html import escape
 from importlib import import_module
@@ -9,7 +9,9 @@ from pathlib import Path
 from typing import Any
 
 import streamlit as st
-from starlette.routing import Mount
+from starlette.requests import Request
+from starlette.responses import HTMLResponse
+from starlette.routing import BaseRoute, Mount, Route
 from starlette.staticfiles import StaticFiles
 
 from ensy_core.base import settings
@@ -23,13 +25,19 @@ _HERE = Path(__file__).parent
 STATIC = _HERE / "static"
 _STYLE = f"<style>{(_HERE / 'shell.css').read_text()}</style>"
 _LOGO = (_HERE / "logo.svg").read_text()
-_ICON = _LOGO.replace("112", "33")  # the mark, without the name
+# Told where the server is, Streamlit does not first try under a page's own path, and log two failures.
+_BASE = '<head><script>window.__streamlit ??= { BACKEND_BASE_URL: new URL(".", location).href }</script>'
 
 
-def routes() -> list[Mount]:
+def routes(pages: Iterable[str]) -> list[BaseRoute]:
     if not (STATIC / "main.js").is_file():
         raise EnsyError("The script bundle is not built. Install ENSy with `make run` or `pip install -e .`")
-    return [Mount("/ensy", StaticFiles(directory=STATIC))]
+    index = Path(st.__file__).with_name("static").joinpath("index.html").read_text("utf-8")
+
+    async def page(request: Request) -> HTMLResponse:
+        return HTMLResponse(index.replace("<head>", _BASE, 1), headers={"Cache-Control": "no-cache"})
+
+    return [Mount("/ensy", StaticFiles(directory=STATIC)), *(Route(f"/{name}", page) for name in pages)]
 
 
 @asynccontextmanager
@@ -50,7 +58,7 @@ async def lifespan(app: Any) -> AsyncIterator[None]:
 def navigate(titles: dict[str, str]) -> None:
     """Run the page that the URL names. `titles` maps each file in pages/ to its title; the first is home."""
     for_visitor.set(True)
-    st.set_page_config(page_icon=_ICON, layout="wide", initial_sidebar_state=250)
+    st.set_page_config(page_icon=_LOGO, layout="wide", initial_sidebar_state=250)
     st.logo(_LOGO, size="large")
     st.html(_STYLE)
     home = next(iter(titles))

@@ -1,7 +1,5 @@
 """axe-core and the console on every page, in light and dark; the keyboard; a phone."""
 
-import re
-
 import pytest
 from playwright.sync_api import expect
 from support.browser import PHONE, ROOT, settle
@@ -16,9 +14,8 @@ PATHS = [f"/{file.stem}".replace("/manifold", "/?word=money") for file in sorted
 
 
 def is_ours(message):
-    """Streamlit probes for its base path with requests that fail, and software WebGL warns of its speed."""
-    foreign = re.search("_stcore/(health|host-config)|GL Driver", message.location["url"] + message.text)
-    return message.type in ("error", "warning") and not foreign
+    """Only software WebGL may warn, of its speed."""
+    return message.type in ("error", "warning") and "GL Driver" not in message.text
 
 
 def opened(visit, path, **options):

@@ -44,10 +44,11 @@ class Prompted(Task[R]):
 
 def paced(stages: Iterator[Callable[[], R]]) -> Iterator[R]:
     """The last stage, and as many before it as a page can show without slowing the work."""
-    due, waiting = monotonic() + 0.03, None
+    due, waiting = (began := monotonic()) + 0.03, None
     for waiting in stages:
         if (start := monotonic()) >= due:
             yield waiting()
-            due, waiting = monotonic() + max(0.2, 10 * (monotonic() - start)), None
+            pause = max(0.2, 10 * (monotonic() - start), min(2, (start - began) / 3))  # later news is smaller
+            due, waiting = monotonic() + pause, None
     if waiting:
         yield waiting()

@@ -10,11 +10,16 @@ export interface LabelStyle {
   gap?: number;
   /** With no room beside the point, stand further off and join it by a thin line. */
   leader?: boolean;
+  /** Stand outside this circle if there is room, joined to the point by a thin line. */
+  outside?: Circle;
   /** On a plate of the background colour, to be read over a dense cloud. */
   plate?: boolean;
   /** May wait for a later frame when many new labels have been drawn in this one. */
   unhurried?: boolean;
 }
+
+type Circle = { x: number; y: number; radius: number };
+type Xy = [number, number];
 
 export interface Box {
   x: number;
@@ -85,8 +90,11 @@ export class Labels {
           { x: left, y: y + gap - PAD },
         ]
       : [{ x: left, y: top }];
-    const beside = spots.map((spot) => ({ ...spot, width, height })).find((spot) => this.free(spot));
-    const box = beside ?? (style.leader ? this.standOff(x, y, width, height, style.colour) : undefined);
+    const standOff = (ends: Xy[], from = x) => this.standOff([x, y], ends, from, width, height, style.colour);
+    const box =
+      (style.outside && standOff(around(style.outside, x, y), style.outside.x)) ??
+      spots.map((spot) => ({ ...spot, width, height })).find((spot) => this.free(spot)) ??
+      (style.leader ? standOff(spiral(x, y)) : undefined);
     if (!box) return false;
     this.reserve(box);
     this.placed.push({ ...box, text });
@@ -103,14 +111,20 @@ export class Labels {
     return true;
   }
 
-  private standOff(x: number, y: number, width: number, height: number, colour: string): Box | undefined {
-    for (let turn = 0; turn < 60; turn++) {
-      const [reach, angle] = [20 + turn, turn * 2.4]; // a spiral by the golden angle
-      const [endX, endY] = [x + reach * Math.cos(angle), y + reach * Math.sin(angle)];
-      const box = { x: endX < x ? endX - width : endX, y: endY - height / 2, width, height };
+  /** At the first of `ends` that has room. The text runs away from `from`. */
+  private standOff(
+    point: Xy,
+    ends: Xy[],
+    from: number,
+    width: number,
+    height: number,
+    colour: string,
+  ): Box | undefined {
+    for (const [x, y] of ends) {
+      const box = { x: x < from ? x - width : x, y: y - height / 2, width, height };
       if (!this.free(box)) continue;
       Object.assign(this.context, { strokeStyle: colour, lineWidth: 0.6, globalAlpha: 0.6 });
-      this.context.stroke(new Path2D(`M${x} ${y}L${endX} ${endY}`));
+      this.context.stroke(new Path2D(`M${point.join(" ")}L${x} ${y}`));
       return box;
     }
   }
@@ -140,4 +154,22 @@ export class Labels {
     pen.fillText(text, PAD, height / 2 + 0.5);
     return sprite;
   }
+}
+
+const polar = (x: number, y: number, reach: number, angle: number): Xy => [
+  x + reach * Math.cos(angle),
+  y + reach * Math.sin(angle),
+];
+
+/** Outward from a point by the golden angle. */
+const spiral = (x: number, y: number) =>
+  Array.from({ length: 60 }, (_, turn) => polar(x, y, 20 + turn, turn * 2.4));
+
+/** Places on and just beyond a circle, those nearest to the point first. */
+function around(circle: Circle, x: number, y: number): Xy[] {
+  const facing = Math.atan2(y - circle.y, x - circle.x);
+  const away = ([endX, endY]: Xy) => Math.hypot(endX - x, endY - y);
+  return Array.from({ length: 6 * 21 }, (_, at) =>
+    polar(circle.x, circle.y, circle.radius + 12 * (at % 6), facing + 0.04 * (Math.floor(at / 6) - 10)),
+  ).sort((a, b) => away(a) - away(b));
 }

@@ -38,17 +38,19 @@ export class Stage {
   private request = 0;
   private last: number | undefined;
 
+  /** `intricate` is for overlays of thousands of thin shapes, which the processor fills sooner than a GPU. */
   constructor(
     readonly host: Host,
     home: Pose,
     description: string,
+    intricate = false,
   ) {
     this.canvas = Object.assign(this.renderer.domElement, {
       tabIndex: 0,
       role: "img",
       ariaLabel: description,
     });
-    this.pen = this.overlay.getContext("2d") as CanvasRenderingContext2D;
+    this.pen = this.overlay.getContext("2d", { willReadFrequently: intricate }) as CanvasRenderingContext2D;
     this.labels = new Labels(this.pen, host.palette.background);
     this.scene.background = new Color(host.palette.background);
     this.rig = new Rig(home);

@@ -210,8 +210,10 @@ export class FieldPicture {
         font: `700 15px ${MONO}`,
         gap: radius(sources) + 2,
         leader: true,
+        plate: true,
       };
-      this.stage.labels.place(`‘${field.labels[id]}’`, ...this.place(id), style);
+      const name = field.labels[id]; // a lone mark would be lost among the arrows
+      this.stage.labels.place(name.length > 1 ? name : `‘${name}’`, ...this.place(id), style);
     }
   }
 

@@ -80,7 +80,7 @@ export class Strip {
 
 /** A stage that pans and zooms over a flat picture. */
 export function flatStage(host: Host, description: string): Stage {
-  const stage = new Stage(host, { x: 0, y: 0, z: 0, yaw: 0, pitch: 0, distance: 10 }, description);
+  const stage = new Stage(host, { x: 0, y: 0, z: 0, yaw: 0, pitch: 0, distance: 10 }, description, true);
   Object.assign(stage.rig, { flat: true, lens: "parallel", reach: [0.6, 60] });
   return stage;
 }

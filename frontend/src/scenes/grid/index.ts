@@ -52,6 +52,7 @@ export function create(host: Host): Scene<Grid> {
     const line = stroke(metricColour(host.palette, metric), DASHES[metric]);
     return Object.assign(key(line, named(title)), { title: meaning });
   });
+  const scales = el("span", { className: "muted" });
   const notes = ["S: silhouette", el("b", { className: "best" }, "best of its model")];
   const legend = el("div", { className: "legend" }, ...keys, ...notes.map((note) => el("span", {}, note)));
   const png = el(
@@ -60,7 +61,13 @@ export function create(host: Host): Scene<Grid> {
     button("PNG", () => snapshot(host, "metrics-grid.png"), "Save the picture"),
   );
   host.root.append(
-    el("div", { className: "sheet" }, el("header", {}, k.element, legend, png), table, verdict),
+    el(
+      "div",
+      { className: "sheet" },
+      el("header", {}, k.element, legend, png),
+      table,
+      el("footer", {}, verdict, scales),
+    ),
   );
 
   const choose = (cell: Cell) => host.send({ cell: `${cell.engine}:${cell.model}` });
@@ -86,10 +93,8 @@ export function create(host: Host): Scene<Grid> {
       colour: metricColour(host.palette, metric),
       dash: DASHES[metric].join(" "),
     });
-    const chart = (metrics: Metric[], range: number[], digits: number) => [
-      el("div", { className: "ticks" }, ...range.toReversed().map((at) => el("span", {}, fixed(at, digits)))),
-      el("div", { className: "plot" }, curves(metrics.map(line), range, mark)),
-    ];
+    const chart = (metrics: Metric[], range: number[]) =>
+      el("div", { className: "plot" }, curves(metrics.map(line), range, mark));
     const values = entries(SHORT).map(([metric, short]) =>
       value(
         short,
@@ -116,8 +121,8 @@ export function create(host: Host): Scene<Grid> {
       el(
         "div",
         { className: "charts" },
-        ...chart(["trustworthiness", "continuity", "q_nx"], grid.scales.upper, 0),
-        ...chart(["b_nx"], grid.scales.b_nx, 2),
+        chart(["trustworthiness", "continuity", "q_nx"], grid.scales.upper),
+        chart(["b_nx"], grid.scales.b_nx),
       ),
       el("div", { className: "side" }, previews.get(result), el("div", {}, more, open)),
       el(
@@ -155,6 +160,8 @@ export function create(host: Host): Scene<Grid> {
     update(data) {
       grid = data;
       k.offer(grid.ks);
+      const [upper, lower] = [grid.scales.upper.join(" to "), fixed(grid.scales.b_nx[1], 2)];
+      scales.textContent = `Every chart: K from 1 to ${grid.ks.at(-1)}; above, ${upper}; below, ±${lower}.`;
       draw();
     },
   };

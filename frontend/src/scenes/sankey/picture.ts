@@ -24,7 +24,7 @@ export interface Node {
 }
 type Hit = Node & { particle?: number };
 
-const [LEFT, RIGHT, TOP, BOTTOM] = [34, 84, 50, 34]; // pixels
+const [LEFT, RIGHT, TOP, BOTTOM] = [34, 84, 50, 40]; // pixels
 const BAR = 5;
 const NARROWEST = 76; // between columns; a longer swarm runs off the stage and is panned
 

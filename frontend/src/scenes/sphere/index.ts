@@ -114,7 +114,7 @@ class SphereDesk extends Desk<Data, SpherePicture> {
   private face(): void {
     const pulls = this.data.results.map((_, index) => this.panes[index].picture.pull());
     const { x, y, z } = pulls.reduce((sum, pull) => sum.add(pull)).normalize();
-    const facing = { yaw: Math.atan2(x, z) - 0.3, pitch: clamp(Math.asin(y) - 0.36, -1.4, 1.4) };
+    const facing = { yaw: Math.atan2(x, z) - 0.22, pitch: clamp(Math.asin(y) - 0.24, -1.4, 1.4) };
     const { stage } = this.panes[0].picture;
     for (const { picture } of this.panes) picture.stage.rig.home = { ...stage.rig.home, ...facing };
     if (this.faced) stage.glide(facing);

@@ -24,7 +24,7 @@ export interface Look {
 
 const HOME = { x: 0, y: 0, z: 0, yaw: 0, pitch: 0, distance: 4.8 };
 const FAINTEST = 0.002; // a probability below which a peak is not named
-const MOST_NAMED = 16;
+const PIXELS_A_NAME = 60; // of the stage's width
 
 export class SpherePicture {
   readonly stage: Stage;
@@ -111,7 +111,9 @@ export class SpherePicture {
   private draw(): boolean {
     const { look, stage } = this;
     if (!look) return false;
-    const named = this.peaks.filter(({ p }, rank) => !rank || p >= FAINTEST).slice(0, MOST_NAMED);
+    const named = this.peaks
+      .filter(({ p }, rank) => !rank || p >= FAINTEST)
+      .slice(0, Math.max(7, stage.width / PIXELS_A_NAME));
     const { ink, muted, background } = this.host.palette;
     const leads = named
       .flatMap((from, rank) => (look.arrows ? this.onward(rank) : []).map((to) => ({ from, to })))
@@ -119,18 +121,22 @@ export class SpherePicture {
     const ends = leads.map(({ from, to }) => this.arc(from.id, to.id, ink, 0.2 + 0.7 * to.p, 0.8 + to.p));
     this.drawResponse(look);
     for (const rank of named.keys()) dot(stage.pen, this.tip(rank), 2.5, ink, background);
+    const [x, y] = stage.project([0, 0, 0]);
+    const reaches = named.map((_, rank) => Math.hypot(this.tip(rank)[0] - x, this.tip(rank)[1] - y) || 0);
+    const outside = { x, y, radius: Math.max(1.1 / stage.unitsPerPixel, ...reaches) + 10 };
     for (const [rank, { id, p }] of named.entries()) {
-      const font = `${rank ? 500 : 700} ${Math.round(12 + 6 * Math.sqrt(p))}px ${MONO}`;
+      const font = `${rank ? 500 : 700} ${Math.round(12 + 9 * Math.sqrt(p))}px ${MONO}`;
       stage.labels.place(`${look.sphere.labels[id]} ${percent(p)}`, ...this.tip(rank), {
         colour: ink,
         font,
+        outside,
         leader: rank < 10,
       });
     }
     const told = new Set(named.map(({ id }) => id));
     for (const [at, { to }] of leads.entries()) {
       if (!told.has(to.id))
-        stage.labels.place(look.sphere.labels[to.id], ...ends[at], { colour: muted, font: `11px ${MONO}` });
+        stage.labels.place(look.sphere.labels[to.id], ...ends[at], { colour: muted, font: `12px ${MONO}` });
       told.add(to.id);
     }
     return false;
