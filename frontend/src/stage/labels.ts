@@ -124,7 +124,9 @@ export class Labels {
       const box = { x: x < from ? x - width : x, y: y - height / 2, width, height };
       if (!this.free(box)) continue;
       Object.assign(this.context, { strokeStyle: colour, lineWidth: 0.6, globalAlpha: 0.6 });
+      this.context.globalCompositeOperation = "destination-over"; // beneath the labels that it crosses
       this.context.stroke(new Path2D(`M${point.join(" ")}L${x} ${y}`));
+      this.context.globalCompositeOperation = "source-over";
       return box;
     }
   }

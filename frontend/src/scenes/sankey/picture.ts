@@ -205,7 +205,8 @@ export class SankeyPicture {
     for (const [step, { bands }] of swarm.columns.entries()) {
       for (const [row, band] of bands.entries()) {
         if (band.token < 0 && !band.count && !band.probability) continue;
-        const size = band.probability > 0.15 ? "600 13" : "11";
+        const roomy = 8 * bandName(band, swarm).length + 14 < this.x(step + 1) - this.x(step);
+        const size = band.probability > 0.15 && roomy ? "600 13" : "11";
         const font = band.token < 0 ? `italic 15px ${SERIF}` : `${size}px ${MONO}`;
         const [x, y] = this.centre({ step, row });
         const named = beside(

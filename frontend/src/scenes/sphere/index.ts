@@ -110,12 +110,13 @@ class SphereDesk extends Desk<Data, SpherePicture> {
     ];
   }
 
-  /** Turn the peaks to the viewer, a little aside so that their heights show. A link's own camera stays. */
+  /** Turn the peaks to the viewer, aside where there is room, so that their heights show. A link's own camera stays. */
   private face(): void {
     const pulls = this.data.results.map((_, index) => this.panes[index].picture.pull());
     const { x, y, z } = pulls.reduce((sum, pull) => sum.add(pull)).normalize();
-    const facing = { yaw: Math.atan2(x, z) - 0.22, pitch: clamp(Math.asin(y) - 0.24, -1.4, 1.4) };
     const { stage } = this.panes[0].picture;
+    const [right, up] = stage.element.clientWidth > stage.element.clientHeight ? [0.62, 0.42] : [0, 0.7];
+    const facing = { yaw: Math.atan2(x, z) - right, pitch: clamp(up - Math.asin(y), -1.4, 1.4) };
     for (const { picture } of this.panes) picture.stage.rig.home = { ...stage.rig.home, ...facing };
     if (this.faced) stage.glide(facing);
     else if (!this.host.view.camera) Object.assign(stage.rig.pose, facing);

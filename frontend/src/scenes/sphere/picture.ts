@@ -122,9 +122,9 @@ export class SpherePicture {
     this.drawResponse(look);
     for (const rank of named.keys()) dot(stage.pen, this.tip(rank), 2.5, ink, background);
     const [x, y] = stage.project([0, 0, 0]);
-    const reaches = named.map((_, rank) => Math.hypot(this.tip(rank)[0] - x, this.tip(rank)[1] - y) || 0);
-    const outside = { x, y, radius: Math.max(1.1 / stage.unitsPerPixel, ...reaches) + 10 };
     for (const [rank, { id, p }] of named.entries()) {
+      const reach = Math.hypot(this.tip(rank)[0] - x, this.tip(rank)[1] - y);
+      const outside = { x, y, radius: Math.max(1.25 / stage.unitsPerPixel, reach + 12) };
       const font = `${rank ? 500 : 700} ${Math.round(12 + 9 * Math.sqrt(p))}px ${MONO}`;
       stage.labels.place(`${look.sphere.labels[id]} ${percent(p)}`, ...this.tip(rank), {
         colour: ink,
