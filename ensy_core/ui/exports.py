@@ -32,17 +32,17 @@ def export_menu(
     """The menu also offers `view` as a web page, and the Python that repeats `requests` and draws them."""
     title = st.session_state["pages"][st.session_state["page"]].title
     heading = st.session_state["heading"]
-
-    with st.sidebar.popover("Export", width="stretch"):
-        if view:
-            page = (f"{title.lower()}.html", lambda: standalone_page(view, title, heading[title]).encode())
-            _button("This view, interactive offline (HTML)", page)
-        for label, export in exports.items():
-            _button(label, export)
-        if requests:
+    if view:
+        page = (f"{title.lower()}.html", lambda: standalone_page(view, title, heading[title]).encode())
+        exports = {"This view, interactive offline (HTML)": page, **exports}
+    with st.sidebar.popover("Export", width="stretch"), st.container(width=600):
+        with st.container(horizontal=True, gap="xsmall"):
+            for label, export in exports.items():
+                _button(label, export)
             files = {name: _file_for(name) for name in handed_in(requests)}
+        if requests:
             st.caption("Copy as Python: the numbers, and this picture")
-            st.code(script(requests, files, view.view if view else {}), width=560, height=230)
+            st.code(script(requests, files, view.view if view else {}), wrap_lines=True, height=290)
 
 
 def _file_for(name: str) -> str:
@@ -60,4 +60,4 @@ def _file_for(name: str) -> str:
 
 def _button(label: str, export: Export) -> None:
     stem, _, suffix = export[0].rpartition(".")
-    st.download_button(label, export[1], f"{file_name(stem)}.{suffix}", on_click="ignore", width="stretch")
+    st.download_button(label, export[1], f"{file_name(stem)}.{suffix}", on_click="ignore", width=290)

@@ -103,9 +103,8 @@ def choice(
 
     The URL shows the title; a link may give the key instead.
     """
-    if key not in st.session_state and st.query_params.get(key) in titles:
-        st.session_state[key] = st.query_params[key]
-        st.query_params[key] = titles[st.session_state[key]]
+    if (linked := st.query_params.get(key)) in titles.keys() - titles.values():
+        st.session_state[key], st.query_params[key] = linked, titles[linked]
         st.rerun()  # the browser drops a parameter that is not a title when it first sees the widget
     return widget(label, list(titles), format_func=titles.get, key=key, bind="query-params", **options)
 

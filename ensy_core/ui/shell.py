@@ -25,6 +25,8 @@ _HERE = Path(__file__).parent
 STATIC = _HERE / "static"
 _STYLE = f"<style>{(_HERE / 'shell.css').read_text()}</style>"
 _LOGO = (_HERE / "logo.svg").read_text()
+# Streamlit carries a control's value to any page that has its key. These mean something else on each.
+_PER_PAGE = ("words", "rows", "map", "seed")
 # Told where the server is, Streamlit does not first try under a page's own path, and log two failures.
 _BASE = '<head><script>window.__streamlit ??= { BACKEND_BASE_URL: new URL(".", location).href }</script>'
 
@@ -64,15 +66,28 @@ def navigate(titles: dict[str, str]) -> None:
     home = next(iter(titles))
     pages = [st.Page(f"pages/{name}.py", title=title, default=name == home) for name, title in titles.items()]
     page = st.navigation(pages, position="top")
-    if st.session_state.get("page") != page.url_path:
-        forget_results()
-        if "model" not in st.query_params:  # each page has its own default
-            st.session_state.pop("model", None)
+    left = st.session_state.get("page")
     st.session_state.update(page=page.url_path, pages={each.url_path: each for each in pages})
+    if left != page.url_path:
+        forget_results()
+        _swap_controls(left, page.url_path)
     try:
         page.run()
     except EnsyError as error:
         st.error(literal(str(error)))
+
+
+def _swap_controls(left: str | None, entered: str) -> None:
+    """Put away the values of the page that was left, and take out this one's, unless its link has others."""
+    state = st.session_state
+    held = state.setdefault("controls by page", {})
+    if left is not None:
+        held[left] = {key: state.pop(key) for key in _PER_PAGE if key in state}
+    if "model" not in st.query_params:  # each page has its own default
+        state.pop("model", None)
+    for key, value in held.get(entered, {}).items():
+        if key not in st.query_params:
+            state[key], st.query_params[key] = value, str(value)
 
 
 def heading(title: str, sentence: str = "") -> Any:

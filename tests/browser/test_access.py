@@ -61,3 +61,19 @@ def test_a_phone_finds_the_other_pages(visit):
     page.get_by_test_id("stExpandSidebarButton").tap()
     page.get_by_role("link", name="Sankey").tap()
     expect(page.locator(".ensy-heading h1")).to_have_text("Sankey")
+
+
+def test_a_control_does_not_set_its_namesake_on_another_page(visit):
+    def go(title, heading):
+        page.get_by_role("link", name=title).click()
+        expect(page.locator(".ensy-heading")).to_contain_text(heading)
+        settle(page)
+
+    page = opened(visit, "/word2vec?words=All")
+    go("Manifold", "BERT: 438 points")
+    go("Word2Vec", "5,000 words of")
+    page = opened(visit, "/sankey?seed=3&particles=10&steps=2")
+    go("Word2Vec", "5,000 nouns")
+    assert "seed" not in page.url
+    go("Sankey", "10 particles")
+    assert "seed=3" in page.url
