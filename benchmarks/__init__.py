@@ -1,1 +1,6 @@
-"""Each module here measures one area: its `run()` yields rows, and `python -m benchmarks` prints them."""
+"""Every figure in the manual. They drive the app with the tests' own helpers."""
+
+import sys
+from pathlib import Path
+
+sys.path.append(str(Path(__file__).parents[1] / "tests"))

@@ -2,24 +2,20 @@
 
 import asyncio
 import random
-import sys
 import time
 from collections.abc import Awaitable, Callable, Iterator
 from concurrent.futures import ThreadPoolExecutor
 from contextlib import suppress
-from pathlib import Path
 from typing import Any
 from urllib.parse import quote
 
 import numpy as np
+from support.browser import chromium, open_page, running_app, settle
 
 from benchmarks._harness import PeakMemory, Row
 from benchmarks._visitor import Visitor
 from ensy_core.base import settings
 from ensy_core.spaces.lexicon import frozen_lexicon
-
-sys.path.append(str(Path(__file__).parents[1] / "tests"))
-from support.browser import chromium, open_page, running_app, settle
 
 CLASS, BROWSERS, ROUNDS = 30, 2, 10
 PAGES = sorted(file.stem.removeprefix("manifold") for file in settings.APP.parent.glob("pages/*.py"))

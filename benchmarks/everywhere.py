@@ -1,107 +1,91 @@
-"""Each page's main task through Python, the CLI, HTTP and the page, at its usual size and ten times that.
+"""Every feature through Python, the CLI, HTTP and its page, at its usual size and at ten times that.
 
 Cold is a request never made before, once the one-off work (downloads, token maps, the autoencoder) is done.
-For the CLI it includes starting Python and loading the model; for the page, a new visitor's first load.
-Warm is the same request again. The other areas hold the peers.
+Warm is the same request again. The CLI starts Python each time, as does its peer. The page is a new visitor's
+first load, and shows more than the task: every temperature, or a run's maps. `ENSY_BENCH_TASKS` picks tasks.
 """
 
+import json
 import os
 import subprocess
 import sys
 from collections.abc import Callable, Iterator
 from functools import partial
-from itertools import count
-from pathlib import Path
 from typing import Any
-from urllib.parse import urlencode
 
 import httpx
+from support.browser import chromium, open_page, running_app, running_sidecar, settle
 
 import ensy_core as ensy
+from benchmarks._features import FEATURES
 from benchmarks._harness import PeakMemory, Row, timed
+from benchmarks._peers import PEERS, Fields
 
-sys.path.append(str(Path(__file__).parents[1] / "tests"))
-from support.browser import answers, chromium, free_port, open_page, running_app, settle, wait_until
-
-Fields = dict[str, Any]
-WORDS = (
-    "lantern",
-    "harbor",
-    "glacier",
-    "saddle",
-    "castle",
-    "anchor",
-    "velvet",
-    "tunnel",
-    "thunder",
-    "candle",
-)
-
-
-def _prompt(size: int, n: int) -> Fields:
-    return {
-        "prompt": " ".join([f"On day {n} the keeper of the {WORDS[n % 10]} wrote in her log that"] * size)
-    }
-
-
-# Task: its page, and its arguments for a size and a number that makes the request new.
-FEATURES: dict[str, tuple[str | None, Callable[[int, int], Fields]]] = {
-    "project": ("", lambda size, n: {"model": "distilgpt2", "engine": "faithful", "words": 400 * size + n}),
-    "field": ("vector_field", _prompt),
-    "swarm": ("sankey", lambda size, n: _prompt(1, n) | {"particles": 100 * size}),
-    "sphere": ("thought_sphere", _prompt),
-    "wander": ("semantic_axes", lambda size, n: {"word": WORDS[n % 10], "k": 20 * size}),
-    "features": ("features", lambda size, n: {"model": "gpt2", "text": " ".join([WORDS[n % 10]] * size)}),
-    "word2vec": (None, lambda size, n: {"epochs": size, "seed": n}),  # its page trains only on a click
-}
+TASKS = os.environ.get("ENSY_BENCH_TASKS", "").split() or list(FEATURES)
+Way = tuple[Callable[[str, Fields], object], int]  # how to ask, and the process whose memory is watched
 
 
 def run() -> Iterator[Row]:
-    url, numbers = f"http://127.0.0.1:{(port := free_port())}", count()
-    server = subprocess.Popen([sys.executable, "-m", "ensy_core", "serve", "--port", str(port)])
-    try:
-        wait_until(lambda: answers(f"{url}/api/health"))
-        with running_app(ENSY_SIDECAR_URL=url) as app, chromium() as browser:
-            ways = {
-                "Python": _python,
-                "CLI": _cli,
-                "HTTP": partial(_http, url),
-                "page": partial(_page, browser, app.url),
-            }
-            for task, (path, fields) in FEATURES.items():
-                for way in ("Python", "HTTP"):
-                    ways[way](task, fields(1, next(numbers)))
-                for size, way in ((s, w) for s in (1, 10) for w in ways if w != "page" or path is not None):
-                    ask = partial(ways[way], task, fields(size, next(numbers)))
-                    with PeakMemory(server.pid if way in ("HTTP", "page") else os.getpid()) as peak:
-                        cold, _ = timed(ask)
-                    note = f"warm {timed(ask)[0]:.3f} s; {peak.added:.0f} MB added"
-                    yield Row(f"{task}, size {size}, {way}", cold, note=note)
-    finally:
-        server.terminate()
+    with (
+        running_sidecar() as sidecar,
+        running_app(ENSY_SIDECAR_URL=sidecar.url) as app,
+        chromium() as browser,
+        httpx.Client(base_url=sidecar.url, timeout=300, trust_env=False) as http,
+    ):
+        ways: dict[str, Way] = {
+            "Python": (lambda task, fields: ensy.run(ensy.request(task, **fields)), os.getpid()),
+            "HTTP": (
+                lambda task, fields: http.post(f"/api/{task}", json=fields).raise_for_status(),
+                sidecar.pid,
+            ),
+            "CLI": (_cli, os.getpid()),
+            "CLI --sidecar": (partial(_cli, more=("--sidecar", sidecar.url)), sidecar.pid),
+            "page": (partial(_page, browser, app.url), sidecar.pid),
+        }
+        for task in TASKS:
+            unfit = {"page"} if FEATURES[task].page is None else set()
+            unfit |= {"HTTP", "CLI --sidecar"} if task == "convert" else set()  # they take no files
+            yield from _rows(task, {name: way for name, way in ways.items() if name not in unfit})
 
 
-def _python(task: str, fields: Fields) -> None:
-    ensy.run(ensy.request(task, **fields))
+def _rows(task: str, ways: dict[str, Way]) -> Iterator[Row]:
+    feature, (peer_name, peer) = FEATURES[task], PEERS.get(task, ("", None))
+    for name in ways.keys() & {"Python", "HTTP"}:
+        ways[name][0](task, feature.fields(1))
+    if peer:
+        peer(feature.fields(1))
+    for size in (1, 10):
+        fields = feature.fields(size)
+        loaded = timed(partial(peer, fields))[0] if peer else None
+        script = [sys.executable, "-m", "benchmarks._peers", task, json.dumps(fields)]
+        started = timed(partial(subprocess.run, script, check=True, capture_output=True))[0] if peer else None
+        for name, (way, pid) in ways.items():
+            ask = partial(way, task, feature.fields(size))
+            with PeakMemory(pid) as peak:
+                cold, _ = timed(ask)
+            note = f"warm {timed(ask)[0]:.3f} s; peak {peak.added:+.0f} MB"
+            theirs = None if name == "page" else started if name.startswith("CLI") else loaded
+            yield Row(f"{task}, {feature.grows} x {size}, {name}", cold, "s", theirs, peer_name, note=note)
 
 
-def _cli(task: str, fields: Fields) -> None:
-    request = ensy.request(task, **fields)
-    first = [str(value) for name in request.positional if (value := getattr(request, name)) is not None]
-    flags = [f"--{name}={value}" for name, value in fields.items() if name not in request.positional]
-    subprocess.run([sys.executable, "-m", "ensy_core", task, *first, *flags], check=True, capture_output=True)
-
-
-def _http(url: str, task: str, fields: Fields) -> None:
-    httpx.post(f"{url}/api/{task}", json=fields, timeout=300, trust_env=False).raise_for_status()
+def _cli(task: str, fields: Fields, more: tuple[str, ...] = ()) -> None:
+    request, words = ensy.request(task, **fields), []
+    for name in request.positional:
+        value = getattr(request, name)
+        words += value if isinstance(value, tuple) else [value] * (value is not None)
+    for name in fields.keys() - set(request.positional):
+        words.append(f"--{name}={','.join(value) if isinstance(value := fields[name], tuple) else value}")
+    subprocess.run([sys.executable, "-m", "ensy_core", task, *words, *more], check=True, capture_output=True)
 
 
 def _page(browser: Any, url: str, task: str, fields: Fields) -> None:
-    query = {
-        {"words": "n", "text": "word"}.get(name, name): value for name, value in fields.items() if name != "k"
-    }
-    query |= {"words": "The commonest", "engine": "Faithful"} if task == "project" else {}
-    page = open_page(browser, f"{url}/{FEATURES[task][0]}?{urlencode(query)}", reduced_motion="reduce")
-    page.wait_for_selector(".root > *")
+    page = open_page(browser, url + FEATURES[task].page(fields), reduced_motion="reduce")
+    page.set_default_timeout(300_000)
+    page.wait_for_selector(".root > *, .stPlotlyChart")
+    if task == "convert":
+        page.get_by_role("button", name="Bring your own").click()
+        page.locator("input[type=file]").first.set_input_files(fields["model"])
+        page.get_by_role("button", name="Show these vectors").wait_for()
     settle(page)
+    assert not page.get_by_test_id("stAlertContentError").count()
     page.context.close()

@@ -3,12 +3,9 @@
 import itertools
 import os
 import statistics
-import sys
 import time
 from collections.abc import Iterator
 from concurrent.futures import ThreadPoolExecutor
-from copy import deepcopy
-from pathlib import Path
 from typing import Any
 
 import numpy as np
@@ -16,6 +13,7 @@ import torch
 
 import ensy_core as ensy
 from benchmarks._harness import PeakMemory, Row, timed
+from benchmarks._peers import cache_per_token, full_passes, generate
 from ensy_core.generation.passage import read_passage
 from ensy_core.models.hub import locate
 from ensy_core.models.menu import title_of
@@ -26,8 +24,6 @@ from ensy_core.sidecar.client import connect
 from ensy_core.sidecar.tasks.field_frames import FieldFramesRequest
 from ensy_core.sidecar.tasks.sphere_frames import SphereFramesRequest
 from ensy_core.sidecar.tasks.swarm import SwarmRequest
-
-sys.path.append(str(Path(__file__).parents[1] / "tests"))
 
 MODELS = os.environ.get("ENSY_BENCH_MODELS", "distilgpt2 smollm2").split()
 STORY = (
@@ -65,7 +61,7 @@ def short_field(model: str) -> Iterator[Row]:
     ours, field = timed(lambda: ensy.vector_field(model, prompt(model)), 11)
     rate = multiply_rate()  # at once, since a shared machine's speed drifts
     size = f"{len(field.source_ids)} sources"
-    peer = timed(lambda: full_passes(network, field))[0]
+    peer = timed(lambda: full_passes(network, field.prompt_ids, field.source_ids))[0]
     yield Row(
         "field, 27-token prompt", ours, peer=peer, peer_name="batched full passes", target="12", note=size
     )
@@ -73,7 +69,8 @@ def short_field(model: str) -> Iterator[Row]:
     note = f"{ours / floor:.2f} times the floor, at {rate / 1e9:.0f} GFLOP/s"
     yield Row("the same", ours, peer=floor, peer_name="floor", target="0.625", note=note)
     again, hot = timed(lambda: ensy.vector_field(model, field.text, temperature=2))
-    exact = np.take_along_axis(cache_per_token(network, hot, 2).numpy(), hot.target_ids.astype(int), 1)
+    whole = cache_per_token(network, hot.prompt_ids, hot.source_ids, 2)
+    exact = np.take_along_axis(whole.numpy(), hot.target_ids.astype(int), 1)
     note = f"largest error {np.abs(hot.probabilities / exact - 1).max():.4%}"
     yield Row("field at another temperature", again, target="no pass, 1%", note=note)
 
@@ -81,7 +78,7 @@ def short_field(model: str) -> Iterator[Row]:
 def long_field(model: str) -> Iterator[Row]:
     with PeakMemory() as peak:
         ours, field = timed(lambda: ensy.vector_field(model, prompt(model, 500)), 3)
-    peer = timed(lambda: cache_per_token(load_network(locate(model)), field))[0]
+    peer = timed(lambda: cache_per_token(load_network(locate(model)), field.prompt_ids, field.source_ids))[0]
     note = f"{peak.added:.0f} MB added"
     yield Row(
         "field, 500-token prompt", ours, peer=peer, peer_name="cache repeated", target="2; 500 MB", note=note
@@ -90,9 +87,7 @@ def long_field(model: str) -> Iterator[Row]:
 
 def swarms(model: str) -> Iterator[Row]:
     ours, swarm = timed(lambda: ensy.swarm(model, prompt(model)), 3)
-    ids = torch.from_numpy(swarm.prompt_ids).long()[None]
-    options = {"do_sample": True, "top_k": 0, "num_return_sequences": 200, "max_new_tokens": 8}
-    peer = timed(lambda: load_network(locate(model)).generate(ids, **options))[0]
+    peer = timed(lambda: generate(load_network(locate(model)), swarm.prompt_ids, 200))[0]
     yield Row("swarm, 200 x 8", ours, peer=peer, peer_name="generate", target="4")
 
 
@@ -163,24 +158,6 @@ def pages(model: str) -> Iterator[Row]:
                 times.append(page.locator(".tokens").evaluate(_SHOWN, text[:5]))
             yield Row(f"page {name}: first picture", statistics.median(times), target=target)
             page.context.close()
-
-
-@torch.inference_mode()
-def full_passes(network: Any, field: Any) -> torch.Tensor:
-    rows = torch.tensor([[*field.prompt_ids.tolist(), source] for source in field.source_ids.tolist()])
-    return torch.cat(
-        [network(part, use_cache=False, logits_to_keep=1).logits[:, -1].softmax(1) for part in rows.split(32)]
-    )
-
-
-@torch.inference_mode()
-def cache_per_token(network: Any, field: Any, temperature: float = 1) -> torch.Tensor:
-    shared = network(torch.from_numpy(field.prompt_ids).long()[None], logits_to_keep=1).cache
-    parts = []
-    for sources in torch.from_numpy(field.source_ids).long().split(32):
-        (cache := deepcopy(shared)).batch_repeat_interleave(len(sources))
-        parts.append((network(sources[:, None], cache=cache).logits[:, -1] / temperature).softmax(1))
-    return torch.cat(parts)
 
 
 def multiply_rate() -> float:

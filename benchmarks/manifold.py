@@ -11,12 +11,17 @@ from typing import Any
 
 import httpx
 import numpy as np
+from support.browser import (
+    chromium,
+    on_stage,
+    open_page,
+    running_app,
+    running_sidecar,
+    settle,
+)
 
 import ensy_core as ensy
 from benchmarks._harness import PeakMemory, Row, timed
-
-sys.path.append(str(Path(__file__).parents[1] / "tests"))
-from support.browser import answers, chromium, free_port, on_stage, open_page, running_app, settle, wait_until
 
 # From the click to the moment that the scene has the new layout and starts to morph.
 CHANGE = """({ manifold }, label) => new Promise((done) => {
@@ -140,11 +145,5 @@ def _without_a_page() -> Iterator[Row]:
     yield Row("import ensy_core", command("-c", "import ensy_core"), target="0.3 s")
     yield Row("ensy --help", command("-m", "ensy_core", "--help"), target="0.3 s")
     yield Row("CLI: a cached projection", command("-m", "ensy_core", "project", "gpt2", "umap"))
-    url = f"http://127.0.0.1:{(port := free_port())}/api"
-    with subprocess.Popen([sys.executable, "-m", "ensy_core", "serve", "--port", str(port)]) as server:
-        try:
-            wait_until(lambda: answers(f"{url}/health"))
-            with httpx.Client(base_url=url, timeout=300, trust_env=False) as http:
-                yield Row("HTTP: a cached projection", timed(lambda: http.get("/projection/gpt2/umap"), 5)[0])
-        finally:
-            server.terminate()
+    with running_sidecar() as sidecar, httpx.Client(base_url=sidecar.url, trust_env=False) as http:
+        yield Row("HTTP: a cached projection", timed(lambda: http.get("/api/projection/gpt2/umap"), 5)[0])

@@ -2,22 +2,19 @@
 
 import gc
 import statistics
-import subprocess
-import sys
 import threading
 from collections.abc import Iterator
 from concurrent.futures import ProcessPoolExecutor
 from contextlib import contextmanager, suppress
 from multiprocessing import get_context
-from pathlib import Path
 
 import httpx
 import numpy as np
+from support.browser import chromium, open_page, running_app, running_sidecar, settle
 
 import ensy_core as ensy
 from benchmarks._harness import PeakMemory, Row, timed
 
-sys.path.append(str(Path(__file__).parents[1] / "tests"))
 ROWS, WIDTH = 400_000, 300
 
 # From the click until the frame after the page shows the new word.
@@ -131,35 +128,25 @@ def autoencoder() -> Iterator[Row]:
 
 
 def clicks() -> Iterator[Row]:
-    from support.browser import answers, chromium, free_port, open_page, running_app, settle, wait_until
+    with (
+        running_sidecar() as sidecar,
+        running_app(ENSY_SIDECAR_URL=sidecar.url) as app,
+        chromium() as browser,
+    ):
+        page = open_page(browser, f"{app.url}/semantic_axes?word=ocean")
 
-    port = free_port()
-    sidecar = subprocess.Popen([sys.executable, "-m", "ensy_core", "serve", "--port", str(port)])
-    url = f"http://127.0.0.1:{port}"
-    try:
-        wait_until(lambda: answers(f"{url}/api/health"))
-        with running_app(ENSY_SIDECAR_URL=url) as app, chromium() as browser:
-            page = open_page(browser, f"{app.url}/semantic_axes?word=ocean")
+        def row(what: str) -> Row:
+            times = []
+            for place in range(3, 23):
+                settle(page)
+                page.wait_for_timeout(600)  # the words have glided to rest
+                times.append(page.locator(".near .list").evaluate(CLICK, place))
+            note = f"slowest of 20: {max(times):.0f} ms"
+            return Row(what, statistics.median(times), "ms", target="300 ms", note=note)
 
-            def row(what: str) -> Row:
-                times = []
-                for place in range(3, 23):
-                    settle(page)
-                    page.wait_for_timeout(600)  # the words have glided to rest
-                    times.append(page.locator(".near .list").evaluate(CLICK, place))
-                return Row(
-                    what,
-                    statistics.median(times),
-                    "ms",
-                    target="300 ms",
-                    note=f"slowest of 20: {max(times):.0f} ms",
-                )
-
-            yield row("A click re-centres the page")
-            with _heavy_job(url):
-                yield row("The same while t-SNE runs on both cores")
-    finally:
-        sidecar.kill()
+        yield row("A click re-centres the page")
+        with _heavy_job(sidecar.url):
+            yield row("The same while t-SNE runs on both cores")
 
 
 @contextmanager

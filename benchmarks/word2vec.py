@@ -6,7 +6,6 @@ import sys
 from collections.abc import Iterator
 from functools import partial
 from itertools import count
-from pathlib import Path
 from typing import Any
 
 import numpy as np
@@ -17,8 +16,6 @@ from ensy_core.spaces.judgements import agreement
 from ensy_core.training.corpus import prepare
 from ensy_core.training.settings import Settings
 from ensy_core.training.texts import open_text
-
-sys.path.append(str(Path(__file__).parents[1] / "tests"))
 
 
 def run() -> Iterator[Row]:

@@ -8,7 +8,7 @@ from pathlib import Path
 from typing import Annotated, Any
 
 import typer
-from typer.core import TyperCommand, TyperGroup
+from typer.core import TyperGroup
 
 from ensy_core.base import settings
 from ensy_core.base.errors import EnsyError
@@ -20,13 +20,16 @@ Host = Annotated[str, typer.Option(help="The address to listen on.")]
 class _Commands(TyperGroup):
     """Builds a task's command only when it is run: the list in `--help` needs just the summaries."""
 
-    def list_commands(self, ctx: Any) -> list[str]:
-        return [*(name.replace("_", "-") for name in tasks.names()), *super().list_commands(ctx)]
-
-    def get_command(self, ctx: Any, cmd_name: str) -> Any:
-        if (name := cmd_name.replace("-", "_")) in tasks.names():
-            return TyperCommand(cmd_name, help=tasks.summary(name))
-        return super().get_command(ctx, cmd_name)
+    def format_commands(self, ctx: Any, formatter: Any) -> None:
+        topics = {
+            "Hosting and batches": [(name, command.help or "") for name, command in self.commands.items()]
+        }
+        for name in tasks.names():
+            summary = tasks.summary(name).splitlines()[0]
+            topics.setdefault(tasks.topic(name), []).append((name.replace("_", "-"), summary))
+        for topic, rows in topics.items():
+            with formatter.section(topic):
+                formatter.write_dl(rows)
 
     def resolve_command(self, ctx: Any, args: list[str]) -> Any:
         if (name := args[0].replace("-", "_")) not in tasks.names():
@@ -36,7 +39,13 @@ class _Commands(TyperGroup):
         return args[0], command_for(name), args[1:]
 
 
-app = typer.Typer(cls=_Commands, add_completion=False, pretty_exceptions_enable=False, rich_markup_mode=None)
+app = typer.Typer(
+    cls=_Commands,
+    add_completion=False,
+    pretty_exceptions_enable=False,
+    rich_markup_mode=None,
+    context_settings={"max_content_width": 120},
+)
 
 
 @app.callback(invoke_without_command=True)

@@ -4,6 +4,7 @@ from urllib.parse import urlsplit
 
 import numpy as np
 import pytest
+from PIL import Image
 from playwright.sync_api import expect
 from support.browser import PHONE, choose, on_stage, running_app, settle, wait_until
 
@@ -144,6 +145,11 @@ def test_two_prompts_side_by_side_and_a_refusal(visit):
     type_in(page, "Prompt B", "The capital of Italy is")
     expect(page.locator(".stage")).to_have_count(2)
     expect(page.locator(".readout")).to_contain_text(re.compile("What changed most.*␣Rome"))
+    with page.expect_download() as saved:
+        page.get_by_role("button", name="PNG").first.click()
+    assert Image.open(saved.value.path()).width == 4 * on_stage(
+        page, "stage.width"
+    )  # both, at twice the size
     again = opened(visit, f"/thought_sphere?{urlsplit(page.url).query}", viewport=PHONE)
     expect(again.locator(".readout")).to_contain_text("␣Rome")
     choose(page, "Model", "bert")

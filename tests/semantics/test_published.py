@@ -1,19 +1,16 @@
 """Autoencoders that the tests write, read back by ENSy and by the sae-lens library."""
 
-import json
-
 import numpy as np
 import pytest
 import torch
 import transformers
-from safetensors.numpy import save_file
+from support.published import FEATURES, WIDTH, weights, write_early
 from support.tiny_models import tokenizer_for
 
 import ensy_core as ensy
 from ensy_core.semantics.features import read_features
 from ensy_core.semantics.published import describe
 
-WIDTH, FEATURES = 32, 96
 TEXT = "market price"
 
 
@@ -46,25 +43,6 @@ def assert_read(model, sae, expected):
         found[feature.index] = feature.activation
     assert 0 < np.count_nonzero(found) < FEATURES
     assert found == pytest.approx(np.asarray(expected).max(axis=0), abs=1e-3)
-
-
-def weights(width=WIDTH):
-    shapes = {"W_enc": (width, FEATURES), "b_enc": FEATURES, "W_dec": (FEATURES, width), "b_dec": width}
-    return {name: np.random.default_rng(0).normal(size=shape).astype("f4") for name, shape in shapes.items()}
-
-
-def write_early(folder, width=WIDTH, **changes):
-    """As the first SAELens releases are: `hook_point`, and no word of BOS, `b_dec` or centring."""
-    folder.mkdir(parents=True)
-    config = {
-        "model_name": "gpt2-small",
-        "hook_point": "blocks.2.hook_resid_pre",
-        "d_in": width,
-        "d_sae": FEATURES,
-    }
-    (folder / "cfg.json").write_text(json.dumps(config | {"dtype": "torch.float32"} | changes))
-    save_file(weights(width), folder / "sae_weights.safetensors")
-    return folder
 
 
 @pytest.mark.parametrize(

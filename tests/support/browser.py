@@ -45,6 +45,21 @@ def running_app(command=(sys.executable, "-m", "ensy_core"), cwd=ROOT, **environ
             process.wait()
 
 
+@contextmanager
+def running_sidecar():
+    """Yields the process of `ensy serve`, with its `url`."""
+    port = free_port()
+    with subprocess.Popen(
+        [sys.executable, "-m", "ensy_core", "serve", "--port", str(port)], cwd=ROOT
+    ) as process:
+        process.url = f"http://127.0.0.1:{port}"
+        try:
+            wait_until(lambda: answers(f"{process.url}/api/health"))
+            yield process
+        finally:
+            process.kill()
+
+
 def answers(url):
     try:
         return httpx.get(url, trust_env=False).is_success

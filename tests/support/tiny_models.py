@@ -56,11 +56,11 @@ def tokenizer_for(kind):
     )
 
 
-def build(kind, folder):
+def build(kind, folder, **changes):
     """Saved as the real ones are: bfloat16, in several shards, with a padded vocabulary."""
     tokenizer = tokenizer_for(kind)
     config = transformers.AutoConfig.for_model(
-        kind, vocab_size=len(tokenizer) + PADDING, **SHAPE, **QUIRKS[kind]
+        kind, vocab_size=len(tokenizer) + PADDING, **SHAPE | QUIRKS[kind] | changes
     )
     torch.manual_seed(0)
     model = transformers.AutoModelForCausalLM.from_config(config).to(torch.bfloat16)

@@ -63,3 +63,5 @@ export function menu(host: Host, label: string, ...rows: Child[]): HTMLElement {
 export function row(label: string, ...children: Child[]): HTMLElement {
   return el("div", { className: "row" }, el("span", {}, label), el("div", {}, ...children));
 }
+
+export const pngButton = (save: () => void) => button("PNG", save, "Save the picture");

@@ -6,6 +6,17 @@ export function download(name: string, blob: Blob): void {
   setTimeout(() => URL.revokeObjectURL(href), 10_000);
 }
 
+/** Pictures as one: tall ones side by side, wide ones one above the other. */
+export function downloadPng(name: string, pictures: HTMLCanvasElement[]): void {
+  const { width, height } = pictures[0];
+  const [across, down] = width > height ? [1, pictures.length] : [pictures.length, 1];
+  const out = el("canvas", { width: across * width, height: down * height });
+  for (const [at, picture] of pictures.entries()) {
+    out.getContext("2d")?.drawImage(picture, (at % across) * width, (at % down) * height, width, height);
+  }
+  out.toBlob((blob) => blob && download(`${name}.png`, blob));
+}
+
 /** Cells are quoted, and text that a spreadsheet would run as a formula is marked with an apostrophe. */
 export function downloadCsv(name: string, rows: (string | number)[][]): void {
   const cell = (value: string | number) =>

@@ -1,8 +1,8 @@
 // A WebGL canvas under a 2D canvas, with a camera. It draws only when something has changed.
 import { Color, Matrix4, type Mesh, Scene, Vector4, WebGLRenderer } from "three";
-import { button } from "../controls/inputs";
+import { pngButton } from "../controls/inputs";
 import { el } from "../host/dom";
-import { download } from "../host/download";
+import { downloadPng } from "../host/download";
 import type { Host } from "../host/host";
 import { SERIF } from "../host/palette";
 import { Gestures } from "./gestures";
@@ -108,22 +108,26 @@ export class Stage {
     this.pen.lineTo(...this.pixels(near));
   }
 
-  /** A button that saves the picture at twice its size, with a caption below. */
+  /** The picture at twice its size, with a caption below. */
+  photograph(caption: string): HTMLCanvasElement {
+    this.resize(2);
+    const out = el("canvas", { width: this.canvas.width, height: this.canvas.height + 72 });
+    const pen = out.getContext("2d") as CanvasRenderingContext2D;
+    pen.fillStyle = this.host.palette.background;
+    pen.fillRect(0, 0, out.width, out.height);
+    for (const layer of [this.canvas, this.overlay]) pen.drawImage(layer, 0, 0);
+    Object.assign(pen, { fillStyle: this.host.palette.muted, font: `30px ${SERIF}` });
+    pen.font = `${Math.min(30, (30 * (out.width - 56)) / pen.measureText(caption).width)}px ${SERIF}`;
+    pen.fillText(caption, 28, out.height - 26);
+    this.resize();
+    return out;
+  }
+
   pngButton(about: () => { name: string; caption: string }): HTMLElement {
-    const save = () => {
+    return pngButton(() => {
       const { name, caption } = about();
-      this.resize(2);
-      const out = el("canvas", { width: this.canvas.width, height: this.canvas.height + 72 });
-      const pen = out.getContext("2d") as CanvasRenderingContext2D;
-      pen.fillStyle = this.host.palette.background;
-      pen.fillRect(0, 0, out.width, out.height);
-      for (const layer of [this.canvas, this.overlay]) pen.drawImage(layer, 0, 0);
-      Object.assign(pen, { fillStyle: this.host.palette.muted, font: `30px ${SERIF}` });
-      pen.fillText(caption, 28, out.height - 26, out.width - 56);
-      out.toBlob((blob) => blob && download(`${name}.png`, blob));
-      this.resize();
-    };
-    return button("PNG", save, "Save the picture");
+      downloadPng(name, [this.photograph(caption)]);
+    });
   }
 
   private clip(point: Xyz): Vector4 {

@@ -1,7 +1,8 @@
 // The frame of the three views: one picture or two, the tokens under each, and the controls beside them.
-import { button } from "../../controls/inputs";
+import { button, pngButton } from "../../controls/inputs";
 import { Scrubber, type ScrubberOptions } from "../../controls/scrubber";
 import { type Child, el, fill, fixed } from "../../host/dom";
+import { downloadPng } from "../../host/download";
 import type { Host, Scene } from "../../host/host";
 import type { Stage } from "../../stage/stage";
 import { HOTTEST, type Passage, percent, type Shown, STOPS } from "./data";
@@ -116,7 +117,12 @@ export abstract class Desk<Data extends Shown<Passage>, Picture extends { stage:
       this.host.remember({ step: step || null });
       this.refresh();
     });
-    const png = stage.pngButton(() => ({ name: this.data.name, caption: this.caption(index) }));
+    const png = pngButton(() => {
+      const sides = this.data.results.map((_, at) =>
+        this.panes[at].picture.stage.photograph(this.caption(at)),
+      );
+      downloadPng(this.data.name, sides);
+    });
     const home = button("Reset", () => stage.glide(stage.rig.home), "Put the camera back");
     stage.top.append(
       el("b", { className: "which" }, SIDES[index]),

@@ -1,6 +1,6 @@
 // Metrics Grid: models down, engines across, and in each cell four curves, their values and a preview.
 import { curves } from "../../controls/curve";
-import { button } from "../../controls/inputs";
+import { button, pngButton } from "../../controls/inputs";
 import { key, stroke } from "../../controls/legend";
 import { type Child, el, fill, fixed } from "../../host/dom";
 import type { Host, Scene } from "../../host/host";
@@ -58,7 +58,7 @@ export function create(host: Host): Scene<Grid> {
   const png = el(
     "div",
     { className: "tools" },
-    button("PNG", () => snapshot(host, "metrics-grid.png"), "Save the picture"),
+    pngButton(() => snapshot(host, "metrics-grid.png")),
   );
   host.root.append(
     el(

@@ -1,5 +1,5 @@
 // What the word scenes share: a toolbar with the trail, words that can be clicked, and bars on axes.
-import { button } from "../../controls/inputs";
+import { button, pngButton } from "../../controls/inputs";
 import { type Child, el, fill, fixed } from "../../host/dom";
 import type { Host } from "../../host/host";
 import { snapshot } from "../../host/snapshot";
@@ -48,7 +48,7 @@ export function wordRow(host: Host, word: string, value: string, share: number):
 export function toolbar(host: Host, sheet: HTMLElement, page: string, text: string) {
   let word = "";
   const trail = el("nav", { className: "trail", ariaLabel: "Trail" });
-  const save = button("PNG", () => snapshot(host, `ensy-${word}.png`), "Save the picture");
+  const save = pngButton(() => snapshot(host, `ensy-${word}.png`));
   const tools = part(
     "tools",
     button(`${text} →`, () => host.open(page, {})),
