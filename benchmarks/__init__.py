@@ -1,4 +1,4 @@
-"""Every figure in the manual. They drive the app with the tests' own helpers."""
+"""Each module here measures one area: its `run()` yields rows. They drive the app with the tests' helpers."""
 
 import sys
 from pathlib import Path

@@ -44,7 +44,7 @@ def _file(size: int) -> Fields:
     rows = 2000 * size
     vectors = np.random.default_rng().normal(size=(rows, 300)).round(5)
     ensy.write_vectors(
-        ensy.make_space(map(str, range(rows)), vectors), file := Path(_folder.name, "mine.txt")
+        ensy.make_space([*map(str, range(rows))], vectors), file := Path(_folder.name, "mine.txt")
     )
     return {"model": str(file)}
 
@@ -60,7 +60,8 @@ def _at(path: str, fixed: str = "", **renamed: str) -> Callable[[Fields], str]:
 
 
 def _sentences(size: int) -> Fields:
-    return {"model": "distilgpt2", "sentences": "\n".join(_text(8) for _ in range(8 * size))}
+    lines = (f"{_text(7)} bank" for _ in range(8 * size))
+    return {"model": "distilgpt2", "sentences": "\n".join(lines), "word": "bank"}
 
 
 FEATURES = {
@@ -69,7 +70,7 @@ FEATURES = {
         _some(400, model="distilgpt2", engine="tsne"),
         _at("", "words=The+commonest&engine=t-SNE", words="n"),
     ),
-    "context": Feature("64 words", _sentences, _at("", "words=In+context")),
+    "context": Feature("64 words", _sentences, _at("", "words=In+context", word="follow")),
     "anisotropy": Feature("400 words", _some(400, model="distilgpt2")),
     "agreement": Feature("400 words", _some(400, models=("distilgpt2", "bert"))),
     "stability": Feature("200 words, two seeds", _some(200, model="distilgpt2", engine="tsne", seeds=2)),

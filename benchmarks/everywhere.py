@@ -81,7 +81,7 @@ def _cli(task: str, fields: Fields, more: tuple[str, ...] = ()) -> None:
 def _page(browser: Any, url: str, task: str, fields: Fields) -> None:
     page = open_page(browser, url + FEATURES[task].page(fields), reduced_motion="reduce")
     page.set_default_timeout(300_000)
-    page.wait_for_selector(".root > *, .stPlotlyChart")
+    page.wait_for_selector(".root > *, .stPlotlyChart, [data-testid=stAlertContentError]")
     if task == "convert":
         page.get_by_role("button", name="Bring your own").click()
         page.locator("input[type=file]").first.set_input_files(fields["model"])

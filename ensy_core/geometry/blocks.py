@@ -1,8 +1,9 @@
 """Row blocks spread over the cores, so that no N x N matrix is ever held."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Iterable
 from concurrent.futures import ThreadPoolExecutor
 from functools import cache
+from typing import Any
 
 from joblib import cpu_count
 from threadpoolctl import ThreadpoolController
@@ -11,6 +12,7 @@ from ensy_core.base.progress import Progress
 
 CORES: int = cpu_count()
 BLOCK_CELLS = 4_000_000  # 16 MB of float32 a core
+_FEW_ROWS = 600
 
 # Kernels release the GIL and share this pool. Numba's own thread pool aborts when two threads enter it.
 pool = ThreadPoolExecutor(CORES)
@@ -19,6 +21,11 @@ _blas = cache(ThreadpoolController)
 
 def split(rows: int, parts: int = CORES) -> list[slice]:
     return [slice(rows * part // parts, rows * (part + 1) // parts) for part in range(parts)]
+
+
+def each(work: Callable[..., None], *arguments: Iterable[Any], rows: int) -> None:
+    """Call `work` as `map` would. For few rows, the pool costs more than a second core saves."""
+    list((pool.map if rows >= _FEW_ROWS else map)(work, *arguments))
 
 
 def for_blocks(

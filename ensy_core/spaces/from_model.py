@@ -7,6 +7,7 @@ from pathlib import Path
 
 import numpy as np
 
+from ensy_core.base import disk
 from ensy_core.base.errors import EnsyError, listed
 from ensy_core.base.packing import digest
 from ensy_core.base.progress import Progress, silent
@@ -63,6 +64,11 @@ def split_words(model: str, words: list[str], progress: Progress = silent) -> li
 
 def whole_words(repo: Repo, progress: Progress = silent) -> dict[str, int]:
     """The lower-case words of two or more letters that are one token in mid-sentence, in order of id."""
+    key = ("whole words", repo.id, repo.revision)
+    return disk.remember(key, dict[str, int], lambda: _find_whole_words(repo, progress))
+
+
+def _find_whole_words(repo: Repo, progress: Progress) -> dict[str, int]:
     vocabulary, rows = load_vocabulary(repo, progress), find_table(repo).rows
     words = list(filter(_WORD.fullmatch, {vocabulary.text(id).strip() for id in vocabulary.ids}))
     ids = zip(vocabulary.word_ids(words), words, strict=True)

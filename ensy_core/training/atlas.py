@@ -101,15 +101,11 @@ def _pca(vectors: Floats, before: Floats | None, progress: Progress) -> Floats:
 
 def _tsne(vectors: Floats, before: Floats | None, progress: Progress) -> Floats:
     """Carry on from the epoch before. No map sees a later epoch, so none shows groups before they exist."""
-    from openTSNE import TSNEEmbedding, affinity, initialization
-    from openTSNE.nearest_neighbors import PrecomputedNeighbors
+    from openTSNE import TSNEEmbedding, initialization
 
-    from ensy_core.geometry.engines.tsne import exact_gradient
+    from ensy_core.geometry.engines.tsne import affinities_of, exact_gradient
 
-    perplexity = min(_PERPLEXITY, (len(vectors) - 1) // 3)
-    near = Cloud(vectors).nearest(3 * perplexity, progress)
-    index = PrecomputedNeighbors(near.indices.astype(np.int64), near.distances.astype(np.float64))
-    affinities = affinity.PerplexityBasedNN(perplexity=perplexity, k_neighbors=index.k, knn_index=index)
+    affinities = affinities_of(Cloud(vectors), min(_PERPLEXITY, (len(vectors) - 1) // 3), progress)
     start = initialization.rescale(_pca(vectors, None, progress)) if before is None else before
     embedding = TSNEEmbedding(
         np.pad(start.astype(np.float64), ((0, 0), (0, 1))),  # the gradient is 3D, and keeps a flat start flat

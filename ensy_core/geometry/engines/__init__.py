@@ -6,6 +6,7 @@ An engine is `fit(cloud, progress, notes, **parameters, dimensions=3) -> [N, dim
 
 from collections.abc import Mapping
 from dataclasses import dataclass, field
+from typing import Literal
 
 from ensy_core.base.errors import EnsyError, listed
 
@@ -25,7 +26,8 @@ class Engine:
     summary: str
     parameters: dict[str, Parameter] = field(default_factory=dict)
     linear: bool = False  # needs no neighbour graph
-    role: str = "protocol"  # or "ablation" or "beyond", which are never ranked with the protocol's
+    # Only the protocol's are ranked. "beyond" optimises the scores. An "extra" ships nothing and starts off.
+    role: Literal["protocol", "ablation", "beyond", "extra"] = "extra"
     most_points: int = 500_000
     pair_bytes: int = 0  # memory that it holds for each pair of points
     cost: tuple[float, float] = (0, 0)  # seconds on two cores, for each point and for each pair
@@ -69,6 +71,7 @@ ENGINES = {
             "min_dist": Parameter(0.1, 0.0, 1.0, "How tightly points may pack."),
             "seed": _SEED,
         },
+        role="protocol",
         cost=(4e-4, 0),
     ),
     "tsne": Engine(
@@ -76,15 +79,23 @@ ENGINES = {
         "tsne:fit",
         "keeps the very nearest neighbours; gaps between clusters mean little",
         {"perplexity": Parameter(5.0, 1.0, 100.0, "Roughly how many neighbours count."), "seed": _SEED},
+        role="protocol",
         most_points=60_000,
         cost=(0, 1e-7),
     ),
-    "pca": Engine("PCA", "pca:fit", "is the shadow along the three directions of most variance", linear=True),
+    "pca": Engine(
+        "PCA",
+        "pca:fit",
+        "is the shadow along the three directions of most variance",
+        linear=True,
+        role="protocol",
+    ),
     "isomap": Engine(
         "Isomap",
         "isomap:fit",
         "keeps distances measured by hopping from neighbour to neighbour",
         {"n_neighbors": _NEIGHBOURS},
+        role="protocol",
         most_points=10_000,
         pair_bytes=4,
         cost=(0, 3e-7),
@@ -105,6 +116,7 @@ ENGINES = {
         role="ablation",
     ),
 }
+BUILT_IN = [name for name, engine in ENGINES.items() if engine.role != "extra"]
 
 
 def engine_named(name: str) -> Engine:

@@ -15,7 +15,7 @@ from scipy.spatial import cKDTree
 
 from ensy_core.base.arrays import Floats, Ints
 from ensy_core.base.progress import Progress
-from ensy_core.geometry.blocks import CORES, pool, split
+from ensy_core.geometry.blocks import CORES, each, split
 from ensy_core.geometry.engines.pca import principal_scores
 from ensy_core.geometry.neighbours import Cloud
 
@@ -50,7 +50,7 @@ class _State:
         def work(part: int, rows: slice) -> None:
             _slopes(*given, rows.start, rows.stop, moves[part], growth)
 
-        list(pool.map(work, range(_PARTS), split(n, _PARTS)))
+        each(work, range(_PARTS), split(n, _PARTS), rows=n)
         return moves.sum(axis=0), growth / (ks * strengths).astype(np.float32)
 
 

@@ -13,7 +13,7 @@ from openTSNE.nearest_neighbors import PrecomputedNeighbors
 
 from ensy_core.base.arrays import Floats, Ints
 from ensy_core.base.progress import Progress
-from ensy_core.geometry.blocks import pool, split
+from ensy_core.geometry.blocks import each, split
 from ensy_core.geometry.engines import at_most
 from ensy_core.geometry.engines.pca import principal_scores
 from ensy_core.geometry.neighbours import Cloud
@@ -26,8 +26,7 @@ def fit(
 ) -> Floats:
     n = len(cloud)
     perplexity = at_most("perplexity", perplexity, (n - 1) / 3, notes)
-    near = cloud.nearest(min(n - 1, round(3 * perplexity)), progress)
-    index = PrecomputedNeighbors(near.indices.astype(np.int64), near.distances.astype(np.float64))
+    affinities = affinities_of(cloud, perplexity, progress)
     start = initialization.rescale(principal_scores(cloud.vectors, dimensions).astype(np.float64))
     reports = iter(range(0, 2 * (_EARLY + _LATE), _REPORT_EVERY))
     optimiser = TSNE(
@@ -39,9 +38,14 @@ def fit(
         callbacks=lambda *_: progress("Running t-SNE", next(reports) / (_EARLY + _LATE)),
         callbacks_every_iters=_REPORT_EVERY,
     )
-    affinities = affinity.PerplexityBasedNN(perplexity=perplexity, k_neighbors=index.k, knn_index=index)
     jittered = initialization.jitter(start, random_state=seed)
     return np.array(optimiser.fit(affinities=affinities, initialization=jittered))
+
+
+def affinities_of(cloud: Cloud, perplexity: float, progress: Progress) -> Any:
+    near = cloud.nearest(min(len(cloud) - 1, round(3 * perplexity)), progress)
+    index = PrecomputedNeighbors(near.indices.astype(np.int64), near.distances.astype(np.float64))
+    return affinity.PerplexityBasedNN(perplexity=perplexity, k_neighbors=index.k, knn_index=index)
 
 
 def exact_gradient(embedding: Floats, P: Any, **_: Any) -> tuple[float, Floats]:
@@ -54,7 +58,7 @@ def exact_gradient(embedding: Floats, P: Any, **_: Any) -> tuple[float, Floats]:
     def work(rows: slice) -> None:
         _forces(columns, P.indptr, P.indices, P.data, rows.start, rows.stop, pull, push, mass)
 
-    list(pool.map(work, split(len(embedding))))
+    each(work, split(n), rows=n)
     return 0.0, 1.5 * (pull - push / mass.sum())[:, :dimensions]  # openTSNE expects a quarter of the gradient
 
 

@@ -8,7 +8,7 @@ from pydantic import BeforeValidator, Field, ValidationInfo, field_validator
 from ensy_core.base.progress import Progress
 from ensy_core.base.spreadsheet import Table
 from ensy_core.base.trust import for_visitor
-from ensy_core.geometry.engines import ENGINES, engine_named
+from ensy_core.geometry.engines import BUILT_IN, ENGINES, engine_named
 from ensy_core.geometry.quality import PROTOCOL_KS
 from ensy_core.models.menu import DEFAULT_MODELS
 from ensy_core.sidecar import results
@@ -132,4 +132,4 @@ class ProjectRequest(SpaceTask[Projection], ProjectionTask):
 
     @classmethod
     def shipped(cls) -> list[Self]:
-        return [cls(model=model, engine=engine) for model in DEFAULT_MODELS for engine in ENGINES]
+        return [cls(model=model, engine=engine) for model in DEFAULT_MODELS for engine in BUILT_IN]

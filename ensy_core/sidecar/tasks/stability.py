@@ -11,7 +11,7 @@ from ensy_core.base.arrays import Floats
 from ensy_core.base.errors import EnsyError
 from ensy_core.base.progress import Progress
 from ensy_core.base.spreadsheet import Table
-from ensy_core.geometry.engines import ENGINES, engine_named
+from ensy_core.geometry.engines import BUILT_IN, ENGINES, engine_named
 from ensy_core.geometry.quality import METRICS, PROTOCOL_KS
 from ensy_core.models.menu import DEFAULT_MODELS
 from ensy_core.sidecar.tasks.project import SpaceTask
@@ -71,4 +71,9 @@ class StabilityRequest(SpaceTask[Stability]):
 
     @classmethod
     def shipped(cls) -> list[Self]:
-        return [cls(model=model, engine=engine) for model in DEFAULT_MODELS for engine in SEEDED]
+        return [
+            cls(model=model, engine=engine)
+            for model in DEFAULT_MODELS
+            for engine in SEEDED
+            if engine in BUILT_IN
+        ]

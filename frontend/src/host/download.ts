@@ -17,7 +17,7 @@ export function downloadPng(name: string, pictures: HTMLCanvasElement[]): void {
   out.toBlob((blob) => blob && download(`${name}.png`, blob));
 }
 
-/** Cells are quoted, and text that a spreadsheet would run as a formula is marked with an apostrophe. */
+/** As base/spreadsheet.py writes it, which an offline page cannot ask: an apostrophe disarms a formula. */
 export function downloadCsv(name: string, rows: (string | number)[][]): void {
   const cell = (value: string | number) =>
     typeof value === "number"
