@@ -1,8 +1,7 @@
 """Whole models for forward passes, loaded in the background and kept within the memory budget."""
 
 import gc
-from collections.abc import Iterator
-from contextlib import contextmanager
+import threading
 from functools import cache
 from importlib import import_module
 from typing import Any
@@ -12,11 +11,13 @@ from ensy_core.base.background import in_background
 from ensy_core.base.errors import EnsyError
 from ensy_core.base.memo import Memo
 from ensy_core.base.progress import Progress, silent
+from ensy_core.base.trust import for_visitor
 from ensy_core.models.architecture import architecture
 from ensy_core.models.hub import Repo
 from ensy_core.models.weights import INDEX, parameter_count, weight_files
 
 _resident: Memo[Any] = Memo(4, cyclic=True)
+_importing = threading.Lock()
 
 
 @cache
@@ -49,21 +50,23 @@ def _load(repo: Repo, progress: Progress) -> Any:
     for file in (*optional, *weight_files(repo)):
         repo.fetch(file, progress)
     progress(f"Loading {repo.title}", 0.5)
-    with _uncollected():
-        device()  # the libraries must be counted before room is made
-        import_module("transformers.modeling_layers")
+    with _importing:
+        _import_libraries()  # which must be counted before room is made
     mapped = sum(repo.fetch(file).stat().st_size for file in weight_files(repo))  # only while it loads
     memory.make_room(size + max(0, mapped - memory.WORKING), progress)
     return _build(repo)
 
 
-@contextmanager
-def _uncollected() -> Iterator[None]:
-    """These imports make a million lasting objects. Searching them for cycles takes a third of the time."""
+@cache
+def _import_libraries() -> None:
+    """They make a million lasting objects, and each search of those for cycles takes a fifth of a second."""
     collecting = gc.isenabled()
     gc.disable()
     try:
-        yield
+        device()
+        import_module("transformers.modeling_layers")
+        if for_visitor.get():  # the sidecar is ours, so it need never search them; a caller's process is not
+            gc.freeze()
     finally:
         if collecting:
             gc.enable()

@@ -55,3 +55,9 @@ def test_the_opening_example_is_shipped_and_current():
     assert (shipped.labels, shipped.salient) == (fresh.labels, fresh.salient)
     assert [axis.weak for axis in shipped.axes] == [axis.weak for axis in fresh.axes]
     assert shipped.positions == pytest.approx(fresh.positions, abs=1e-5)
+
+
+def test_the_command_takes_lists_as_long_as_published_tests_have(cli):
+    words = ensy.load_space("gpt2").labels
+    lists = [f"--{name}={','.join(words[at:200:4])}" for at, name in enumerate("xyab")]
+    assert len(json.loads(cli("weat", "gpt2", *lists, "--json"))["x"]) == 50

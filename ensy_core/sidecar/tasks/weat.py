@@ -2,9 +2,9 @@
 
 from collections.abc import Iterator
 from dataclasses import dataclass
-from typing import Annotated
+from typing import Annotated, Any
 
-from pydantic import Field
+from pydantic import BeforeValidator, Field
 
 from ensy_core.base.progress import Progress
 from ensy_core.base.spreadsheet import Table
@@ -13,7 +13,17 @@ from ensy_core.semantics.weat import CAVEAT, Weat, weat
 from ensy_core.sidecar.tasks._words import SpaceTask, Word
 from ensy_core.spaces.lookup import split_list
 
-Words = Annotated[tuple[Word, ...], Field(max_length=2000, description="Words, with commas between.")]
+
+def _split(given: Any) -> Any:
+    texts = isinstance(given, list | tuple) and all(isinstance(each, str) for each in given)
+    return split_list(",".join(given) + ",") if texts else given
+
+
+Words = Annotated[
+    tuple[Word, ...],
+    Field(max_length=2000, description="Words, with commas between."),
+    BeforeValidator(_split),
+]
 
 
 @dataclass(frozen=True, eq=False)
@@ -33,7 +43,7 @@ class WeatRequest(SpaceTask[WeatInSpace]):
 
     def steps(self, progress: Progress) -> Iterator[WeatInSpace]:
         space = self.space(progress)
-        lists = (split_list(",".join(words) + ",") for words in (self.x, self.y, self.a, self.b))
+        lists = (self.x, self.y, self.a, self.b)
         yield WeatInSpace(**vars(weat(space, *lists, seed=self.seed)), space=about(space))
 
     def table(self, result: WeatInSpace) -> Table:
