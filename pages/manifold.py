@@ -34,11 +34,10 @@ def main() -> None:
     projection = wait_for(request)
     anchor = controls.anchor_for(request)
     say(sentence(projection))
-    view = None
     if drawing == "flight":
         view = views.flight_view(request, projection, anchor)
     else:
-        views.still_view(request, projection, anchor, drawing)
+        view = views.still_view(request, projection, anchor, drawing)
 
     export_menu(views.exports(projection) | vector_exports(vectors, projection), view, [request])
     notes(forecast * projection.provisional + controls.record(projection))

@@ -18,15 +18,13 @@ from ensy_core.ui.waiting import wait_for
 
 def main() -> None:
     say = heading("Metrics Grid")
+    titles = {name: name.title() for name in ("projections", *PANELS, "sweep")}
+    if (panel := choice(st.sidebar.selectbox, "Show", titles, "show")) == "sweep":
+        say(sweep_panel())
+        return
     with st.sidebar:
         models = grid.models_picker()
         words = own_words()
-        panel = choice(
-            st.selectbox, "Show", {name: name.title() for name in ("projections", *PANELS, "sweep")}, "show"
-        )
-    if panel == "sweep":
-        say(sweep_panel())
-        return
     engines = grid.engines_picker() if panel == "projections" else []
     how_it_works(METHOD)
     if not models:

@@ -12,8 +12,6 @@ jobs:
   ci:
     runs-on: ubuntu-latest
     timeout-minutes: 45
-    env:
-      PIP_FIND_LINKS: https://download.pytorch.org/whl/cpu/torch/
     steps:
       - uses: actions/checkout@v4
         with:
@@ -29,4 +27,5 @@ jobs:
         with:
           path: ~/.cache/huggingface
           key: models-${{ hashFiles('ensy_core/models/menu.py') }}
+      - run: python -m venv .venv && .venv/bin/pip install -r requirements.txt # for the CPU build of PyTorch
       - run: .ci/run

@@ -14,7 +14,8 @@ _LOOP = """for request in requests:
     print(*request.remarks(result), *request.table(result)[:20], sep="\\n")
 """
 # Controls of a scene that stand for a field of its requests.
-_FIELDS = {"temperature2": "temperature", "from": "from_layer", "to": "to_layer"}
+_FIELDS = {name: name for name in ("temperature", "step", "exaggeration")}
+_FIELDS |= {"temperature2": "temperature", "from": "from_layer", "to": "to_layer"}
 
 
 def request(task: str, /, **fields: Any) -> Task[Any]:
@@ -31,8 +32,13 @@ def handed_in(requests: Sequence[Task[Any] | str]) -> list[str]:
     return [*dict.fromkeys(_HANDED_IN.findall("".join(fields)))]
 
 
-def script(requests: Sequence[Task[Any] | str], files: Mapping[str, str], view: Mapping[str, str]) -> str:
-    """`files` names a file for each of `handed_in`. In place of the requests may stand a sweep's table."""
+def script(
+    requests: Sequence[Task[Any] | str], files: Mapping[str, str], view: Mapping[str, str] | None
+) -> str:
+    """`files` names a file for each of `handed_in`. With a `view`, the script also draws the requests.
+
+    In their place may stand the name of a sweep's table.
+    """
 
     def written(value: Any) -> str:
         if isinstance(value, list):
@@ -49,11 +55,15 @@ def script(requests: Sequence[Task[Any] | str], files: Mapping[str, str], view: 
         return f"    ensy.request({task.name()!r}{arguments}),\n"
 
     if isinstance(first := requests[0], str):
-        numbers, drawn = "", repr(first)
-    else:
-        calls = "".join(call(each) for each in requests if isinstance(each, Task))
-        numbers, drawn = f"requests = [\n{calls}]\n{_LOOP}\n", "*requests"
-        asked = first.model_dump().keys() & {"temperature", "step", "from_layer", "to_layer", "exaggeration"}
-        view = {name: value for name, value in view.items() if _FIELDS.get(name, name) not in asked}
-    drawn += f", view={dict(view)!r}" if view else ""
-    return f'import ensy_core as ensy\n\n{numbers}ensy.figure({drawn}).save("figure.html")\n'
+        return f"import ensy_core as ensy\n\n{_figure(repr(first), view or {})}"
+    calls = "".join(call(each) for each in requests if isinstance(each, Task))
+    numbers = f"import ensy_core as ensy\n\nrequests = [\n{calls}]\n{_LOOP}"
+    if view is None:
+        return numbers
+    asked = first.model_dump()
+    rest = {name: value for name, value in view.items() if _FIELDS.get(name) not in asked}
+    return f"{numbers}\n{_figure('*requests', rest)}"
+
+
+def _figure(of: str, view: Mapping[str, str]) -> str:
+    return f'ensy.figure({of}{f", view={dict(view)!r}" if view else ""}).save("figure.html")\n'

@@ -41,8 +41,8 @@ def export_menu(
                 _button(label, export)
             files = {name: _file_for(name) for name in handed_in(requests)}
         if requests:
-            st.caption("Copy as Python: the numbers, and this picture")
-            st.code(script(requests, files, view.view if view else {}), wrap_lines=True, height=290)
+            st.caption("Copy as Python" + (": the numbers, and this picture" if view else ""))
+            st.code(script(requests, files, view.view if view else None), wrap_lines=True, height=290)
 
 
 def _file_for(name: str) -> str:

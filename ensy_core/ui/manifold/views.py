@@ -47,8 +47,8 @@ def layers_view(layers: Layers) -> Mounted:
     return scene("manifold", layers_data(layers), remember=(*_REMEMBERED, "depth"), key="layers")
 
 
-def still_view(request: Request, projection: Projection, anchor: Projection | None, drawing: str) -> None:
-    """Plotly or the flat map, beside the inspector."""
+def still_view(request: Request, projection: Projection, anchor: Projection | None, drawing: str) -> Mounted:
+    """Plotly or the flat map, beside the inspector. Returns the same layout as the flight view has it."""
     word, k, data = st.query_params.get("word"), chosen_k(projection), _prepared(projection, anchor)
     point = projection.labels.index(word) if word in projection.labels else -1
     quality = _probe(request, projection, point)
@@ -76,6 +76,7 @@ def still_view(request: Request, projection: Projection, anchor: Projection | No
     if picked in range(len(projection.labels)):
         st.query_params["word"] = projection.labels[picked]
         st.rerun()
+    return Mounted("manifold", {"frames": [data]}, {"k": str(k)} | ({"word": word} if word else {}))
 
 
 def _prepared(projection: Projection, anchor: Projection | None) -> dict[str, Any]:
