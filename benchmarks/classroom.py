@@ -159,14 +159,13 @@ def beside_long_jobs(url: str) -> Iterator[Row]:
     yield Row("Another model's words beside them", table)
 
 
-def one_round(url: str, browsers: bool) -> float:
-    start = time.perf_counter()
+def one_round(url: str, browsers: bool) -> None:
     with ThreadPoolExecutor(1) as thread:
         real = thread.submit(in_browsers, url) if browsers else None
         asyncio.run(together(url, lesson, CLASS - BROWSERS * browsers))
         if real:
             real.result()
-    return time.perf_counter() - start
+    time.sleep(8)  # so that each round is measured at rest, not at the height of its last job
 
 
 def run() -> Iterator[Row]:
@@ -175,7 +174,10 @@ def run() -> Iterator[Row]:
         prepare(app.url)
         yield from prompts(app.url)
         yield from beside_long_jobs(app.url)
-        ends = [(one_round(app.url, browsers=number == 0), memory.now())[1] for number in range(ROUNDS)]
+        ends = []
+        for number in range(ROUNDS):
+            one_round(app.url, browsers=number == 0)
+            ends.append(round(memory.now()))
     yield Row("Memory after round 2", ends[1], "MB")
-    yield Row(f"Memory after round {ROUNDS}", ends[-1], "MB", target="no higher")
+    yield Row(f"Memory after round {ROUNDS}", ends[-1], "MB", target="no higher", note=f"every round: {ends}")
     yield Row("Peak memory, app and sidecar", memory.total, "MB", target="2,200 MB")

@@ -101,7 +101,7 @@ def make_room(size: float = 0, progress: Progress = silent) -> None:
                 _changed.wait(0.2)
 
 
-def fits(size: float = _SMALL) -> bool:
+def fits(size: float = WORKING / 2) -> bool:
     """Evict idle values until `size` more bytes fit, without waiting for any job."""
     with _changed:
         return _evict_for(size)
@@ -122,12 +122,22 @@ def claim(pause: Pause = nullcontext) -> Iterator[Claim]:
             _changed.notify_all()
 
 
-def share_one_heap() -> None:
-    """Else glibc keeps 90 MB for each job's thread, and hands pages back only to fault them in again."""
+def share_one_heap(*, computing: bool) -> None:
+    """Else glibc keeps a heap for each thread, at its fullest size.
+
+    A process that is `computing` also keeps its large blocks, which it would otherwise fault in again at
+    every step. Any other hands them back at once.
+    """
     arena_max, mmap_threshold, trim_threshold = -8, -3, -1
+    block, spare = (32 << 20, 200 << 20) if computing else (128 << 10, 4 << 20)
     if _GLIBC:
-        for option, value in ((arena_max, 1), (mmap_threshold, 32 << 20), (trim_threshold, 200 << 20)):
+        for option, value in ((arena_max, 1), (mmap_threshold, block), (trim_threshold, spare)):
             _GLIBC.mallopt(option, value)
+
+
+def hand_back() -> bool:
+    """Return the heap's free pages to the system, and say whether there were any."""
+    return bool(_GLIBC and _GLIBC.malloc_trim(0))
 
 
 def _admit(me: Claim, size: float) -> bool:
@@ -144,7 +154,7 @@ def _admit(me: Claim, size: float) -> bool:
 def _evict_for(size: float) -> bool:
     most = _HEADROOM * settings.memory_limit() - size
     while used() > most:
-        if _GLIBC and _GLIBC.malloc_trim(0) and used() <= most:
+        if hand_back() and used() <= most:
             break
         idle = [(since, store) for store in list(stores) if (since := store.idle_since()) is not None]
         if not idle:

@@ -1,7 +1,6 @@
 """Whole models for forward passes, loaded in the background and kept within the memory budget."""
 
 import gc
-import threading
 from functools import cache
 from importlib import import_module
 from typing import Any
@@ -17,7 +16,6 @@ from ensy_core.models.hub import Repo
 from ensy_core.models.weights import INDEX, parameter_count, weight_files
 
 _resident: Memo[Any] = Memo(4, cyclic=True)
-_importing = threading.Lock()
 
 
 @cache
@@ -49,9 +47,10 @@ def _load(repo: Repo, progress: Progress) -> Any:
     ]
     for file in (*optional, *weight_files(repo)):
         repo.fetch(file, progress)
+    # Before room is made, so that they count. On a thread of their own: tracebacks of the imports
+    # outlive them, and through these frames would hold the model for ever.
+    in_background("libraries", f"Loading {repo.title}", lambda _: _import_libraries(), progress)
     progress(f"Loading {repo.title}", 0.5)
-    with _importing:
-        _import_libraries()  # which must be counted before room is made
     mapped = sum(repo.fetch(file).stat().st_size for file in weight_files(repo))  # only while it loads
     memory.make_room(size + max(0, mapped - memory.WORKING), progress)
     return _build(repo)

@@ -23,6 +23,7 @@ from ensy_core.sidecar.status import Status
 Work = Callable[[Progress], Iterator[bytes]]
 _MOST_JOBS = 500
 _TIDY_EVERY = 0.25  # seconds
+_REST = 5.0  # seconds without a job, after which the room that jobs work in is given up
 
 
 class _Dropped(Exception):
@@ -52,6 +53,7 @@ class Jobs:
         self._running: Job | None = None
         self._since = self._tidied = 0.0
         self._changed = threading.Condition()
+        self._rest = threading.Timer(_REST, memory.hand_back)
         self.started = 0
 
     def __len__(self) -> int:
@@ -131,6 +133,13 @@ class Jobs:
             with self._changed:
                 job.done = True
                 self._give_up_turn(job)
+                self._rest_soon()
+
+    def _rest_soon(self) -> None:
+        self._rest.cancel()
+        self._rest = threading.Timer(_REST, lambda: len(self) or memory.hand_back())
+        self._rest.daemon = True
+        self._rest.start()
 
     def _take_turn(self, job: Job) -> None:
         with self._changed:

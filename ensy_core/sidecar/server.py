@@ -27,7 +27,7 @@ def serve(listener: socket.socket) -> None:
 
     from ensy_core.sidecar.api import create_app
 
-    memory.share_one_heap()
+    memory.share_one_heap(computing=True)
     listener.setsockopt(socket.IPPROTO_TCP, socket.TCP_NODELAY, 1)  # else small replies wait 40 ms for an ACK
     app = create_app(settings.sidecar_token())
     config = uvicorn.Config(app, log_level="warning", ws="none", timeout_keep_alive=30)

@@ -14,7 +14,7 @@ from starlette.responses import HTMLResponse
 from starlette.routing import BaseRoute, Mount, Route
 from starlette.staticfiles import StaticFiles
 
-from ensy_core.base import settings
+from ensy_core.base import memory, settings
 from ensy_core.base.errors import EnsyError
 from ensy_core.base.trust import for_visitor
 from ensy_core.sidecar.warming import warm_up
@@ -45,6 +45,7 @@ def routes(pages: Iterable[str]) -> list[BaseRoute]:
 @asynccontextmanager
 async def lifespan(app: Any) -> AsyncIterator[None]:
     """Start the sidecar with the app, so that the first visitor does not wait for it."""
+    memory.share_one_heap(computing=False)
     if st.secrets.load_if_toml_exists():
         settings.adopt(st.secrets)
     if str(st.get_option("client.showErrorDetails")).lower() == "false":  # Cloud's; it still shows the trace

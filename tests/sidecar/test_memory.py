@@ -1,3 +1,5 @@
+import subprocess
+import sys
 import threading
 import weakref
 
@@ -124,6 +126,39 @@ def test_eviction_really_returns_memory(monkeypatch):
     monkeypatch.setenv("ENSY_MEMORY_GB", f"{before / GB:.3f}")
     memory.fits()
     assert memory.used() < before - 0.3 * GB
+
+
+def test_a_sidecar_at_rest_hands_back_the_room_that_its_jobs_worked_in(monkeypatch):
+    jobs, finish, calls = Jobs(quantum=0.01), threading.Event(), []
+    monkeypatch.setattr("ensy_core.sidecar.jobs._REST", 0.01)
+    monkeypatch.setattr(memory, "hand_back", lambda: calls.append(len(jobs)))
+    jobs.join("1", "1", holder(None, "", finish))
+    short = jobs.join("2", "2", lambda progress: iter([b"done"]))
+    wait_until(lambda: short.done)
+    finish.wait(0.1)
+    finish.set()
+    wait_until(lambda: 0 in calls, 5)
+    assert set(calls) == {0}
+
+
+FIRST_MODEL = """
+import weakref
+import ensy_core as ensy
+from ensy_core.base import memory, trust
+from ensy_core.models import hub, network
+
+trust.for_visitor.set(True)
+weight = weakref.ref(next(network.load_network(hub.locate("distilgpt2")).parameters()))
+ensy.swarm("distilgpt2", "Once", particles=2, steps=2)
+print(weight() is not None)
+memory.fits(1e15)
+print(weight() is not None)
+"""
+
+
+def test_a_process_can_evict_the_model_that_it_imported_the_libraries_for():
+    alive = subprocess.run([sys.executable, "-c", FIRST_MODEL], capture_output=True, text=True, check=True)
+    assert alive.stdout.split() == ["True", "False"]
 
 
 def test_a_vocabulary_too_large_is_refused_with_its_size(monkeypatch):
