@@ -6,6 +6,7 @@ import threading
 from collections.abc import Iterator
 from concurrent.futures import ProcessPoolExecutor
 from contextlib import contextmanager, suppress
+from functools import partial
 from multiprocessing import get_context
 
 import httpx
@@ -121,10 +122,10 @@ def autoencoder() -> Iterator[Row]:
     )
     yield Row("Held-out variance unexplained", 100 * reading.report.unexplained, "%", target="under 33%")
     yield Row("Dead features", 100 * reading.report.dead, "%", target="under 10%")
-    for text in ("wolf", "honey bee"):
-        yield Row(
-            f"Features of “{text}”", 1000 * timed(lambda text=text: read_features("gpt2", [text]), 9)[0], "ms"
-        )
+    animals = ("wolf", "bee", "fox", "owl", "seal", "crab", "deer", "frog", "goat")
+    for what, prefix in (("one of its words", ""), ("a new phrase", "wild ")):
+        times = [timed(partial(read_features, "gpt2", [prefix + animal]))[0] for animal in animals]
+        yield Row(f"Features of {what}", 1000 * statistics.median(times), "ms")
 
 
 def clicks() -> Iterator[Row]:

@@ -2,6 +2,7 @@
 
 import threading
 from collections.abc import Sequence
+from dataclasses import dataclass
 from pathlib import Path
 
 import numpy as np
@@ -66,6 +67,12 @@ def read_features(
     return reading
 
 
+@dataclass(frozen=True, eq=False)
+class _Encoded:
+    code: Floats  # [features]
+    unexplained: float
+
+
 class Reader:
     """Answers from the survey for the model's own words, and by a forward pass for any other text."""
 
@@ -91,12 +98,14 @@ class Reader:
         if (row := self._rows.get(text)) is not None:
             code, unexplained = self._codes[[row]].toarray()[0], float(self.survey.unexplained[row])
         else:  # a word is read at its last piece, the first that has seen all of it
-            code, unexplained = self._live(
-                ids, np.cumsum([len(word) for word in words if word]) - 1, progress
-            )
+            ends = np.cumsum([len(word) for word in words if word]) - 1
+            # Stored, so that asking again needs no model. The survey's residuals tell its autoencoder.
+            key = ("phrase", self._repo.id, self._repo.revision, self.survey.unexplained, ids, ends)
+            live = disk.remember(key, _Encoded, lambda: self._live(ids, ends, progress))
+            code, unexplained = live.code, live.unexplained
         return self.dictionary.bundle(text, [vocabulary.label(id) for id in ids], code, unexplained), code
 
-    def _live(self, ids: list[int], ends: np.ndarray, progress: Progress) -> tuple[Floats, float]:
+    def _live(self, ids: list[int], ends: np.ndarray, progress: Progress) -> _Encoded:
         progress(f"Loading {self._repo.title}", 0)
         from ensy_core.models.states import Stream
 
@@ -106,7 +115,8 @@ class Reader:
             self._sae = self._published.load(stream.layer_norm, progress)
         states = self._sae.prepare(stream.of_text(ids)[ends])
         codes, missed = encode(self._sae, states)
-        return codes.toarray().max(axis=0), float(missed.sum() / np.square(states - self.survey.mean).sum())
+        unexplained = missed.sum() / np.square(states - self.survey.mean).sum()
+        return _Encoded(codes.toarray().max(axis=0), float(unexplained))
 
 
 def _target(

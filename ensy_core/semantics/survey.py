@@ -49,7 +49,8 @@ def survey(repo: Repo, layer: int | None, published: Published | None, progress:
     ids = np.array(list(words.values()))
     # As a job of its own, so that the model may make way for another while the autoencoder trains.
     read = partial(_states, repo, layer, ids, published)
-    layer, states, sae = in_background(("states", repo, layer), f"Loading {repo.title}", read, progress)
+    key = ("states", repo, layer, published and published.name)
+    layer, states, sae = in_background(key, f"Loading {repo.title}", read, progress)
     size = 4 * states.nbytes  # the copies that training and encoding make
     memory.need(size, f"An autoencoder of {repo.title}", "Choose a smaller model", progress)
     judged = np.random.default_rng(0).permutation(len(ids)) % (1 if published else _HELD_OUT) == 0

@@ -87,8 +87,8 @@ def test_bundles_follow_their_definitions(tiny_model):
     assert [other.score for other in bundle.similar] == pytest.approx(
         [cosines[words.index(other.word)] for other in bundle.similar]
     )
-    live, unexplained = reader._live([ensy.load_space(model, ["market"]).token_ids[0]], [0], lambda *_: None)
-    assert (live, unexplained) == (
+    live = reader._live([ensy.load_space(model, ["market"]).token_ids[0]], [0], lambda *_: None)
+    assert (live.code, live.unexplained) == (
         pytest.approx(codes[row], abs=1e-3),
         pytest.approx(bundle.unexplained, abs=1e-3),
     )
@@ -99,6 +99,13 @@ def test_it_is_trained_once(tiny_model, monkeypatch):
     monkeypatch.setattr(features, "_readers", Memo(1))
     monkeypatch.setattr(sae_training, "train_sae", None)
     assert ensy.word_features(tiny_model("gemma2"), "market") == first
+
+
+def test_a_phrase_needs_the_model_once_for_each_autoencoder(tiny_model, monkeypatch):
+    model, text = tiny_model("gemma2"), "market price"
+    first, lower = (ensy.word_features(model, text, layer=layer) for layer in (2, 1))
+    monkeypatch.setattr(Stream, "of_text", None)
+    assert ensy.word_features(model, text, layer=2) == first != lower
 
 
 def test_training_finds_planted_features_and_cannot_explain_noise():
