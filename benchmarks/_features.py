@@ -64,6 +64,10 @@ def _sentences(size: int) -> Fields:
     return {"model": "distilgpt2", "sentences": "\n".join(lines), "word": "bank"}
 
 
+def _run(size: int) -> Fields:
+    return {"epochs": size, "seed": next(_numbers)}
+
+
 FEATURES = {
     "project": Feature(
         "400 words",
@@ -98,5 +102,6 @@ FEATURES = {
     "features": Feature(
         "2 words", lambda size: {"model": "gpt2", "text": _text(2 * size)}, _at("features", text="word")
     ),
-    "word2vec": Feature("1 epoch", lambda size: {"epochs": size, "seed": next(_numbers)}, _at("word2vec")),
+    "word2vec": Feature("1 epoch", _run),
+    "word2vec_map": Feature("1 epoch, trained and mapped", _run, _at("word2vec")),
 }

@@ -2,7 +2,7 @@
 
 Cold is a request never made before, once the one-off work (downloads, token maps, the autoencoder) is done.
 Warm is the same request again. The CLI starts Python each time, as does its peer. The page is a new visitor's
-first load, and shows more than the task: every temperature, or a run's maps. `ENSY_BENCH_TASKS` picks tasks.
+first load, and may hold more than the task, such as every temperature. `ENSY_BENCH_TASKS` picks tasks.
 """
 
 import json

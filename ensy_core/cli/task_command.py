@@ -50,10 +50,11 @@ def command_for(name: str) -> Any:
         with progress_bar() as progress:
             result = run(task, progress)
         if out and out.suffix.lower() == ".html":
-            from ensy_core.ui.standalone.figure import figure
+            from ensy_core.ui.fetching import InScript
+            from ensy_core.ui.standalone.figure import figure_of
 
             with progress_bar() as progress:
-                figure(task, progress=progress).save(out)
+                figure_of([task], InScript(progress, run), {}).save(out)
         elif out:
             out.write_bytes(task.export(result, out.suffix.lower()))
         if as_json:

@@ -106,6 +106,5 @@ def _make_room(vocabulary: int, settings: Settings, progress: Progress) -> None:
             f"and this machine allows a run {allowed / 1e6:,.0f} MB. Choose fewer epochs or dimensions, or a "
             "higher minimum count."
         )
-    memory.need(
-        3 * needed, "This run", "Choose fewer epochs or dimensions", progress
-    )  # storing it copies it twice
+    stored = 3 * needed  # storing a run copies it twice
+    memory.need(stored, "This run", "Choose fewer epochs or dimensions", progress)

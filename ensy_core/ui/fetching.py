@@ -1,6 +1,8 @@
 """How a picture gets the results that it needs besides its main ones, on a page or in a script."""
 
+from collections.abc import Callable
 from dataclasses import dataclass
+from typing import Any
 
 import streamlit as st
 
@@ -23,11 +25,13 @@ class OnPage:
 
 
 @dataclass(frozen=True)
-class InProcess:
+class InScript:
     progress: Progress
+    run: Callable[[Task[Any], Progress], Any] = results.run  # or a sidecar's
 
     def need(self, request: Task[R], slot: str = "") -> R:
-        return results.run(request, self.progress)
+        result: R = self.run(request, self.progress)
+        return result
 
     want = need
 
@@ -39,4 +43,4 @@ class InProcess:
             return Answer(request, "", error=str(error))
 
 
-Fetcher = OnPage | InProcess
+Fetcher = OnPage | InScript

@@ -21,6 +21,7 @@ from ensy_core.sidecar.client import Client, Unreachable, connect
 from ensy_core.sidecar.status import HEADER
 from ensy_core.sidecar.tasks.project import ProjectRequest
 from ensy_core.sidecar.tasks.swarm import SwarmRequest
+from ensy_core.sidecar.tasks.wander import WanderRequest
 
 
 @pytest.fixture
@@ -191,13 +192,17 @@ def test_warming_goes_on_past_a_failure():
     assert ("Failed: Features. No." in said, said[-1].startswith("Ready: SmolLM2 in Vector")) == (True, True)
 
 
-def test_a_command_can_ask_a_running_sidecar(cli, monkeypatch):
+def test_a_command_can_ask_a_running_sidecar(cli, monkeypatch, tmp_path):
     monkeypatch.setattr(secrets, "token_urlsafe", lambda: "secret")
     monkeypatch.setenv("ENSY_SIDECAR_TOKEN", "secret")
     child = connect()
     try:
         answer = cli("neighbors", "gpt2", "violin", "--json", "--sidecar", child._http.base_url)
         assert child._send("GET", "/api/health").json()["jobs_started"] == 1
+        with monkeypatch.context() as patch:
+            patch.setattr(WanderRequest, "steps", None)  # so only the sidecar can compute the figure's
+            cli("wander", "gpt2", "violin", "--out", tmp_path / "v.html", "--sidecar", child._http.base_url)
     finally:
         child.child.kill()
+    assert "“violin” and its 50 nearest" in (tmp_path / "v.html").read_text()
     assert answer == cli("neighbors", "gpt2", "violin", "--json")

@@ -1,6 +1,6 @@
 """The picture that a page shows for some requests, from Python."""
 
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field, replace
 from html import escape
 from pathlib import Path
@@ -12,10 +12,10 @@ from ensy_core.base.errors import EnsyError
 from ensy_core.base.progress import Progress, silent
 from ensy_core.sidecar.task import Task
 from ensy_core.ui.charts import Sheet
-from ensy_core.ui.fetching import InProcess
+from ensy_core.ui.fetching import InScript
 from ensy_core.ui.scenes import Mounted
 from ensy_core.ui.standalone.page import standalone_page
-from ensy_core.ui.standalone.views import DRAWERS, sweep
+from ensy_core.ui.standalone.views import DRAWERS, View, sweep
 
 
 @dataclass(frozen=True)
@@ -56,12 +56,16 @@ def figure(
     chosen = {name: str(value) for name, value in (view or {}).items()}
     if len(requests) == 1 and isinstance(requests[0], str | Path):
         return Figure("Metrics Grid", *sweep(requests[0], chosen))
+    return figure_of(requests, InScript(progress), chosen)
+
+
+def figure_of(requests: Sequence[Any], fetch: InScript, view: View) -> Figure:
     names = {request.name() if isinstance(request, Task) else "" for request in requests}
     if len(names) != 1 or (name := names.pop()) not in DRAWERS:
         raise EnsyError(f"A figure takes requests of one of these tasks: {', '.join(DRAWERS)}.")
     title, most, draw = DRAWERS[name]
     if len(requests) > most:
         raise EnsyError(f"A figure of {name} takes at most {most}; got {len(requests)}. Draw the rest apart.")
-    sentence, drawn = draw(list(requests), InProcess(progress), chosen)
+    sentence, drawn = draw(list(requests), fetch, view)
     several = name == "project" and len(requests) > 1
-    return Figure("Metrics Grid" if several else title, sentence, replace(drawn, view=chosen | drawn.view))
+    return Figure("Metrics Grid" if several else title, sentence, replace(drawn, view=view | drawn.view))

@@ -14,7 +14,7 @@ from ensy_core.sidecar.tasks.word2vec import TrainRequest
 from ensy_core.sidecar.tasks.word2vec_map import MapRequest
 from ensy_core.sweeps.scores import read_scores
 from ensy_core.ui.charts import Sheet
-from ensy_core.ui.fetching import InProcess
+from ensy_core.ui.fetching import InScript
 from ensy_core.ui.generation import pictures
 from ensy_core.ui.generation.field import frames_for
 from ensy_core.ui.manifold import comparisons, grid_payload, payload
@@ -32,14 +32,14 @@ Drawn = tuple[str, Mounted | Sheet]  # the sentence, and the picture with the co
 class Drawer(NamedTuple):
     page: str
     most: int  # requests
-    draw: Callable[[list[Any], InProcess, View], Drawn]
+    draw: Callable[[list[Any], InScript, View], Drawn]
 
 
 def sweep(table: str | Path, view: View) -> Drawn:
     return comparisons.sweep(Path(table).name, read_scores(table), _metric(view))
 
 
-def _layout(requests: list[Any], fetch: InProcess, view: View) -> Drawn:
+def _layout(requests: list[Any], fetch: InScript, view: View) -> Drawn:
     if len(requests) > 1:
         return _grid(requests, fetch)
     projection, anchor = fetch.need(requests[0]), anchor_request(requests[0])
@@ -47,7 +47,7 @@ def _layout(requests: list[Any], fetch: InProcess, view: View) -> Drawn:
     return payload.sentence(projection), Mounted("manifold", {"frames": [frame]})
 
 
-def _grid(requests: list[Any], fetch: InProcess) -> Drawn:
+def _grid(requests: list[Any], fetch: InScript) -> Drawn:
     models, engines = ([*dict.fromkeys(getattr(r, axis) for r in requests)] for axis in ("model", "engine"))
     given = {(request.model, request.engine): request for request in requests}
     if not len(requests) == len(given) == len(models) * len(engines):
@@ -60,20 +60,20 @@ def _grid(requests: list[Any], fetch: InProcess) -> Drawn:
     return grid_payload.sentence(shared), Mounted("grid", data)
 
 
-def _layers(requests: list[Any], fetch: InProcess, view: View) -> Drawn:
+def _layers(requests: list[Any], fetch: InScript, view: View) -> Drawn:
     layers = fetch.need(requests[0])
     return payload.layers_sentence(layers), Mounted("manifold", payload.layers_data(layers))
 
 
-def _anisotropy(requests: list[Any], fetch: InProcess, view: View) -> Drawn:
+def _anisotropy(requests: list[Any], fetch: InScript, view: View) -> Drawn:
     return comparisons.anisotropy([(request, fetch.need(request)) for request in requests])
 
 
-def _agreement(requests: list[Any], fetch: InProcess, view: View) -> Drawn:
+def _agreement(requests: list[Any], fetch: InScript, view: View) -> Drawn:
     return comparisons.agreement(requests[0], fetch.need(requests[0]))
 
 
-def _stability(requests: list[Any], fetch: InProcess, view: View) -> Drawn:
+def _stability(requests: list[Any], fetch: InScript, view: View) -> Drawn:
     return comparisons.stability([(request, fetch.need(request)) for request in requests], _metric(view))
 
 
@@ -83,7 +83,7 @@ def _metric(view: View) -> str:
     return metric
 
 
-def _field(requests: list[Any], fetch: InProcess, view: View) -> Drawn:
+def _field(requests: list[Any], fetch: InScript, view: View) -> Drawn:
     controls, requests = _temperatures(requests), _at_a_step(requests, fetch)
     first = requests[0]
     layers = {"from_layer": first.from_layer, "to_layer": first.to_layer}
@@ -94,13 +94,13 @@ def _field(requests: list[Any], fetch: InProcess, view: View) -> Drawn:
     return sentence, Mounted("field", data, _texts(controls))
 
 
-def _sankey(requests: list[Any], fetch: InProcess, view: View) -> Drawn:
+def _sankey(requests: list[Any], fetch: InScript, view: View) -> Drawn:
     controls = _temperatures(requests)
     sentence, data = pictures.sankey_picture([*map(fetch.need, requests)])
     return sentence, Mounted("sankey", data, _texts(controls))
 
 
-def _sphere(requests: list[Any], fetch: InProcess, view: View) -> Drawn:
+def _sphere(requests: list[Any], fetch: InScript, view: View) -> Drawn:
     controls, requests = _temperatures(requests), _at_a_step(requests, fetch)
     spheres = [fetch.need(request.recast(SphereFramesRequest)) for request in requests]
     sentence, data = pictures.sphere_picture(requests, spheres, fetch)
@@ -121,7 +121,7 @@ def _temperatures(requests: list[Any]) -> dict[str, Any]:
     return {"temperature": requests[0].temperature, "temperature2": requests[-1].temperature}
 
 
-def _at_a_step(requests: list[Any], fetch: InProcess) -> list[Any]:
+def _at_a_step(requests: list[Any], fetch: InScript) -> list[Any]:
     """The scene has one step for both sides, and needs it as a number."""
     step = min(fetch.need(request).checked_step(request.step) for request in requests)
     return [request.model_copy(update={"step": step}) for request in requests]
@@ -131,24 +131,24 @@ def _texts(controls: dict[str, Any]) -> View:
     return {name: str(value) for name, value in controls.items()}
 
 
-def _words(name: str, requests: list[Any], fetch: InProcess, view: View) -> Drawn:
+def _words(name: str, requests: list[Any], fetch: InScript, view: View) -> Drawn:
     result, shown = fetch.need(requests[0]), VIEWS[name]
     trail = [word] if (word := shown.word(result)) else []
     return shown.sentence(result), Mounted(name, {"result": result, "trail": trail})
 
 
-def _bias(requests: list[Any], fetch: InProcess, view: View) -> Drawn:
+def _bias(requests: list[Any], fetch: InScript, view: View) -> Drawn:
     result = fetch.need(requests[0])
     return f"{result.verdict()} {VIEWS['bias'].sentence(result)}", bias.sheet(result)
 
 
-def _features(requests: list[Any], fetch: InProcess, view: View) -> Drawn:
+def _features(requests: list[Any], fetch: InScript, view: View) -> Drawn:
     reading = fetch.need(requests[0])
     data = {"result": reading, "trail": [reading.bundles[0].text], "figures": reading.report.sentence()}
     return features.sentence(reading), Mounted("features", data)
 
 
-def _word2vec(requests: list[Any], fetch: InProcess, view: View) -> Drawn:
+def _word2vec(requests: list[Any], fetch: InScript, view: View) -> Drawn:
     request: MapRequest = requests[0]
     report = None if request.imported else fetch.need(request.recast(TrainRequest))
     run = request.model_dump(exclude={"words", "engine"})
