@@ -23,17 +23,20 @@ CHANGES = {  # by page: a box and two texts to type, or two labels to click
 }
 
 # From the key or click until the page's run has ended and the frame that shows it has been drawn.
+# A run of the Guide can be too short to show as one; its new title then tells.
 _WATCH = """(app) => {
   window.answered = new Promise((done) => {
     let began;
     for (const type of ["keydown", "pointerup"])
       addEventListener(type, () => { began = performance.now() }, { capture: true, once: true });
-    const watch = new MutationObserver(() => {
-      if (app.dataset.testScriptState !== "notRunning") return;
+    const title = () => app.querySelector("h1")?.textContent, before = title();
+    const watch = new MutationObserver((changes) => {
+      const ran = changes.some(({ type }) => type === "attributes") || title() !== before;
+      if (!ran || app.dataset.testScriptState !== "notRunning") return;
       watch.disconnect();
       requestAnimationFrame(() => setTimeout(() => done(performance.now() - began)));
     });
-    watch.observe(app, { attributeFilter: ["data-test-script-state"] });
+    watch.observe(app, { attributeFilter: ["data-test-script-state"], childList: true, subtree: true });
   });
 }"""
 
