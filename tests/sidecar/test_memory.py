@@ -131,7 +131,12 @@ def test_eviction_really_returns_memory(monkeypatch):
 def test_a_sidecar_at_rest_hands_back_the_room_that_its_jobs_worked_in(monkeypatch):
     jobs, finish, calls = Jobs(quantum=0.01), threading.Event(), []
     monkeypatch.setattr("ensy_core.sidecar.jobs._REST", 0.01)
-    monkeypatch.setattr(memory, "hand_back", lambda: calls.append(len(jobs)))
+
+    def hand_back():
+        if getattr(threading.current_thread(), "interval", None) == 0.01:  # not an earlier test's timer
+            calls.append(len(jobs))
+
+    monkeypatch.setattr(memory, "hand_back", hand_back)
     jobs.join("1", "1", holder(None, "", finish))
     short = jobs.join("2", "2", lambda progress: iter([b"done"]))
     wait_until(lambda: short.done)
