@@ -26,7 +26,8 @@ class Particles:
         self.chances = np.zeros((count, steps), np.float32)
         self._wave = max(_NARROW, int(_STORE_BYTES / max(self._runner.node_bytes, 1) / steps))
         reading.branches = (min(self._wave, count) + _NARROW) * steps
-        self.totals = np.zeros((steps, reading.logits.shape[1]), np.float32)  # of the living's distributions
+        width = reading.own_logits.shape[1]
+        self.totals = np.zeros((steps, width), np.float32)  # of the living's distributions
         self._moves = 0
 
     def run(self) -> Iterator[tuple[int, int]]:
@@ -34,7 +35,7 @@ class Particles:
         count, steps = self.tokens.shape
         everyone = np.arange(count)
         nodes = np.full(count, len(self._reading.passage.prompt_ids) - 1)
-        self._draw(iter([self._reading.logits[:1]]), everyone, np.zeros(count, int), 0)
+        self._draw(iter([self._reading.own_logits[:1]]), everyone, np.zeros(count, int), 0)
         yield count, 1
         step = 1
         while (

@@ -45,10 +45,8 @@ class Reading:
 
     @lazy
     def tree(self) -> "PlainTree":
-        progress, overall = (
-            self.progress,
-            self._overall,
-        )  # a cycle through `self` would delay freeing the tree
+        # A cycle through `self` would delay freeing the tree.
+        progress, overall = self.progress, self._overall
 
         def tick(stage: str, fraction: float) -> None:
             progress(*(overall[0] if overall else (stage, fraction)))
@@ -73,11 +71,12 @@ class Reading:
     @lazy
     def logits(self) -> "Tensor":
         """[R + 1, rows]: after the prompt, and after each token of the response."""
+        return _recent.get((self.key(), len(self.passage.prompt_ids)), lambda: self.own_logits)
 
-        def run() -> "Tensor":
-            return self.runner.anatomy.logits(self.tree.trunk()[len(self.passage.prompt_ids) - 1 :])
-
-        return _recent.get((self.key(), len(self.passage.prompt_ids)), run)
+    @lazy
+    def own_logits(self) -> "Tensor":
+        """The same, never remembered. Rounding depends on what shares a pass, and can tip a seeded draw."""
+        return self.runner.anatomy.logits(self.tree.trunk()[len(self.passage.prompt_ids) - 1 :])
 
     def along(self, k: int) -> Spectrum:
         """The k likeliest tokens at each of the R + 1 steps."""

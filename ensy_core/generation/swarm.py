@@ -108,7 +108,7 @@ def _gather(reading: Reading, crowd: "Particles", count: int, steps: int, rows: 
     means = crowd.totals[:steps] / np.maximum((crowd.tokens[:, :steps] != ENDED).sum(axis=0), 1)[:, None]
     columns = [column(tokens, t, means[t], rows, said[t : t + 1], vocabulary) for t in range(steps)]
     named = np.array([band.token for one in columns for band in one.bands])
-    expected = softmax(reading.logits[: len(said)], crowd.temperature, reading.runner.spare).cpu().numpy()
+    expected = softmax(reading.own_logits[: len(said)], crowd.temperature, reading.runner.spare).cpu().numpy()
 
     def text(path: Ints) -> str:
         return vocabulary.decode(path[path != ENDED])

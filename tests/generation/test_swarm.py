@@ -8,8 +8,9 @@ import torch
 from scipy.stats import chisquare
 
 import ensy_core as ensy
+from ensy_core.base.memo import Memo
 from ensy_core.base.progress import silent
-from ensy_core.generation import particles
+from ensy_core.generation import particles, reading
 from ensy_core.generation.bands import ENDED, OTHER
 from ensy_core.generation.contrast import swarm_contrast
 from ensy_core.generation.swarm import swarm_stages
@@ -108,6 +109,19 @@ def test_waves_bound_the_memory_and_change_no_particle(model_named, monkeypatch,
     # Rounding differs with the size of a pass, and can tip a draw that falls on a boundary.
     assert (together.tokens == in_waves.tokens).all(axis=1).mean() > 0.98
     assert (together.tokens != ensy.swarm(model, "the market", 300, 6, seed=6).tokens).mean() > 0.5
+
+
+@pytest.mark.parametrize("before", [ensy.swarm, ensy.thought_sphere, ensy.vector_field])
+def test_a_seed_gives_the_same_bits_whatever_was_asked_before(model_named, monkeypatch, passes, before):
+    model, runs = model_named("gemma"), []
+    ensy.swarm(model, "a", 1, 1)  # the model's self-check makes passes too
+    for earlier in ([], [before]):
+        monkeypatch.setattr(reading, "_recent", Memo(4))
+        for ask in earlier:
+            ask(model, "the old market")
+        passes.clear()
+        runs.append((ensy.swarm(model, "the old market", 50, 4, seed=5).chances.tobytes(), passes[:]))
+    assert runs[0] == runs[1]
 
 
 def test_columns_come_one_by_one_and_can_be_cancelled(model_named, passes):
