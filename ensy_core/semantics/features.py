@@ -2,7 +2,7 @@
 
 import threading
 from collections.abc import Sequence
-from dataclasses import dataclass
+from functools import partial
 from pathlib import Path
 
 import numpy as np
@@ -67,12 +67,6 @@ def read_features(
     return reading
 
 
-@dataclass(frozen=True, eq=False)
-class _Encoded:
-    code: Floats  # [features]
-    unexplained: float
-
-
 class Reader:
     """Answers from the survey for the model's own words, and by a forward pass for any other text."""
 
@@ -101,11 +95,11 @@ class Reader:
             ends = np.cumsum([len(word) for word in words if word]) - 1
             # Stored, so that asking again needs no model. The survey's residuals tell its autoencoder.
             key = ("phrase", self._repo.id, self._repo.revision, self.survey.unexplained, ids, ends)
-            live = disk.remember(key, _Encoded, lambda: self._live(ids, ends, progress))
-            code, unexplained = live.code, live.unexplained
+            live = partial(self._live, ids, ends, progress)
+            code, unexplained = disk.remember(key, tuple[np.ndarray, float], live)
         return self.dictionary.bundle(text, [vocabulary.label(id) for id in ids], code, unexplained), code
 
-    def _live(self, ids: list[int], ends: np.ndarray, progress: Progress) -> _Encoded:
+    def _live(self, ids: list[int], ends: np.ndarray, progress: Progress) -> tuple[Floats, float]:
         progress(f"Loading {self._repo.title}", 0)
         from ensy_core.models.states import Stream
 
@@ -115,8 +109,7 @@ class Reader:
             self._sae = self._published.load(stream.layer_norm, progress)
         states = self._sae.prepare(stream.of_text(ids)[ends])
         codes, missed = encode(self._sae, states)
-        unexplained = missed.sum() / np.square(states - self.survey.mean).sum()
-        return _Encoded(codes.toarray().max(axis=0), float(unexplained))
+        return codes.toarray().max(axis=0), float(missed.sum() / np.square(states - self.survey.mean).sum())
 
 
 def _target(

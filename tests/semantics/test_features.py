@@ -87,8 +87,8 @@ def test_bundles_follow_their_definitions(tiny_model):
     assert [other.score for other in bundle.similar] == pytest.approx(
         [cosines[words.index(other.word)] for other in bundle.similar]
     )
-    live = reader._live([ensy.load_space(model, ["market"]).token_ids[0]], [0], lambda *_: None)
-    assert (live.code, live.unexplained) == (
+    live, unexplained = reader._live([ensy.load_space(model, ["market"]).token_ids[0]], [0], lambda *_: None)
+    assert (live, unexplained) == (
         pytest.approx(codes[row], abs=1e-3),
         pytest.approx(bundle.unexplained, abs=1e-3),
     )
