@@ -14,7 +14,7 @@ import numpy as np
 
 import ensy_core as ensy
 from benchmarks._harness import PeakMemory, Row, timed
-from ensy_core.spaces.files.numbers import number_lines
+from ensy_core.files.numbers import number_lines
 
 ROWS, DIMENSIONS = 100_000, 300
 

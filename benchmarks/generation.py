@@ -21,9 +21,9 @@ from ensy_core.models.network import load_network
 from ensy_core.models.twin import linear
 from ensy_core.models.vocabulary import load_vocabulary
 from ensy_core.sidecar.client import connect
-from ensy_core.sidecar.tasks.field_frames import FieldFramesRequest
-from ensy_core.sidecar.tasks.sphere_frames import SphereFramesRequest
-from ensy_core.sidecar.tasks.swarm import SwarmRequest
+from ensy_core.tasks.generation.field_frames import FieldFramesRequest
+from ensy_core.tasks.generation.sphere_frames import SphereFramesRequest
+from ensy_core.tasks.generation.swarm import SwarmRequest
 
 MODELS = os.environ.get("ENSY_BENCH_MODELS", "distilgpt2 smollm2").split()
 STORY = (

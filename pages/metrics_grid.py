@@ -3,7 +3,7 @@
 import streamlit as st
 
 from ensy_core.base.errors import EnsyError
-from ensy_core.sidecar.tasks.shared_words import SharedWordsRequest
+from ensy_core.tasks.projections.shared_words import SharedWordsRequest
 from ensy_core.ui.exports import export_menu
 from ensy_core.ui.files.uploads import own_words
 from ensy_core.ui.manifold import grid

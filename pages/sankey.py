@@ -1,7 +1,7 @@
 """Sankey: many sampled continuations of a prompt, flowing from token to token."""
 
 from ensy_core.generation.swarm import MOST_SEED, MOST_STEPS, ROWS, Swarm
-from ensy_core.sidecar.tasks.swarm import SwarmRequest
+from ensy_core.tasks.generation.swarm import SwarmRequest
 from ensy_core.ui.exports import csv_export, export_menu
 from ensy_core.ui.generation.method import SANKEY
 from ensy_core.ui.generation.pictures import sankey_picture

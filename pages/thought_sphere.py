@@ -4,8 +4,8 @@ from importlib.util import find_spec
 from typing import Any
 
 from ensy_core.generation.sphere import EXAGGERATIONS, EXPONENT, EXPONENTS, WIDTH, WIDTHS
-from ensy_core.sidecar.tasks.sphere import SphereRequest
-from ensy_core.sidecar.tasks.sphere_frames import SphereFramesRequest
+from ensy_core.tasks.generation.sphere import SphereRequest
+from ensy_core.tasks.generation.sphere_frames import SphereFramesRequest
 from ensy_core.ui.exports import export_menu
 from ensy_core.ui.fetching import OnPage
 from ensy_core.ui.generation.method import SPHERE

@@ -1,7 +1,7 @@
 """Vector Field: where each token on a map of the vocabulary would lead next."""
 
 from ensy_core.generation.field import GRID, MOST_GRID
-from ensy_core.sidecar.tasks.field import FieldRequest
+from ensy_core.tasks.generation.field import FieldRequest
 from ensy_core.ui.exports import export_menu
 from ensy_core.ui.fetching import OnPage
 from ensy_core.ui.generation.field import chosen_layers, frames_request

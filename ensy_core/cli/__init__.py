@@ -10,9 +10,9 @@ from typing import Annotated, Any
 import typer
 from typer.core import TyperGroup
 
+from ensy_core import tasks
 from ensy_core.base import settings
 from ensy_core.base.errors import EnsyError
-from ensy_core.sidecar import tasks
 
 Host = Annotated[str, typer.Option(help="The address to listen on.")]
 
@@ -77,7 +77,8 @@ def warm(
     prompt: Annotated[list[str] | None, typer.Option(help="A prompt that the class will use.")] = None,
 ) -> None:
     """Download and compute ahead of a class, here or at ENSY_SIDECAR_URL."""
-    from ensy_core.sidecar import client, results, warming
+    from ensy_core.sidecar import client, warming
+    from ensy_core.tasks import results
 
     run = client.connect().run if settings.sidecar_url() else results.run
     if failed := warming.warm_up(run, typer.echo, models or (), prompt or ()):
@@ -108,7 +109,7 @@ def precompute(
 ) -> None:
     """Rewrite the results that ship with ENSy."""
     from ensy_core.cli.terminal import progress_bar
-    from ensy_core.sidecar import results
+    from ensy_core.tasks import results
 
     if settings.INSTALLED:
         raise EnsyError("This rewrites files of the package itself, so run it in a checkout.")

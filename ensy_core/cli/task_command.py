@@ -10,9 +10,10 @@ from typing import Annotated, Any, Literal, Union, get_args, get_origin
 import typer
 from pydantic.fields import FieldInfo
 
+from ensy_core import tasks
 from ensy_core.base.errors import EnsyError
 from ensy_core.cli.terminal import print_table, progress_bar
-from ensy_core.sidecar import results, tasks
+from ensy_core.tasks import results
 
 _SIMPLE = (str, int, float, bool)
 _OUTPUT = {

@@ -16,13 +16,13 @@ from ensy_core.base.errors import EnsyError
 from ensy_core.base.memo import Memo
 from ensy_core.base.progress import Progress, silent
 from ensy_core.base.trust import for_visitor
+from ensy_core.files import read_vectors
+from ensy_core.files.sources import KEPT, is_file, open_space, revision_of
 from ensy_core.geometry.vectors import lengths, unit_rows
 from ensy_core.models.hub import Repo, locate
 from ensy_core.models.table import read_rows
 from ensy_core.semantics.compact import CompactRows, compact
-from ensy_core.spaces.files import read_vectors
 from ensy_core.spaces.from_model import whole_words
-from ensy_core.spaces.sources import KEPT, is_file, open_space, revision_of
 from ensy_core.spaces.space import Origin, Space
 
 GLOVE, GLOVE_TITLE = "glove", "GloVe 6B"

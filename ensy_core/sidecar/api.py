@@ -13,19 +13,20 @@ from fastapi.concurrency import run_in_threadpool
 from fastapi.exceptions import RequestValidationError
 from fastapi.responses import HTMLResponse, JSONResponse
 
+from ensy_core import tasks
 from ensy_core.base import memory
 from ensy_core.base.errors import EnsyError
 from ensy_core.base.packing import plain, unpack
-from ensy_core.sidecar import results, tasks
+from ensy_core.files.sources import keep
 from ensy_core.sidecar.guard import Guard
 from ensy_core.sidecar.jobs import Jobs
 from ensy_core.sidecar.reference import reference
 from ensy_core.sidecar.status import HEADER, Status
-from ensy_core.sidecar.task import Task, complaint
-from ensy_core.sidecar.tasks.project import TABLE_K, ProjectRequest
 from ensy_core.spaces.projection import MOST_K
-from ensy_core.spaces.sources import keep
 from ensy_core.spaces.space import Space, make_space
+from ensy_core.tasks import results
+from ensy_core.tasks.projections.project import TABLE_K, ProjectRequest
+from ensy_core.tasks.task import Task, complaint
 
 Seconds = Annotated[float, Query(ge=0, le=600, description="How long to wait for the result.")]
 

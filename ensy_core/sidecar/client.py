@@ -16,8 +16,8 @@ from ensy_core.base.errors import EnsyError
 from ensy_core.base.packing import pack, unpack
 from ensy_core.base.progress import Progress, silent
 from ensy_core.sidecar.status import HEADER, Status
-from ensy_core.sidecar.task import R, Task
 from ensy_core.spaces.space import Space
+from ensy_core.tasks.task import R, Task
 
 _TIMEOUT = httpx.Timeout(60, connect=3)
 _NAMED = "ENSY_SIDECAR_URL or --sidecar"

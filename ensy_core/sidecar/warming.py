@@ -4,12 +4,12 @@ import secrets
 from collections.abc import Callable, Iterator, Sequence
 from typing import Any
 
+from ensy_core import tasks
 from ensy_core.base.errors import EnsyError
 from ensy_core.generation.examples import EXAMPLES, MODEL
 from ensy_core.geometry.engines import ENGINES
 from ensy_core.models.menu import DEFAULT_MODELS, MENU, host_menu, short_name, title_of
-from ensy_core.sidecar import tasks
-from ensy_core.sidecar.task import Task
+from ensy_core.tasks.task import Task
 
 Step = tuple[str, list[Task[Any]]]  # what gets ready, and the requests that see to it
 

@@ -5,8 +5,7 @@ from dataclasses import dataclass
 import numpy as np
 
 from ensy_core.base.arrays import Floats, Ints
-from ensy_core.spaces.files.columns import names_classes
-from ensy_core.spaces.files.numbers import MISSING, is_number, to_numbers
+from ensy_core.spaces.columns import MISSING, as_number, is_number, names_classes
 
 _MOST_VALUES = 10  # a numeric column with no more than this many is a set of classes, as digits are
 _RANGES = 5
@@ -27,7 +26,7 @@ def classes_of(name: str, cells: list[str]) -> Classes:
     given = [cell for cell in places if cell not in MISSING]
     if names_classes(name) or len(given) <= _MOST_VALUES or not all(map(is_number, given)):
         return Classes([cell or _BLANK for cell in places], codes)
-    return _ranges(to_numbers(list(places), ",", 0)[codes])
+    return _ranges(np.array([as_number(cell, ",") for cell in places])[codes])
 
 
 def _ranges(sizes: Floats) -> Classes:

@@ -7,10 +7,10 @@ from itertools import product
 from math import prod
 from typing import Any
 
+from ensy_core import tasks
 from ensy_core.base.errors import EnsyError, listed
 from ensy_core.geometry.engines import ENGINES
-from ensy_core.sidecar import tasks
-from ensy_core.sidecar.task import Task
+from ensy_core.tasks.task import Task
 
 MOST_CELLS = 100_000
 _PLURALS = {f"{name}s": name for name in ("model", "engine", "seed", "prompt", "temperature")}

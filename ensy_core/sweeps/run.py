@@ -11,10 +11,10 @@ from ensy_core.base.errors import EnsyError
 from ensy_core.base.packing import plain
 from ensy_core.base.progress import Progress, silent
 from ensy_core.base.spreadsheet import to_csv
-from ensy_core.sidecar.task import Task
-from ensy_core.spaces.files import read_text
+from ensy_core.files import read_text
 from ensy_core.sweeps.plan import Cell, Plan, parse_plan
 from ensy_core.sweeps.workers import Finished, on_a_cluster, on_this_machine
+from ensy_core.tasks.task import Task
 
 FORMAT = 1  # of the manifest and of a kept cell
 

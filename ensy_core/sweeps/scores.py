@@ -8,11 +8,11 @@ from statistics import fmean
 
 from ensy_core.base.errors import EnsyError
 from ensy_core.base.spreadsheet import Table, revived
+from ensy_core.files.cells import as_text, filled, sniff, tidy
+from ensy_core.files.parts import Source, lines_of, only_part
 from ensy_core.geometry.engines import ENGINES
 from ensy_core.geometry.quality import METRICS
 from ensy_core.models.menu import short_name, title_of
-from ensy_core.spaces.files.cells import as_text, filled, sniff, tidy
-from ensy_core.spaces.files.parts import Source, lines_of, only_part
 
 _NEEDED = ("model", "engine", "k", *METRICS)
 _MOST_ROWS = 500_000

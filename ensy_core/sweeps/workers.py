@@ -9,10 +9,10 @@ from typing import Any
 
 from ensy_core.base.errors import EnsyError
 from ensy_core.base.spreadsheet import Table
-from ensy_core.sidecar import results
-from ensy_core.sidecar.task import Task
 from ensy_core.spaces.comparison import tidy
 from ensy_core.spaces.projection import Projection, library_versions
+from ensy_core.tasks import results
+from ensy_core.tasks.task import Task
 
 _DIED = "The process that computed it died, perhaps out of memory."
 _one_at_a_time = threading.Lock()  # a Dask worker has threads, and Numba aborts if two enter its pool

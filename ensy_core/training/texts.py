@@ -48,7 +48,7 @@ def open_text(corpus: str, progress: Progress = silent) -> str:
     if corpus == "wikitext-2":
         return _wikitext(progress)
     if not corpus.startswith(KEPT):
-        from ensy_core.spaces.files import read_text
+        from ensy_core.files import read_text
 
         return read_text(_file(corpus))
     if (data := disk.read(corpus)) is None:

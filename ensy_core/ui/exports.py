@@ -7,11 +7,11 @@ from typing import Any
 import streamlit as st
 
 from ensy_core.base.spreadsheet import Table, to_csv
-from ensy_core.sidecar.script import handed_in, script
-from ensy_core.sidecar.task import Task
-from ensy_core.sidecar.tasks.convert import ConvertRequest
-from ensy_core.spaces.files import vector_bytes
-from ensy_core.spaces.sources import KEPT
+from ensy_core.files import vector_bytes
+from ensy_core.files.sources import KEPT
+from ensy_core.tasks.projections.convert import ConvertRequest
+from ensy_core.tasks.script import handed_in, script
+from ensy_core.tasks.task import Task
 from ensy_core.ui.charts import Sheet
 from ensy_core.ui.pickers import own_files, source_title
 from ensy_core.ui.scenes import Mounted

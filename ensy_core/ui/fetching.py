@@ -8,9 +8,9 @@ import streamlit as st
 
 from ensy_core.base.errors import EnsyError
 from ensy_core.base.progress import Progress
-from ensy_core.sidecar import results
 from ensy_core.sidecar.status import Status
-from ensy_core.sidecar.task import R, Task
+from ensy_core.tasks import results
+from ensy_core.tasks.task import R, Task
 from ensy_core.ui.waiting import Answer, ask, wait_for
 
 

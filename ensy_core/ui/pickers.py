@@ -6,8 +6,8 @@ from typing import Any
 import streamlit as st
 
 from ensy_core.base.errors import EnsyError
+from ensy_core.files.sources import KEPT
 from ensy_core.models.menu import MENU, host_menu, offered, short_name, title_of
-from ensy_core.spaces.sources import KEPT
 from ensy_core.spaces.space import Space
 from ensy_core.ui.waiting import sidecar
 

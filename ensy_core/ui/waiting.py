@@ -13,7 +13,7 @@ import streamlit as st
 from ensy_core.base.errors import EnsyError
 from ensy_core.sidecar.client import Client, Unreachable, connect
 from ensy_core.sidecar.status import Status
-from ensy_core.sidecar.task import R, Task
+from ensy_core.tasks.task import R, Task
 from ensy_core.ui.text import literal
 
 _PATIENCE = 0.3  # seconds: an answer this quick never shows a progress bar

@@ -7,8 +7,8 @@ import pytest
 from playwright.sync_api import expect
 from support.browser import PHONE, blue_pixels_in_png, choose, on_stage, settle, wait_until
 
-from ensy_core.sidecar.results import run
-from ensy_core.sidecar.tasks.project import ProjectRequest
+from ensy_core.tasks.projections.project import ProjectRequest
+from ensy_core.tasks.results import run
 
 COUNT_CONTEXTS = """
 window.contexts = new Set();

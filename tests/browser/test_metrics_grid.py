@@ -4,8 +4,8 @@ import json
 from playwright.sync_api import expect
 from support.browser import blue_pixels_in_png, choose, running_app
 
-from ensy_core.sidecar.results import run
-from ensy_core.sidecar.tasks.project import ProjectRequest
+from ensy_core.tasks.projections.project import ProjectRequest
+from ensy_core.tasks.results import run
 
 
 def download(page, label):

@@ -10,8 +10,8 @@ import pytest
 from support.files import assert_same, npy, parquet, read, upload, zipped
 
 import ensy_core as ensy
-from ensy_core.spaces.files import parts
-from ensy_core.spaces.files.limits import OWN_FILES, VISITORS
+from ensy_core.files import parts
+from ensy_core.files.limits import OWN_FILES, VISITORS
 
 TEXT, TSV, LABELS = "a 1 0\nb 0 1\n", "1\t0\n0\t1\n", "a\nb\n"
 BYTES = np.eye(2, dtype="<f4").tobytes()

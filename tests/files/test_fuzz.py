@@ -12,9 +12,9 @@ from support.files import npy, npz, parquet, read, unzipped, upload, workbook, z
 
 import ensy_core as ensy
 from ensy_core.base.packing import pack
-from ensy_core.spaces.files import vector_bytes
-from ensy_core.spaces.files.formats import WRITERS
-from ensy_core.spaces.files.layouts import placed
+from ensy_core.files import vector_bytes
+from ensy_core.files.formats import WRITERS
+from ensy_core.files.layouts import placed
 
 ROUNDS = int(os.environ.get("ENSY_FUZZ", 60))
 ROWS = np.arange(12.0).reshape(4, 3) - 2.5

@@ -9,7 +9,7 @@ from gensim.test.utils import datapath
 from support.files import unit
 
 import ensy_core as ensy
-from ensy_core.spaces.files.layouts import placed
+from ensy_core.files.layouts import placed
 
 
 @pytest.mark.parametrize(

@@ -14,8 +14,8 @@ from support.files import LOOK_ALIKES, MARKUP, assert_same, read, unzipped, zipp
 
 import ensy_core as ensy
 from ensy_core.base.spreadsheet import to_csv
-from ensy_core.spaces.files import vector_bytes
-from ensy_core.spaces.files.formats import WRITERS
+from ensy_core.files import vector_bytes
+from ensy_core.files.formats import WRITERS
 from ensy_core.spaces.space import Origin
 
 WHOLE = [".npz", ".parquet", ".json", ".zip"]

@@ -11,10 +11,10 @@ from support.files import assert_same, glove, npy, read, unzipped, upload
 import ensy_core as ensy
 from ensy_core.base.packing import pack
 from ensy_core.base.spreadsheet import to_csv
-from ensy_core.sidecar import results
-from ensy_core.sidecar.tasks.project import ProjectRequest
-from ensy_core.spaces.files.layouts import placed
-from ensy_core.spaces.sources import keep, open_space
+from ensy_core.files.layouts import placed
+from ensy_core.files.sources import keep, open_space
+from ensy_core.tasks import results
+from ensy_core.tasks.projections.project import ProjectRequest
 
 RNG = np.random.default_rng(0)
 LABELS, VECTORS, FLAT = [f"w{row}" for row in range(30)], RNG.normal(size=(30, 8)), RNG.normal(size=(30, 2))

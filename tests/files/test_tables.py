@@ -9,7 +9,7 @@ import pytest
 from support.files import LOOK_ALIKES, assert_same, npy, npz, parquet, read, unit, workbook
 
 import ensy_core as ensy
-from ensy_core.spaces.files import numbers
+from ensy_core.files import numbers
 
 WORDS, KINDS = ["cat", "new york", "café"], ["animal", "place", "place"]
 ROWS = [[0.5, 1.25, -3.0], [1.0, 2.0, 3.5], [2.5, 0.125, 1.0]]

@@ -8,7 +8,7 @@ import pytest
 from support.files import LOOK_ALIKES, assert_same, glove, read, unit
 
 import ensy_core as ensy
-from ensy_core.spaces.files import numbers, vector_bytes
+from ensy_core.files import numbers, vector_bytes
 
 CLEAN = "2 3\na 1 0 0.5\nb 0 1 -2e-1\n"
 SPACED = ["new york", "\u00a0", ". . .", "apollo 11", "a  b", "\u2028", "\x85", "#", "{"]

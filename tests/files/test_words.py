@@ -6,7 +6,7 @@ import pytest
 from support.files import LOOK_ALIKES, upload, workbook
 
 import ensy_core as ensy
-from ensy_core.spaces.files import read_text
+from ensy_core.files import read_text
 
 WORDS, KINDS = ["cat", "new york", "café", "dog"], ["animal", "place", "place", "animal"]
 PAIRS = [*map(list, zip(WORDS, KINDS, strict=True))]

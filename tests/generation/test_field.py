@@ -9,9 +9,9 @@ from ensy_core.generation.atlas import TokenMap, token_map
 from ensy_core.models.hub import locate
 from ensy_core.models.network import load_network
 from ensy_core.models.vocabulary import load_vocabulary
-from ensy_core.sidecar import results
-from ensy_core.sidecar.tasks.contrast import ContrastRequest
-from ensy_core.sidecar.tasks.field_frames import FieldFramesRequest
+from ensy_core.tasks import results
+from ensy_core.tasks.generation.contrast import ContrastRequest
+from ensy_core.tasks.generation.field_frames import FieldFramesRequest
 
 
 def sequences(field, step=None):

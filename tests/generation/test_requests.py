@@ -6,11 +6,12 @@ import pytest
 from transformers import AutoTokenizer
 
 import ensy_core as ensy
+from ensy_core import tasks
 from ensy_core.base.progress import silent
 from ensy_core.generation.examples import EXAMPLES
 from ensy_core.generation.passage import read_passage
 from ensy_core.models.hub import locate
-from ensy_core.sidecar import results, tasks
+from ensy_core.tasks import results
 
 VIEWS = (ensy.vector_field, ensy.swarm, ensy.thought_sphere)
 

@@ -12,9 +12,9 @@ from ensy_core.geometry import sphere_surface as surface
 from ensy_core.geometry.vectors import unit_rows
 from ensy_core.models.hub import locate
 from ensy_core.models.table import read_rows
-from ensy_core.sidecar import results
-from ensy_core.sidecar.tasks.contrast import ContrastRequest
-from ensy_core.sidecar.tasks.sphere import SphereRequest
+from ensy_core.tasks import results
+from ensy_core.tasks.generation.contrast import ContrastRequest
+from ensy_core.tasks.generation.sphere import SphereRequest
 
 
 def summed_directly(vertices, centres, masses, width, exponent):

@@ -6,14 +6,14 @@ import numpy as np
 
 import ensy_core as ensy
 from ensy_core.generation.examples import MODEL, OPENING
-from ensy_core.sidecar.results import run
-from ensy_core.sidecar.tasks.field import FieldRequest
-from ensy_core.sidecar.tasks.field_frames import FieldFramesRequest
-from ensy_core.sidecar.tasks.project import ProjectRequest
-from ensy_core.sidecar.tasks.swarm import SwarmRequest
-from ensy_core.sidecar.tasks.weat import WeatRequest
-from ensy_core.sidecar.tasks.word2vec import TrainRequest
-from ensy_core.sidecar.tasks.word2vec_ask import AskRequest
+from ensy_core.tasks.generation.field import FieldRequest
+from ensy_core.tasks.generation.field_frames import FieldFramesRequest
+from ensy_core.tasks.generation.swarm import SwarmRequest
+from ensy_core.tasks.projections.project import ProjectRequest
+from ensy_core.tasks.results import run
+from ensy_core.tasks.semantics.weat import WeatRequest
+from ensy_core.tasks.training.word2vec import TrainRequest
+from ensy_core.tasks.training.word2vec_ask import AskRequest
 from ensy_core.ui.guide.content import LESSONS
 from ensy_core.ui.semantics.views import _WEAT
 

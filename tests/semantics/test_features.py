@@ -10,8 +10,8 @@ from ensy_core.models.network import load_network
 from ensy_core.models.states import Stream
 from ensy_core.semantics import features, sae_training
 from ensy_core.semantics.features import read_features
-from ensy_core.sidecar import results
-from ensy_core.sidecar.tasks.features import FeaturesRequest
+from ensy_core.tasks import results
+from ensy_core.tasks.semantics.features import FeaturesRequest
 
 
 @pytest.mark.parametrize(

@@ -5,9 +5,9 @@ import pytest
 
 import ensy_core as ensy
 from ensy_core.base.progress import silent
-from ensy_core.sidecar import results
-from ensy_core.sidecar.tasks.wander import WanderRequest
-from ensy_core.spaces.sources import keep
+from ensy_core.files.sources import keep
+from ensy_core.tasks import results
+from ensy_core.tasks.semantics.wander import WanderRequest
 
 BANK = {"axes": [{"name": "heat", "pairs": [["hot", "cold"], ["warm", "chilly"]]}]}
 

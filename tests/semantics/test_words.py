@@ -10,11 +10,11 @@ from support.tiny_models import held_words
 import ensy_core as ensy
 from ensy_core.base.memo import Memo
 from ensy_core.base.trust import for_visitor
+from ensy_core.files.sources import keep
 from ensy_core.semantics import words
 from ensy_core.semantics.compact import CompactRows
 from ensy_core.spaces.judgements import similarity_scores
 from ensy_core.spaces.lookup import AbsentWord, split_list
-from ensy_core.spaces.sources import keep
 
 
 def scores(space):

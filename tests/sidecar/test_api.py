@@ -8,12 +8,12 @@ from fastapi.testclient import TestClient
 from support.browser import wait_until
 
 import ensy_core as ensy
-from ensy_core.sidecar import tasks
+from ensy_core import tasks
 from ensy_core.sidecar.api import create_app
 from ensy_core.sidecar.client import connect
 from ensy_core.sidecar.server import listen
-from ensy_core.sidecar.tasks.project import ProjectRequest
 from ensy_core.spaces.lexicon import frozen_lexicon
+from ensy_core.tasks.projections.project import ProjectRequest
 
 
 def test_the_projection_route_follows_the_published_schema_without_a_network(hub, api):

@@ -19,9 +19,9 @@ from ensy_core.models.menu import offered
 from ensy_core.sidecar import warming
 from ensy_core.sidecar.client import Client, Unreachable, connect
 from ensy_core.sidecar.status import HEADER
-from ensy_core.sidecar.tasks.project import ProjectRequest
-from ensy_core.sidecar.tasks.swarm import SwarmRequest
-from ensy_core.sidecar.tasks.wander import WanderRequest
+from ensy_core.tasks.generation.swarm import SwarmRequest
+from ensy_core.tasks.projections.project import ProjectRequest
+from ensy_core.tasks.semantics.wander import WanderRequest
 
 
 @pytest.fixture

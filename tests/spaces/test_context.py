@@ -7,7 +7,7 @@ import ensy_core as ensy
 from ensy_core.geometry.silhouette import cosine_silhouette
 from ensy_core.models.hub import locate
 from ensy_core.models.in_context import word_states
-from ensy_core.sidecar.tasks.context import EXAMPLE
+from ensy_core.tasks.projections.context import EXAMPLE
 
 
 @pytest.mark.parametrize("model", ["bert", "distilgpt2"])

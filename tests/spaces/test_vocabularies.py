@@ -7,10 +7,10 @@ from sklearn.neighbors import NearestNeighbors
 import ensy_core as ensy
 from ensy_core.base.trust import for_visitor
 from ensy_core.geometry import forecast
-from ensy_core.sidecar.results import run
-from ensy_core.sidecar.tasks.probe import ProbeRequest
-from ensy_core.sidecar.tasks.project import ProjectRequest
-from ensy_core.sidecar.tasks.stability import StabilityRequest
+from ensy_core.tasks.projections.probe import ProbeRequest
+from ensy_core.tasks.projections.project import ProjectRequest
+from ensy_core.tasks.projections.stability import StabilityRequest
+from ensy_core.tasks.results import run
 
 
 def test_the_commonest_words_are_whole_and_in_order():

@@ -2,7 +2,7 @@
 
 import os
 
-from ensy_core.sidecar.task import Task
+from ensy_core.tasks.task import Task
 
 
 class Doomed(Task[int]):

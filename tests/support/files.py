@@ -8,7 +8,7 @@ import pyarrow as pa
 import pyarrow.parquet as pq
 from openpyxl import Workbook
 
-from ensy_core.spaces.files import Upload, read_vectors
+from ensy_core.files import Upload, read_vectors
 
 MARKUP = ["<img src=x onerror=alert(1)>", "**a**", "$x$", "=1+1"]
 LOOK_ALIKES = ["null", "nan", "NA", "007", '"']

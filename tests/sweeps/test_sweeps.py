@@ -11,7 +11,7 @@ from support.browser import wait_until
 from support.doomed import Doomed
 
 import ensy_core as ensy
-from ensy_core.spaces.files import Upload
+from ensy_core.files import Upload
 from ensy_core.sweeps.plan import parse_plan
 from ensy_core.sweeps.run import run_sweep
 from ensy_core.sweeps.scores import read_scores

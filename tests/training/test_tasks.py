@@ -10,10 +10,10 @@ from support.topics import TOPIC_OF, topic_lines
 import ensy_core as ensy
 from ensy_core.base import disk
 from ensy_core.base.progress import silent
-from ensy_core.sidecar import results
-from ensy_core.sidecar.tasks.word2vec import TrainRequest
-from ensy_core.sidecar.tasks.word2vec_ask import OPENING, AskRequest
-from ensy_core.sidecar.tasks.word2vec_map import MapRequest
+from ensy_core.tasks import results
+from ensy_core.tasks.training.word2vec import TrainRequest
+from ensy_core.tasks.training.word2vec_ask import OPENING, AskRequest
+from ensy_core.tasks.training.word2vec_map import MapRequest
 from ensy_core.training.atlas import chart
 
 

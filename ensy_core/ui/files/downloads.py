@@ -2,10 +2,10 @@
 
 from dataclasses import replace
 
+from ensy_core.files import vector_bytes
 from ensy_core.geometry.engines import ENGINES
-from ensy_core.sidecar.tasks.convert import ConvertRequest
-from ensy_core.spaces.files import vector_bytes
 from ensy_core.spaces.projection import Projection
+from ensy_core.tasks.projections.convert import ConvertRequest
 from ensy_core.ui.exports import Export
 from ensy_core.ui.pickers import source_title
 from ensy_core.ui.waiting import sidecar

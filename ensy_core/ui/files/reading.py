@@ -6,7 +6,7 @@ from typing import TypeVar
 
 from streamlit.runtime.uploaded_file_manager import UploadedFile
 
-from ensy_core.spaces.files import Upload
+from ensy_core.files import Upload
 from ensy_core.ui.waiting import sidecar
 
 T = TypeVar("T")

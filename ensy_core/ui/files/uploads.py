@@ -9,12 +9,12 @@ from streamlit.runtime.scriptrunner import get_script_run_ctx
 
 from ensy_core.base.errors import EnsyError, listed
 from ensy_core.base.settings import upload_megabytes
-from ensy_core.sidecar.tasks.convert import ConvertRequest
-from ensy_core.spaces.files import Upload, WordList, add_layout, read_vectors, read_words
-from ensy_core.spaces.files.bundle import Several
-from ensy_core.spaces.files.limits import VISITORS
-from ensy_core.spaces.files.words import MOST_BYTES
+from ensy_core.files import Upload, WordList, add_layout, read_vectors, read_words
+from ensy_core.files.bundle import Several
+from ensy_core.files.limits import VISITORS
+from ensy_core.files.words import MOST_BYTES
 from ensy_core.spaces.space import Space
+from ensy_core.tasks.projections.convert import ConvertRequest
 from ensy_core.ui.files.reading import read_upload, read_uploads
 from ensy_core.ui.pickers import LAYOUT, adopt, source_title
 from ensy_core.ui.text import literal

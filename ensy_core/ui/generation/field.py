@@ -4,7 +4,7 @@ from typing import Any
 
 import streamlit as st
 
-from ensy_core.sidecar.tasks.field_frames import FieldFramesRequest
+from ensy_core.tasks.generation.field_frames import FieldFramesRequest
 from ensy_core.ui.generation.prompt import Side, scrubbed
 from ensy_core.ui.generation.showing import chosen_step
 

@@ -8,11 +8,11 @@ from ensy_core.generation.field import FieldFrames
 from ensy_core.generation.passage import Passage
 from ensy_core.generation.sphere import SphereFrames
 from ensy_core.generation.swarm import Swarm
-from ensy_core.sidecar.tasks.contrast import ContrastRequest
-from ensy_core.sidecar.tasks.field import FieldRequest
-from ensy_core.sidecar.tasks.sphere import SphereRequest
-from ensy_core.sidecar.tasks.sphere_layout import SphereLayoutRequest
-from ensy_core.sidecar.tasks.token_map import TokenMapRequest
+from ensy_core.tasks.generation.contrast import ContrastRequest
+from ensy_core.tasks.generation.field import FieldRequest
+from ensy_core.tasks.generation.sphere import SphereRequest
+from ensy_core.tasks.generation.sphere_layout import SphereLayoutRequest
+from ensy_core.tasks.generation.token_map import TokenMapRequest
 from ensy_core.ui.fetching import Fetcher
 
 Picture = tuple[str, dict[str, Any]]  # the sentence, and the scene's data

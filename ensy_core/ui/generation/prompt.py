@@ -10,7 +10,7 @@ from ensy_core.generation.examples import EXAMPLES, MODEL, OPENING
 from ensy_core.generation.forecast import HOTTEST, TEMPERATURES
 from ensy_core.generation.swarm import MOST_SEED
 from ensy_core.models.menu import MENU, title_of
-from ensy_core.sidecar.tasks.swarm import SwarmRequest
+from ensy_core.tasks.generation.swarm import SwarmRequest
 from ensy_core.ui.pickers import model_picker
 from ensy_core.ui.waiting import ask
 

@@ -5,7 +5,7 @@ from functools import partial
 from typing import Any
 
 from ensy_core.generation.passage import MOST_RESPONSE, Passage
-from ensy_core.sidecar.task import R, Task
+from ensy_core.tasks.task import R, Task
 from ensy_core.ui.exports import Export
 from ensy_core.ui.generation.prompt import scrubbed
 from ensy_core.ui.waiting import sidecar, wait_for

@@ -9,10 +9,10 @@ from ensy_core.base.errors import EnsyError
 from ensy_core.base.spreadsheet import Table
 from ensy_core.geometry.anisotropy import Anisotropy
 from ensy_core.geometry.engines import ENGINES
-from ensy_core.sidecar.tasks.agreement import AgreementRequest
-from ensy_core.sidecar.tasks.stability import SEEDED
 from ensy_core.spaces.agreement import Agreement
 from ensy_core.sweeps.scores import Series
+from ensy_core.tasks.projections.agreement import AgreementRequest
+from ensy_core.tasks.projections.stability import SEEDED
 from ensy_core.ui.charts import Chart, Sheet
 from ensy_core.ui.palette import palette, styled
 from ensy_core.ui.pickers import source_title

@@ -4,16 +4,16 @@ from typing import Any
 
 import streamlit as st
 
+from ensy_core.files import WordList
+from ensy_core.files.sources import KEPT, is_file
 from ensy_core.geometry.engines import ENGINES
-from ensy_core.sidecar.tasks.context import EXAMPLE, ContextRequest
-from ensy_core.sidecar.tasks.convert import ConvertRequest
-from ensy_core.sidecar.tasks.forecast import ForecastRequest
-from ensy_core.sidecar.tasks.project import ProjectRequest
-from ensy_core.sidecar.tasks.score import ScoreRequest
-from ensy_core.sidecar.tasks.shared_words import SharedWordsRequest
-from ensy_core.spaces.files import WordList
 from ensy_core.spaces.projection import Projection
-from ensy_core.spaces.sources import KEPT, is_file
+from ensy_core.tasks.projections.context import EXAMPLE, ContextRequest
+from ensy_core.tasks.projections.convert import ConvertRequest
+from ensy_core.tasks.projections.forecast import ForecastRequest
+from ensy_core.tasks.projections.project import ProjectRequest
+from ensy_core.tasks.projections.score import ScoreRequest
+from ensy_core.tasks.projections.shared_words import SharedWordsRequest
 from ensy_core.ui.pickers import choice, own_columns, own_layouts, source_named, source_title, unlink
 from ensy_core.ui.text import literal
 from ensy_core.ui.waiting import ask, ask_all, wait_for

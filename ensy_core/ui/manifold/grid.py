@@ -6,10 +6,10 @@ import streamlit as st
 
 from ensy_core.geometry.engines import ENGINES
 from ensy_core.models.menu import DEFAULT_MODELS, THESIS_MODELS, host_menu, offered, title_of
-from ensy_core.sidecar.tasks.project import ProjectRequest
-from ensy_core.sidecar.tasks.shared_words import SharedWords
 from ensy_core.spaces import comparison
 from ensy_core.spaces.projection import Projection
+from ensy_core.tasks.projections.project import ProjectRequest
+from ensy_core.tasks.projections.shared_words import SharedWords
 from ensy_core.ui.charts import Chart
 from ensy_core.ui.exports import Export, csv_export
 from ensy_core.ui.files.uploads import bring_your_own

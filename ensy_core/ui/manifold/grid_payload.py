@@ -3,10 +3,10 @@
 from typing import Any
 
 from ensy_core.geometry.engines import ENGINES
-from ensy_core.sidecar.tasks.project import ProjectRequest
-from ensy_core.sidecar.tasks.shared_words import SharedWords
 from ensy_core.spaces import comparison
 from ensy_core.spaces.projection import LARGE, MOST_K, Projection
+from ensy_core.tasks.projections.project import ProjectRequest
+from ensy_core.tasks.projections.shared_words import SharedWords
 from ensy_core.ui.manifold.payload import column, posed
 from ensy_core.ui.pickers import source_title
 from ensy_core.ui.waiting import Answer

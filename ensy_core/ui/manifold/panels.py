@@ -8,12 +8,12 @@ import streamlit as st
 from ensy_core.base import settings
 from ensy_core.base.spreadsheet import Table
 from ensy_core.models.menu import DEFAULT_MODELS
-from ensy_core.sidecar.task import R, Task
-from ensy_core.sidecar.tasks.agreement import AgreementRequest
-from ensy_core.sidecar.tasks.anisotropy import AnisotropyRequest
-from ensy_core.sidecar.tasks.shared_words import SharedWords
-from ensy_core.sidecar.tasks.stability import SEEDED, StabilityRequest
 from ensy_core.sweeps.scores import read_scores
+from ensy_core.tasks.projections.agreement import AgreementRequest
+from ensy_core.tasks.projections.anisotropy import AnisotropyRequest
+from ensy_core.tasks.projections.shared_words import SharedWords
+from ensy_core.tasks.projections.stability import SEEDED, StabilityRequest
+from ensy_core.tasks.task import R, Task
 from ensy_core.ui.exports import csv_export, export_menu
 from ensy_core.ui.files.reading import read_upload
 from ensy_core.ui.manifold import comparisons

@@ -6,10 +6,10 @@ from weakref import WeakKeyDictionary
 import streamlit as st
 
 from ensy_core.geometry.quality import Quality
-from ensy_core.sidecar.tasks.probe import ProbeRequest
-from ensy_core.sidecar.tasks.project import TABLE_K, ProjectRequest
 from ensy_core.spaces.context import Layers
 from ensy_core.spaces.projection import LARGE, Projection
+from ensy_core.tasks.projections.probe import ProbeRequest
+from ensy_core.tasks.projections.project import TABLE_K, ProjectRequest
 from ensy_core.ui.clicks import clickable
 from ensy_core.ui.exports import Export, csv_export
 from ensy_core.ui.manifold.controls import Request

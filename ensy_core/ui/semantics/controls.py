@@ -5,11 +5,11 @@ from typing import Any
 import streamlit as st
 
 from ensy_core.base.errors import EnsyError
+from ensy_core.files import read_text
 from ensy_core.models.menu import MENU
 from ensy_core.semantics.bank import Axis, Bank, axis_between, built_in_bank, parse_bank
 from ensy_core.semantics.words import GLOVE_TITLE, is_glove
-from ensy_core.sidecar.tasks.suggest import SuggestRequest
-from ensy_core.spaces.files import read_text
+from ensy_core.tasks.semantics.suggest import SuggestRequest
 from ensy_core.ui.files.reading import read_upload
 from ensy_core.ui.files.uploads import bring_your_own
 from ensy_core.ui.pickers import choice, model_picker, select_in

@@ -5,9 +5,9 @@ import streamlit as st
 from ensy_core.base.errors import EnsyError
 from ensy_core.semantics.bundles import Reading
 from ensy_core.semantics.published import EXAMPLES
-from ensy_core.sidecar.task import Task
-from ensy_core.sidecar.tasks.features import FeaturesRequest
-from ensy_core.sidecar.tasks.neuronpedia import NeuronpediaRequest
+from ensy_core.tasks.semantics.features import FeaturesRequest
+from ensy_core.tasks.semantics.neuronpedia import NeuronpediaRequest
+from ensy_core.tasks.task import Task
 from ensy_core.ui.pickers import model_picker
 
 _BUILT_IN, _REMOTE = "Built in", "Gemma 2 2B, run by Neuronpedia"

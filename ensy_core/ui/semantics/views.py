@@ -8,12 +8,12 @@ from ensy_core.base.spreadsheet import Table
 from ensy_core.semantics.bank import built_in_bank
 from ensy_core.semantics.views import Analogy, Pair, Placed, Wander
 from ensy_core.semantics.weat import CAVEAT
-from ensy_core.sidecar.task import Task
-from ensy_core.sidecar.tasks.analogy import AnalogyRequest
-from ensy_core.sidecar.tasks.axes import AxesRequest
-from ensy_core.sidecar.tasks.similarity import SimilarityRequest
-from ensy_core.sidecar.tasks.wander import WanderRequest
-from ensy_core.sidecar.tasks.weat import WeatRequest
+from ensy_core.tasks.semantics.analogy import AnalogyRequest
+from ensy_core.tasks.semantics.axes import AxesRequest
+from ensy_core.tasks.semantics.similarity import SimilarityRequest
+from ensy_core.tasks.semantics.wander import WanderRequest
+from ensy_core.tasks.semantics.weat import WeatRequest
+from ensy_core.tasks.task import Task
 from ensy_core.ui.charts import Sheet
 from ensy_core.ui.exports import Export, csv_export
 from ensy_core.ui.scenes import Mounted

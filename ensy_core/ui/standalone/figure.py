@@ -10,7 +10,7 @@ import plotly.graph_objects as go
 
 from ensy_core.base.errors import EnsyError
 from ensy_core.base.progress import Progress, silent
-from ensy_core.sidecar.task import Task
+from ensy_core.tasks.task import Task
 from ensy_core.ui.charts import Sheet
 from ensy_core.ui.fetching import InScript
 from ensy_core.ui.scenes import Mounted

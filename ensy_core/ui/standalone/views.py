@@ -7,12 +7,12 @@ from typing import Any, NamedTuple
 
 from ensy_core.base.errors import EnsyError
 from ensy_core.generation.forecast import TEMPERATURES
-from ensy_core.sidecar.tasks.field_frames import FieldFramesRequest
-from ensy_core.sidecar.tasks.shared_words import SharedWords
-from ensy_core.sidecar.tasks.sphere_frames import SphereFramesRequest
-from ensy_core.sidecar.tasks.word2vec import TrainRequest
-from ensy_core.sidecar.tasks.word2vec_map import MapRequest
 from ensy_core.sweeps.scores import read_scores
+from ensy_core.tasks.generation.field_frames import FieldFramesRequest
+from ensy_core.tasks.generation.sphere_frames import SphereFramesRequest
+from ensy_core.tasks.projections.shared_words import SharedWords
+from ensy_core.tasks.training.word2vec import TrainRequest
+from ensy_core.tasks.training.word2vec_map import MapRequest
 from ensy_core.ui.charts import Sheet
 from ensy_core.ui.fetching import InScript
 from ensy_core.ui.generation import pictures

@@ -8,9 +8,9 @@ from streamlit.delta_generator import DeltaGenerator
 
 from ensy_core.base.errors import EnsyError
 from ensy_core.base.settings import upload_megabytes
-from ensy_core.sidecar.tasks.word2vec_map import MapRequest
-from ensy_core.sidecar.tasks.word2vec_text import TextRequest
-from ensy_core.spaces.files import read_text, read_vectors
+from ensy_core.files import read_text, read_vectors
+from ensy_core.tasks.training.word2vec_map import MapRequest
+from ensy_core.tasks.training.word2vec_text import TextRequest
 from ensy_core.training.settings import Settings
 from ensy_core.training.texts import CORPORA, KEPT, MOST_CHARACTERS
 from ensy_core.ui.files.reading import read_upload

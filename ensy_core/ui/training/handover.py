@@ -2,10 +2,10 @@
 
 import streamlit as st
 
-from ensy_core.sidecar.tasks.word2vec import TrainRequest
-from ensy_core.sidecar.tasks.word2vec_checkpoint import CheckpointRequest
-from ensy_core.spaces.files import vector_bytes
+from ensy_core.files import vector_bytes
 from ensy_core.spaces.space import Space
+from ensy_core.tasks.training.word2vec import TrainRequest
+from ensy_core.tasks.training.word2vec_checkpoint import CheckpointRequest
 from ensy_core.ui.exports import csv_export, export_menu
 from ensy_core.ui.pickers import adopt
 from ensy_core.ui.scenes import Mounted

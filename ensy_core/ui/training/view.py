@@ -6,9 +6,9 @@ from typing import Any
 
 import streamlit as st
 
-from ensy_core.sidecar.tasks.word2vec import TrainRequest
-from ensy_core.sidecar.tasks.word2vec_ask import OPENING, AskRequest, Question
-from ensy_core.sidecar.tasks.word2vec_map import MapRequest
+from ensy_core.tasks.training.word2vec import TrainRequest
+from ensy_core.tasks.training.word2vec_ask import OPENING, AskRequest, Question
+from ensy_core.tasks.training.word2vec_map import MapRequest
 from ensy_core.training.atlas import Atlas
 from ensy_core.training.report import Report
 from ensy_core.ui.scenes import Mounted, scene

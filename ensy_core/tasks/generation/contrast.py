@@ -1,0 +1,42 @@
+"""List what changes most under a second prompt or temperature."""
+
+from collections.abc import Iterator
+
+from pydantic import Field
+
+from ensy_core.base.progress import Progress
+from ensy_core.base.spreadsheet import Table
+from ensy_core.generation.contrast import Contrast, field_contrast, next_token_contrast
+from ensy_core.tasks.generation._prompted import GridSize, MapName, Prompted, Temperature, Text, ToLayer
+
+
+class ContrastRequest(Prompted[Contrast]):
+    result = Contrast
+    positional = ("model", "prompt", "prompt2")
+
+    prompt2: Text | None = Field(default=None, description="The second prompt; the first by default.")
+    temperature: Temperature = 1.0
+    temperature2: Temperature = 1.0
+    step: int = Field(default=0, ge=0, description="Tokens of the response to read first.")
+    grid: GridSize | None = Field(default=None, description="Compare fields on this grid, not next tokens.")
+    projection: MapName = "pca"
+    to_layer: ToLayer = None
+
+    def steps(self, progress: Progress) -> Iterator[Contrast]:
+        second = self.prompt if self.prompt2 is None else self.prompt2
+        sides = ((self.prompt, self.temperature), (second, self.temperature2))
+        common = (self.model, sides, self.response, self.step, self.chat)
+        if self.grid is None:
+            yield next_token_contrast(*common, progress)
+        else:
+            yield field_contrast(*common, self.grid, self.projection, self.to_layer, progress)
+
+    def table(self, result: Contrast) -> Table:
+        return [
+            ({"source": change.where} if change.where else {})
+            | {"token": change.token, "first": change.first, "second": change.second}
+            for change in result.changes
+        ]
+
+    def remarks(self, result: Contrast) -> list[str]:
+        return [f"{result.distance:.1%} of the probability moved (total variation)."]

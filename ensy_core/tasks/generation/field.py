@@ -1,0 +1,59 @@
+"""Show where each token on a grid over the vocabulary would lead next."""
+
+from collections.abc import Iterator
+
+import pydantic
+
+from ensy_core.base.progress import Progress
+from ensy_core.base.spreadsheet import Table
+from ensy_core.generation.field import GRID, MOST_TOP, TOP, Field, vector_field
+from ensy_core.tasks.generation._prompted import (
+    FromLayer,
+    GridSize,
+    MapName,
+    Prompted,
+    Step,
+    Temperature,
+    ToLayer,
+)
+
+
+class FieldRequest(Prompted[Field]):
+    result = Field
+
+    grid: GridSize = GRID
+    temperature: Temperature = 1.0
+    top: int = pydantic.Field(default=TOP, ge=1, le=MOST_TOP, description="Targets for each source.")
+    projection: MapName = "pca"
+    from_layer: FromLayer = 0
+    to_layer: ToLayer = None
+    step: Step = None
+
+    def steps(self, progress: Progress) -> Iterator[Field]:
+        yield vector_field(**dict(self), progress=progress)
+
+    def table(self, result: Field) -> Table:
+        return [
+            {
+                "x": round(x, 4),
+                "y": round(y, 4),
+                "source_id": source,
+                "source": result.labels[source],
+                "start": result.labels[result.start_ids[row]],
+                "target_id": target,
+                "target": result.labels[target],
+                "probability": p,
+            }
+            for row, (source, (x, y)) in enumerate(
+                zip(result.source_ids.tolist(), result.vertices.tolist(), strict=True)
+            )
+            for target, p in zip(
+                result.target_ids[row].tolist(), result.probabilities[row].tolist(), strict=True
+            )
+            if p > 0
+        ]
+
+    def remarks(self, result: Field) -> list[str]:
+        named = ", ".join(f"“{result.labels[id]}” {count}" for id, count in result.attractors.items())
+        filled = f"{len(result.source_ids)} of {result.grid**2} vertices have a token"
+        return [f"{filled}. Attractors: {named}.", *result.notes]

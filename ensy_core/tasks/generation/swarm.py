@@ -1,0 +1,48 @@
+"""Sample many continuations of a prompt, and list the commonest."""
+
+from collections.abc import Iterator
+from typing import Self
+
+from pydantic import ConfigDict, Field
+
+from ensy_core.base.progress import Progress
+from ensy_core.base.spreadsheet import Table
+from ensy_core.generation.swarm import (
+    MOST_PARTICLES,
+    MOST_ROWS,
+    MOST_SEED,
+    MOST_STEPS,
+    ROWS,
+    Swarm,
+    swarm_stages,
+)
+from ensy_core.tasks.generation._prompted import OPENING, Prompted, Temperature, paced
+
+
+class SwarmRequest(Prompted[Swarm]):
+    model_config = ConfigDict(validate_by_name=True, serialize_by_alias=True)  # `steps` is a method here
+    result = Swarm
+
+    particles: int = Field(default=200, ge=1, le=MOST_PARTICLES, description="Continuations to sample.")
+    length: int = Field(default=8, ge=1, le=MOST_STEPS, alias="steps", description="Tokens in each.")
+    temperature: Temperature = 1.0
+    seed: int = Field(default=0, ge=0, le=MOST_SEED, description="The same seed gives the same swarm.")
+    rows: int = Field(default=ROWS, ge=1, le=MOST_ROWS, description="Tokens named at each position.")
+
+    def steps(self, progress: Progress) -> Iterator[Swarm]:
+        yield from paced(swarm_stages(**self.model_dump(), progress=progress))
+
+    def table(self, result: Swarm) -> Table:
+        return [
+            {
+                "continuation": one.text,
+                "particles": one.count,
+                "of": len(result.tokens),
+                "probability": one.probability,
+            }
+            for one in result.continuations[-1]
+        ]
+
+    @classmethod
+    def shipped(cls) -> list[Self]:
+        return [cls(**OPENING)]

@@ -1,0 +1,56 @@
+"""Measure how unevenly a model's vectors fill their space: the embeddings, or every layer."""
+
+from collections.abc import Iterator
+from dataclasses import dataclass
+from typing import Any, Self
+
+from pydantic import Field
+
+from ensy_core.base.progress import Progress
+from ensy_core.base.settings import DATA
+from ensy_core.base.spreadsheet import Table
+from ensy_core.geometry.anisotropy import Anisotropy, anisotropy
+from ensy_core.models.hub import locate
+from ensy_core.models.in_context import word_states
+from ensy_core.models.menu import DEFAULT_MODELS
+from ensy_core.tasks.projections.project import SpaceTask
+
+_SENTENCES = (DATA / "sentences.txt").read_text().splitlines()
+
+
+@dataclass(frozen=True)
+class Profile:
+    layers: list[Anisotropy]  # from layer 0, the embedding table
+
+
+class AnisotropyRequest(SpaceTask[Profile]):
+    result = Profile
+    positional = ("model",)
+
+    layers: bool = Field(default=False, description="At every layer, on the words of 40 everyday sentences.")
+
+    def depends_on(self) -> Any:
+        return super().depends_on(), _SENTENCES
+
+    def steps(self, progress: Progress) -> Iterator[Profile]:
+        if self.layers:
+            yield Profile([*map(anisotropy, word_states(locate(self.model), _SENTENCES, progress).states)])
+        else:
+            yield Profile([anisotropy(self.space(progress).vectors)])
+
+    def table(self, result: Profile) -> Table:
+        return [
+            {
+                "layer": number,
+                "points": layer.points,
+                "mean_cosine": layer.raw.mean_cosine,
+                "mean_cosine_centred": layer.centred.mean_cosine,
+                "effective_dimension": layer.raw.effective_dimension,
+                "effective_dimension_centred": layer.centred.effective_dimension,
+            }
+            for number, layer in enumerate(result.layers)
+        ]
+
+    @classmethod
+    def shipped(cls) -> list[Self]:
+        return [cls(model=model, layers=layers) for model in DEFAULT_MODELS for layers in (False, True)]

@@ -1,0 +1,61 @@
+"""Project the words of some sentences at every layer of a model, and score each layer."""
+
+from collections.abc import Iterator
+from typing import Any
+
+from pydantic import Field
+
+from ensy_core.base.progress import Progress
+from ensy_core.base.settings import DATA
+from ensy_core.base.spreadsheet import Table
+from ensy_core.geometry.engines import ENGINES, engine_named
+from ensy_core.models.hub import locate
+from ensy_core.spaces.context import Layers, context_spaces, score_layer
+from ensy_core.spaces.projection import Projection
+from ensy_core.spaces.space import project
+from ensy_core.tasks.projections.project import TABLE_K, ProjectRequest
+from ensy_core.tasks.task import ModelName, Task
+
+EXAMPLE = (DATA / "bank.txt").read_text()
+
+
+class ContextRequest(Task[Layers]):
+    result = Layers
+    positional = ("model", "sentences")
+
+    model: ModelName = "bert"
+    sentences: str = Field(
+        default_factory=lambda: EXAMPLE,
+        max_length=20_000,
+        description="One a line; else an example on “bank”.",
+    )
+    word: str = Field(default="", max_length=100, description="The word to follow.")
+    engine: str = Field(default="faithful", description=", ".join(ENGINES))
+    parameters: dict[str, int | float] = Field(default={}, description="Off-protocol parameters, as JSON.")
+
+    def depends_on(self) -> Any:
+        return locate(self.model).revision, engine_named(self.engine).settle(self.parameters)
+
+    def steps(self, progress: Progress) -> Iterator[Layers]:
+        spaces = context_spaces(self.model, self.sentences, self.word, progress=progress)
+        done: list[Projection] = []
+
+        def report(stage: str, fraction: float) -> None:
+            progress(f"Laying out layer {len(done)} of {len(spaces) - 1}", len(done) / len(spaces))
+
+        for space in spaces:
+            layout = project(space, self.engine, flat=False, progress=report, **self.parameters)
+            done.append(score_layer(space, layout))
+            yield Layers(done[:], len(spaces))
+
+    def table(self, result: Layers) -> Table:
+        return [
+            {"layer": layer, **projection.scores((min(TABLE_K, projection.quality.ks[-1]),))[0]}
+            for layer, projection in enumerate(result.projections)
+        ]
+
+    def remarks(self, result: Layers) -> list[str]:
+        return result.projections[-1].notes
+
+    def as_json(self, result: Layers) -> Any:
+        return {"layers": [ProjectRequest().as_json(projection) for projection in result.projections]}

@@ -1,0 +1,81 @@
+"""Say what a file of vectors holds; with --out, write it or a model's words in another format.
+
+The ending of --out chooses: .txt, .vec, .bin, .csv, .tsv, .npz, .parquet, .json, or .zip for the Projector.
+"""
+
+from collections.abc import Iterator
+from dataclasses import replace
+from typing import Any
+
+from pydantic import Field
+
+from ensy_core.base.errors import EnsyError
+from ensy_core.base.progress import Progress
+from ensy_core.base.spreadsheet import Table
+from ensy_core.base.trust import for_visitor
+from ensy_core.files import read_vectors, vector_bytes
+from ensy_core.files.limits import VISITORS
+from ensy_core.files.sources import is_file, open_space
+from ensy_core.geometry.engines import ENGINES, engine_named
+from ensy_core.spaces.space import Space, project
+from ensy_core.tasks import results
+from ensy_core.tasks.projections.project import ChosenWords, ProjectRequest, WordList
+from ensy_core.tasks.task import ModelName, Task
+
+
+class ConvertRequest(Task[Space]):
+    result = Space
+    cached = False  # the result is as large as the file, and no quicker to read
+    positional = ("model",)
+
+    model: ModelName = Field(description="A file of vectors, or a model.")
+    metadata: str | None = Field(default=None, description="A file of labels, one row a vector.")
+    words: ChosenWords = "lexicon"
+    without: WordList = Field(default=(), description="A word to leave out.")
+    first: int | None = Field(default=None, ge=1, description="Keep only this many rows.")
+    engines: tuple[str, ...] = Field(
+        default=(), max_length=len(ENGINES), description="Add this engine's layout; in a .zip, as a bookmark."
+    )
+    ready_only: bool = Field(default=False, description="Skip engines whose layout is not in the cache yet.")
+
+    def steps(self, progress: Progress) -> Iterator[Space]:
+        space = self._space(progress).first(self.first)
+        if for_visitor.get():
+            VISITORS.check(space.origin.name, rows=len(space), dimensions=space.vectors.shape[1])
+        layouts = {}
+        for engine in self.engines:
+            title = engine_named(engine).title
+            request = ProjectRequest(model=self.model, engine=engine, words=self.words, without=self.without)
+            if not (self.metadata or self.first) and results.lookup(request, request.key()):
+                layouts[title] = results.run(request).layout.coords
+            elif not self.ready_only:
+                layouts[title] = project(space, engine, progress=progress).coords
+        yield replace(space, layouts=layouts | space.layouts)
+
+    def _space(self, progress: Progress) -> Space:
+        if self.metadata is None:
+            return open_space(self.model, self.words, self.without, progress)
+        if not is_file(self.model) or self.words != "lexicon" or self.without:
+            raise EnsyError(
+                "--metadata labels a whole file of vectors. Convert that first, then choose its words."
+            )
+        return read_vectors(self.model, self.metadata, progress=progress)
+
+    def table(self, result: Space) -> Table:
+        return []
+
+    def remarks(self, result: Space) -> list[str]:
+        return [result.summary(), *result.notes]
+
+    def as_json(self, result: Space) -> Any:
+        """The vectors themselves go to a file."""
+        described = {name: getattr(result, name) for name in ("origin", "labels", "columns", "notes")}
+        return {
+            "rows": len(result),
+            "dimensions": result.vectors.shape[1],
+            **described,
+            "layouts": [*result.layouts],
+        }
+
+    def export(self, result: Space, suffix: str) -> bytes:
+        return vector_bytes(result, suffix)

@@ -1,0 +1,48 @@
+"""Say how long a projection will take and how it will be scored, before anything is downloaded."""
+
+from collections.abc import Iterator
+from dataclasses import dataclass
+
+from ensy_core.base.progress import Progress
+from ensy_core.base.spreadsheet import Table
+from ensy_core.files.sources import extent_of
+from ensy_core.geometry.engines import ENGINES
+from ensy_core.geometry.forecast import scored_points, seconds_for
+from ensy_core.tasks import results
+from ensy_core.tasks.projections.project import ProjectRequest
+from ensy_core.tasks.task import Task
+
+
+@dataclass(frozen=True)
+class Forecast:
+    seconds: float  # 0 if the result is ready
+    sentence: str
+
+
+class ForecastRequest(Task[Forecast]):
+    result = Forecast
+    heavy = False
+    cached = False
+    positional = ("of",)
+
+    of: ProjectRequest
+
+    def steps(self, progress: Progress) -> Iterator[Forecast]:
+        if results.lookup(self.of, self.of.key()):
+            yield Forecast(0, "It is ready.")
+            return
+        points, dimensions = extent_of(self.of.model, self.of.words, progress)
+        seconds = seconds_for(self.of.engine, points, dimensions)
+        time = f"{seconds / 60:.0f} minutes" if seconds > 90 else f"{max(5, round(seconds, -1)):.0f} seconds"
+        scored = scored_points(points)
+        how = "exactly" if scored == points else f"on a random {scored:,} of them, with 95% intervals"
+        title = ENGINES[self.of.engine].title
+        yield Forecast(
+            seconds, f"{title} of {points:,} points takes about {time} on two cores, scored {how}."
+        )
+
+    def table(self, result: Forecast) -> Table:
+        return []
+
+    def remarks(self, result: Forecast) -> list[str]:
+        return [result.sentence]

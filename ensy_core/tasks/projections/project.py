@@ -1,0 +1,135 @@
+"""Project a model's embeddings, or a file of vectors, to 3D and score the layout."""
+
+from collections.abc import Iterator
+from typing import Annotated, Any, Generic, Self
+
+from pydantic import BeforeValidator, Field, ValidationInfo, field_validator
+
+from ensy_core import files
+from ensy_core.base.progress import Progress
+from ensy_core.base.spreadsheet import Table
+from ensy_core.base.trust import for_visitor
+from ensy_core.files.sources import extent_of, open_space, revision_of
+from ensy_core.geometry.engines import BUILT_IN, ENGINES, engine_named
+from ensy_core.geometry.quality import PROTOCOL_KS
+from ensy_core.models.menu import DEFAULT_MODELS
+from ensy_core.spaces.lexicon import frozen_lexicon
+from ensy_core.spaces.projection import LARGE, Projection, preview, score
+from ensy_core.spaces.space import Space, project
+from ensy_core.tasks import results
+from ensy_core.tasks.task import ModelName, R, Task
+
+WordList = Annotated[tuple[Annotated[str, Field(max_length=200)], ...], Field(max_length=100_000)]
+ChosenWords = Annotated[
+    Annotated[int, Field(ge=1)] | Annotated[str, Field(max_length=1000)] | WordList | files.WordList,
+    Field(description="lexicon, all, how many of the commonest, a word list's file, or a JSON list."),
+    BeforeValidator(lambda words: int(words) if isinstance(words, str) and words.isdecimal() else words),
+]
+TABLE_K = 10  # Appendix B lists each word's neighbours at one K
+
+
+class SpaceTask(Task[R], Generic[R]):
+    """A task on the chosen words of a model, or on a file of vectors."""
+
+    model: ModelName = "bert"
+    words: ChosenWords = "lexicon"
+    without: WordList = Field(default=(), description="A word to leave out.")
+
+    def depends_on(self) -> Any:
+        return revision_of(self.model, self.words), frozen_lexicon().sha256
+
+    def space(self, progress: Progress) -> Space:
+        return open_space(self.model, self.words, self.without, progress)
+
+
+class ProjectionTask(Task[Projection]):
+    """How a scored layout is printed and sent."""
+
+    def table(self, result: Projection) -> Table:
+        return result.scores(PROTOCOL_KS) or result.scores()
+
+    def remarks(self, result: Projection) -> list[str]:
+        return [f"{result.origin.name}, {result.engine_title}, N = {len(result.labels):,}.", *result.notes]
+
+    def as_json(self, result: Projection, k: int = TABLE_K) -> Any:
+        """The schema of the thesis's Appendix B, with the local Q_NX added."""
+        quality = result.quality
+        k = min(k, quality.ks[-1])
+        metrics = quality.curves(PROTOCOL_KS)
+        local = {
+            name: {size: result.local(name, size) for size in metrics["q_nx"]}
+            for name in ("bnx_local", "qnx_local")
+        }
+        categories = result.columns[result.classes] if result.classes else None
+
+        def node(row: int) -> dict[str, Any]:
+            return {
+                "id": row,
+                "label": result.labels[row],
+                "token_id": None if result.token_ids is None else int(result.token_ids[row]),
+                "category": categories and categories[row],
+                "coords": dict(zip(("x3d", "y3d", "z3d"), result.layout.coords[row].tolist(), strict=True)),
+                **{
+                    name: {size: values[row] for size, values in by_k.items()} for name, by_k in local.items()
+                },
+                **{
+                    f"{kind}_neighbors": [
+                        {"label": result.labels[other], "cosine_similarity": round(cosine, 4)}
+                        for other, cosine in found
+                    ]
+                    for kind, found in quality.probe(row, k).items()
+                },
+            }
+
+        return {
+            "status": "STABLE",
+            "meta": {**result.manifest(), "neighbors_k": k},
+            "nodes": [node(row) for row in range(len(result.labels))],
+            "metrics": {**metrics, "silhouette": result.silhouette}
+            | ({} if quality.rows is None else {"margins": {k: quality.margins(k) for k in metrics["q_nx"]}}),
+        }
+
+
+class ProjectRequest(SpaceTask[Projection], ProjectionTask):
+    result = Projection
+    positional = ("model", "engine")
+
+    engine: str = Field(default="umap", description=", ".join(ENGINES))
+    classes: str | None = Field(default=None, description="The silhouette's column; else the first.")
+    flat: bool = Field(default=False, description="In 2D, which is off-protocol.")
+    parameters: dict[str, int | float] = Field(
+        default={}, description='Off-protocol parameters as JSON, such as {"perplexity": 30}.'
+    )
+
+    @field_validator("engine")
+    @classmethod
+    def _known(cls, engine: str) -> str:
+        engine_named(engine)
+        return engine
+
+    @field_validator("parameters")
+    @classmethod
+    def _changed_only(cls, chosen: dict[str, float], info: ValidationInfo) -> dict[str, float]:
+        """Naming a frozen value is the same request as leaving it out."""
+        engine = engine_named(info.data.get("engine", ""))
+        return {name: value for name, value in engine.settle(chosen).items() if value != engine.frozen[name]}
+
+    def depends_on(self) -> Any:
+        return super().depends_on(), ENGINES[self.engine].frozen
+
+    def steps(self, progress: Progress) -> Iterator[Projection]:
+        if self.words == "all":  # refuse before the table is downloaded
+            ENGINES[self.engine].check_size(extent_of(self.model, self.words, progress)[0])
+        space = self.space(progress)
+        if self.classes is not None:  # another column needs new scores, but not a new layout
+            layout = results.run(self.model_copy(update={"classes": None}), progress).layout
+        else:
+            ENGINES[self.engine].check_size(len(space))
+            if len(space) > LARGE and for_visitor.get():
+                yield preview(space, self.flat)
+            layout = project(space, self.engine, flat=self.flat, progress=progress, **self.parameters)
+        yield score(space, layout, self.classes, progress)
+
+    @classmethod
+    def shipped(cls) -> list[Self]:
+        return [cls(model=model, engine=engine) for model in DEFAULT_MODELS for engine in BUILT_IN]

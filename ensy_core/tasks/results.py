@@ -1,0 +1,49 @@
+"""Find a task's result among the shipped ones or in the disk cache, or compute and store it."""
+
+from collections import deque
+from collections.abc import Iterator
+from pathlib import Path
+from typing import Any
+
+from ensy_core import tasks
+from ensy_core.base import disk
+from ensy_core.base.packing import pack, unpack
+from ensy_core.base.progress import Progress, silent
+from ensy_core.tasks.task import R, Task
+
+
+def lookup(task: Task[Any], key: str) -> bytes | None:
+    return disk.read(key) if task.cached else None
+
+
+def produce(task: Task[Any], key: str, progress: Progress) -> Iterator[bytes]:
+    """Each partial result, packed; the last is whole, and is stored."""
+    for result in task.steps(progress):
+        yield (data := pack(result))
+    if task.cached:
+        disk.write(key, data)
+
+
+def run(task: Task[R], progress: Progress = silent) -> R:
+    """The result, in this process."""
+    if not task.cached:
+        return _last(task.steps(progress))
+    key = task.key()
+    return unpack(lookup(task, key) or _last(produce(task, key, progress)), task.result)
+
+
+def precompute(names: list[str], progress: Progress = silent) -> list[Path]:
+    """Compute afresh what these tasks ship, and drop their files that no request leads to any longer."""
+    written = []
+    for name in names:
+        requests = tasks.load(name).shipped()
+        for number, task in enumerate(requests):
+            progress(f"Precomputing {name}", number / len(requests))
+            written.append(disk.ship(task.key(), pack(_last(task.steps(silent)))))
+        for stale in set(disk.SHIPPED.glob(f"{name}-*")) - set(written):
+            stale.unlink()
+    return written
+
+
+def _last(steps: Iterator[R]) -> R:
+    return deque(steps, maxlen=1)[0]

@@ -1,0 +1,1 @@
+"""Words, axes and features."""

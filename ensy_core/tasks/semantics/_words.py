@@ -1,0 +1,91 @@
+"""What the requests about words share."""
+
+from typing import Annotated, Any
+
+from pydantic import Field
+
+from ensy_core.base.progress import Progress
+from ensy_core.base.spreadsheet import Table
+from ensy_core.files import read_text
+from ensy_core.semantics.bank import Bank, built_in_bank, parse_bank
+from ensy_core.semantics.bundles import Reading
+from ensy_core.semantics.views import Placed
+from ensy_core.semantics.words import MOST_REMOVED, word_revision, word_space
+from ensy_core.spaces.space import Space
+from ensy_core.tasks.task import ModelName, R, Task
+
+Word = Annotated[str, Field(max_length=200)]
+
+
+class QuickTask(Task[R]):
+    """Answers beside a running job, and sooner than the disk cache could store the answer."""
+
+    heavy = False
+
+    @property
+    def cached(self) -> bool:  # type: ignore[override]
+        return self in self.shipped()
+
+
+class SpaceTask(QuickTask[R]):
+    model: ModelName = Field(default="gpt2", description="A model, glove, or a vector file.")
+    centre: bool | None = Field(
+        default=None, description="Subtract the mean word; by default, except from files."
+    )
+    remove: int | None = Field(
+        default=None, ge=0, le=MOST_REMOVED, description="Leading components to take out."
+    )
+
+    def depends_on(self) -> Any:
+        return word_revision(self.model)
+
+    def space(self, progress: Progress) -> Space:
+        return word_space(self.model, centre=self.centre, remove=self.remove, progress=progress)
+
+
+class BankTask(SpaceTask[R]):
+    bank: Bank | Annotated[str, Field(max_length=1000)] | None = Field(
+        default=None, description="An axis bank in place of the built-in one: its JSON, or its file."
+    )
+
+    def depends_on(self) -> Any:
+        return super().depends_on(), self.cached and built_in_bank()
+
+    def chosen_bank(self) -> Bank:
+        if isinstance(self.bank, str):
+            return parse_bank(read_text(self.bank))
+        return self.bank or built_in_bank()
+
+    def remarks(self, result: Any) -> list[str]:
+        return [*result.space.sentences(), *result.notes]
+
+
+class ReadingTask(QuickTask[Reading]):
+    text: str = Field(default="king", max_length=500, description="A word or short phrase.")
+    other: str | None = Field(default=None, max_length=500, description="Another, to compare it with.")
+
+    @property
+    def texts(self) -> list[str]:
+        return [self.text, self.other] if self.other and self.other.strip() else [self.text]
+
+    def table(self, result: Reading) -> Table:
+        return result.table()
+
+    def remarks(self, result: Reading) -> list[str]:
+        return result.remarks()
+
+
+def axis_rows(placed: Placed, axes: list[int], words: int) -> Table:
+    """One row an axis, with the positions of the first few words."""
+    labels = [f"at {label}" for label in placed.labels[:words]]
+    return [
+        {
+            "axis": axis.name,
+            "low": axis.low,
+            "high": axis.high,
+            "agreement": axis.agreement,
+            "weak": axis.weak,
+        }
+        | dict(zip(labels, placed.positions[:words, column].tolist(), strict=True))
+        for column, axis in ((column, placed.axes[column]) for column in axes)
+    ]

@@ -1,0 +1,23 @@
+"""Score a bank of axes in a space, and place words on them."""
+
+from collections.abc import Iterator
+
+from pydantic import Field
+
+from ensy_core.base.progress import Progress
+from ensy_core.base.spreadsheet import Table
+from ensy_core.semantics.views import Placed, place
+from ensy_core.tasks.semantics._words import BankTask, Word, axis_rows
+
+
+class AxesRequest(BankTask[Placed]):
+    result = Placed
+    positional = ("model", "words")
+
+    words: tuple[Word, ...] = Field(default=(), max_length=5000, description="The words to place.")
+
+    def steps(self, progress: Progress) -> Iterator[Placed]:
+        yield place(self.space(progress), self.chosen_bank(), self.words)
+
+    def table(self, result: Placed) -> Table:
+        return axis_rows(result, list(range(len(result.axes))), len(result.labels))

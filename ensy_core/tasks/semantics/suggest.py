@@ -1,0 +1,35 @@
+"""Check whether a space holds a word, and suggest others if it does not."""
+
+from collections.abc import Iterator
+from dataclasses import dataclass
+
+from ensy_core.base.progress import Progress
+from ensy_core.base.spreadsheet import Table
+from ensy_core.spaces.lookup import AbsentWord, row_of
+from ensy_core.tasks.semantics._words import SpaceTask, Word
+
+
+@dataclass(frozen=True)
+class Suggestions:
+    held: bool
+    words: list[str]  # the word as the space spells it, or others to try
+
+
+class SuggestRequest(SpaceTask[Suggestions]):
+    result = Suggestions
+    positional = ("model", "word")
+
+    word: Word = "king"
+
+    def steps(self, progress: Progress) -> Iterator[Suggestions]:
+        space = self.space(progress)
+        try:
+            yield Suggestions(True, [space.labels[row_of(space, self.word)]])
+        except AbsentWord as absent:
+            yield Suggestions(False, absent.suggestions or space.labels[:6])
+
+    def table(self, result: Suggestions) -> Table:
+        return [{"held as" if result.held else "try": word} for word in result.words]
+
+    def remarks(self, result: Suggestions) -> list[str]:
+        return [] if result.held else ["The space does not hold this word."]

@@ -1,0 +1,58 @@
+"""Test whether the words X lean to A rather than B more than the words Y do (WEAT)."""
+
+from collections.abc import Iterator
+from dataclasses import dataclass
+from typing import Annotated, Any
+
+from pydantic import BeforeValidator, Field
+
+from ensy_core.base.progress import Progress
+from ensy_core.base.spreadsheet import Table
+from ensy_core.semantics.views import About, about
+from ensy_core.semantics.weat import CAVEAT, Weat, weat
+from ensy_core.spaces.lookup import split_list
+from ensy_core.tasks.semantics._words import SpaceTask, Word
+
+
+def _split(given: Any) -> Any:
+    texts = isinstance(given, list | tuple) and all(isinstance(each, str) for each in given)
+    return split_list(",".join(given) + ",") if texts else given
+
+
+Words = Annotated[
+    tuple[Word, ...],
+    Field(max_length=2000, description="Words, with commas between."),
+    BeforeValidator(_split),
+]
+
+
+@dataclass(frozen=True, eq=False)
+class WeatInSpace(Weat):
+    space: About
+
+
+class WeatRequest(SpaceTask[WeatInSpace]):
+    result = WeatInSpace
+    positional = ("model",)
+
+    x: Words
+    y: Words
+    a: Words
+    b: Words
+    seed: int = Field(default=0, ge=0, description="For lists too long to try every split of.")
+
+    def steps(self, progress: Progress) -> Iterator[WeatInSpace]:
+        space = self.space(progress)
+        lists = (self.x, self.y, self.a, self.b)
+        yield WeatInSpace(**vars(weat(space, *lists, seed=self.seed)), space=about(space))
+
+    def table(self, result: WeatInSpace) -> Table:
+        targets = {"X": result.x, "Y": result.y}
+        return [
+            {"list": name, "word": word, "lean to A": lean}
+            for name, words in targets.items()
+            for word, lean in words.items()
+        ]
+
+    def remarks(self, result: WeatInSpace) -> list[str]:
+        return [result.verdict(), CAVEAT, *result.notes, *result.space.sentences()]

@@ -1,0 +1,80 @@
+"""Shared by the Word2Vec tasks: a run is named by its corpus and settings, and retrained if it is gone."""
+
+from collections import deque
+from collections.abc import Iterator
+from typing import Annotated, Any
+
+from pydantic import Field
+
+from ensy_core.base import disk
+from ensy_core.base.background import in_background
+from ensy_core.base.errors import EnsyError
+from ensy_core.base.memo import Memo
+from ensy_core.base.packing import digest, pack, unpack
+from ensy_core.base.progress import Progress
+from ensy_core.files import sources
+from ensy_core.spaces.space import Space
+from ensy_core.tasks.task import R, Task
+from ensy_core.training import texts
+from ensy_core.training.report import Run
+from ensy_core.training.settings import Settings
+
+Name = Annotated[str, Field(max_length=1000)]
+
+_runs: Memo[Run] = Memo(2)
+
+
+class RunTask(Task[R], Settings):
+    corpus: Name = Field(
+        default="wikipedia", description="wikipedia, wikitext-2, a text file, or a name from word2vec_text."
+    )
+
+    def depends_on(self) -> Any:
+        return RunTask.version, texts.revision_of(self.corpus)
+
+    def train(self, progress: Progress) -> Iterator[Run]:
+        """The run as it grows. Once whole, it is stored."""
+        from ensy_core.training.word2vec import train
+
+        text = texts.open_text(self.corpus, progress)
+        for run in train(texts.title_of(self.corpus), text, self._settings(), progress):
+            yield run
+        disk.write(key := self._run_key(), pack(run))
+        _runs.get(key, lambda: run)
+
+    def run(self, progress: Progress) -> Run:
+        """The stored run. The opening one ships without vectors: all who need them share one training."""
+
+        def find(report: Progress) -> Run:
+            return unpack(data, Run) if (data := disk.read(key)) else deque(self.train(report), maxlen=1)[0]
+
+        key = self._run_key()
+        return _runs.get(key, lambda: in_background(key, "Loading the vectors", find, progress))
+
+    def _settings(self) -> Settings:
+        return Settings(**self.model_dump(include=set(Settings.model_fields)))
+
+    def _run_key(self) -> str:
+        return digest(("word2vec run", self.corpus, self._settings(), RunTask.depends_on(self)))
+
+
+class CheckpointsTask(RunTask[R]):
+    imported: tuple[Name, ...] = Field(
+        default=(), max_length=101, description="A checkpoint file to use in place of a run; one an epoch."
+    )
+
+    def depends_on(self) -> Any:
+        return list(map(sources.revision_of, self.imported)) or super().depends_on()
+
+    def checkpoints(self, progress: Progress) -> dict[int, Space]:
+        """By epoch, in order. Imported files that state no epoch are numbered as they were given."""
+        if not self.imported:
+            return dict(enumerate(self.run(progress).checkpoints))
+        found: dict[int, Space] = {}
+        for number, name in enumerate(self.imported, 1):
+            space = sources.open_space(name, "all", progress=progress)
+            epoch = number if space.origin.epoch is None else space.origin.epoch
+            if (other := found.setdefault(epoch, space)) is not space:
+                names = f"{other.origin.name} and {space.origin.name}"
+                raise EnsyError(f"{names} are both epoch {epoch}. Import one checkpoint an epoch.")
+        return dict(sorted(found.items()))

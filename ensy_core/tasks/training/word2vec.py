@@ -1,0 +1,53 @@
+"""Train Word2Vec, and report the loss and WordSim-353 of each epoch.
+
+--out with .txt or .bin writes the last epoch's vectors in word2vec's format.
+"""
+
+from collections.abc import Iterator
+from typing import Self
+
+from pydantic import Field
+
+from ensy_core.base.progress import Progress, silent
+from ensy_core.base.spreadsheet import Table
+from ensy_core.tasks.training._word2vec import RunTask
+from ensy_core.training.report import Report
+
+
+class TrainRequest(RunTask[Report]):
+    result = Report
+    positional = ("corpus",)
+
+    again: bool = Field(default=False, description="Train even if this run is stored.")
+
+    @property
+    def cached(self) -> bool:  # type: ignore[override]
+        return not self.again
+
+    def steps(self, progress: Progress) -> Iterator[Report]:
+        return (run.report for run in self.train(progress))
+
+    def table(self, result: Report) -> Table:
+        by_epoch = zip(result.wordsim, [None, *result.losses], [0, *result.pairs], strict=True)
+        return [
+            {"epoch": epoch, "pairs": pairs, "loss": loss, "WordSim-353": agreement.spearman}
+            for epoch, (agreement, loss, pairs) in enumerate(by_epoch)
+        ]
+
+    def remarks(self, result: Report) -> list[str]:
+        return [
+            f"{result.corpus}: {result.words_read:,} words, a vocabulary of {result.vocabulary:,}.",
+            f"Subsampling at {result.settings.subsample:.2g}; {result.wordsim[0].pairs} WordSim pairs held.",
+            *result.notes,
+        ]
+
+    def export(self, result: Report, suffix: str) -> bytes:
+        if suffix in (".csv", ".json"):
+            return super().export(result, suffix)
+        from ensy_core.files import vector_bytes
+
+        return vector_bytes(self.run(silent).checkpoints[-1], suffix)
+
+    @classmethod
+    def shipped(cls) -> list[Self]:
+        return [cls()]

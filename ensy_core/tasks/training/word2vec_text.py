@@ -1,0 +1,31 @@
+"""Hand the server a text to train on. The name that comes back is a corpus for the other Word2Vec tasks."""
+
+from collections.abc import Iterator
+from dataclasses import dataclass
+
+from pydantic import Field
+
+from ensy_core.base.progress import Progress
+from ensy_core.base.spreadsheet import Table
+from ensy_core.tasks.task import Task
+from ensy_core.training.texts import MOST_CHARACTERS, keep_text
+
+
+@dataclass(frozen=True)
+class KeptText:
+    corpus: str
+
+
+class TextRequest(Task[KeptText]):
+    result = KeptText
+    heavy = False
+    cached = False  # the text may have left the cache, and must then be stored again
+    positional = ("text",)
+
+    text: str = Field(max_length=MOST_CHARACTERS, description="Running text.")
+
+    def steps(self, progress: Progress) -> Iterator[KeptText]:
+        yield KeptText(keep_text(self.text))
+
+    def table(self, result: KeptText) -> Table:
+        return [{"corpus": result.corpus}]
