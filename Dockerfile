@@ -11,6 +11,7 @@ RUN python -m venv .venv \
 
 ENV PATH=/app/.venv/bin:$PATH \
     ENSY_CACHE_DIR=/data/cache \
+    ENSY_STORE_DIR=/data/store \
     HF_HOME=/data/hub \
     NUMBA_CACHE_DIR=/data/numba \
     STREAMLIT_SERVER_HEADLESS=true

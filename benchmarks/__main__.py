@@ -33,5 +33,5 @@ if __name__ == "__main__":
             max(subprocess.run([sys.executable, "-m", "benchmarks", area]).returncode for area in chosen)
         )
     with tempfile.TemporaryDirectory() as empty_cache:
-        os.environ["ENSY_CACHE_DIR"] = empty_cache
+        os.environ.update(ENSY_CACHE_DIR=empty_cache, ENSY_STORE_DIR=empty_cache)
         report(chosen[0])

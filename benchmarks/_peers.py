@@ -13,19 +13,13 @@ Fields = dict[str, Any]
 _SOURCES = range(1000, 1284)  # as many as the default grid has on SmolLM2
 
 
-def full_passes(network: Any, prompt_ids: Any, source_ids: Any) -> Any:
-    import torch
-
-    rows = torch.tensor([[*map(int, prompt_ids), int(source)] for source in source_ids])
-    parts = (network(part, use_cache=False, logits_to_keep=1) for part in rows.split(32))
-    return torch.cat([part.logits[:, -1].softmax(1) for part in parts])
-
-
-def cache_per_token(network: Any, prompt_ids: Any, source_ids: Any, temperature: float = 1) -> Any:
+def cache_per_token(
+    network: Any, prompt_ids: Any, source_ids: Any, temperature: float = 1, batch: int = 96
+) -> Any:
     import torch
 
     shared, parts = network(torch.tensor([[*map(int, prompt_ids)]]), logits_to_keep=1).cache, []
-    for sources in torch.tensor([*map(int, source_ids)]).split(32):
+    for sources in torch.tensor([*map(int, source_ids)]).split(batch):
         (copy := deepcopy(shared)).batch_repeat_interleave(len(sources))
         parts.append((network(sources[:, None], cache=copy).logits[:, -1] / temperature).softmax(1))
     return torch.cat(parts)
@@ -74,7 +68,7 @@ def _tsne(fields: Fields) -> None:
 
     vectors = ensy.load_space(fields["model"], fields["words"]).vectors
     for seed in range(fields.get("seeds", 1)):
-        openTSNE.TSNE(3, 5, metric="cosine", n_jobs=-1, random_state=seed).fit(vectors)
+        openTSNE.TSNE(3, 5, dof=1.5, metric="cosine", n_jobs=-1, random_state=seed).fit(vectors)
 
 
 def _read(fields: Fields) -> None:

@@ -17,7 +17,7 @@ from benchmarks._visitor import Visitor
 from ensy_core.base import settings
 from ensy_core.spaces.lexicon import frozen_lexicon
 
-CLASS, BROWSERS, ROUNDS = 30, 2, 10
+CLASS, BROWSERS, ROUNDS, UPLOADS = 30, 2, 10, 24
 PAGES = sorted(file.stem.removeprefix("manifold") for file in settings.APP.parent.glob("pages/*.py"))
 PROMPTED = ("vector_field", "sankey", "thought_sphere")
 CONTROLS = {
@@ -30,6 +30,7 @@ LONG_JOBS = (
     ("sankey", "prompt=One+day&particles=5000&steps=12"),
     ("", "model=GPT-2&words=The+commonest&n=12000&engine=t-SNE"),
 )
+CLOUD = {"ENSY_MEMORY_GB": "2.7", "STREAMLIT_SERVER_ENABLE_XSRF_PROTECTION": "false"}
 WORDS = list(frozen_lexicon().words)
 
 
@@ -159,6 +160,59 @@ def beside_long_jobs(url: str) -> Iterator[Row]:
     yield Row("Another model's words beside them", table)
 
 
+def impatient(url: str) -> Row:
+    """Each sends three prompts 0.1 to 0.9 s apart, the last as the first, and a third of them then leave."""
+
+    async def act(visitor: Visitor, number: int) -> float:
+        await visitor.open(PROMPTED[number % len(PROMPTED)])
+        for prompt in (first := own_prompt(), own_prompt()):
+            await visitor.hurry("prompt", prompt, random.uniform(0.1, 0.9))
+        if number >= 2 * CLASS // 3:
+            await visitor.hurry("prompt", first, random.uniform(0.1, 0.9))
+            return 0
+        seconds = await visitor.set("prompt", first)
+        assert " of 200 particles" not in visitor.heading
+        return seconds
+
+    return Row("An impatient class's last prompts, the slowest", max(asyncio.run(together(url, act))))
+
+
+def long_labels(seed: int) -> bytes:
+    """A CSV of 20 MB, nearly all of it labels."""
+    draw = random.Random(seed)
+    rows = (
+        ",".join([" ".join(draw.choices(WORDS, k=1500))[:9900], *(f"{draw.gauss():.4f}" for _ in range(12))])
+        for _ in range(2000)
+    )
+    return "\n".join(["text," + ",".join(f"d{number}" for number in range(12)), *rows]).encode()
+
+
+def uploads(url: str, pid: int) -> Iterator[Row]:
+    files, staying = [long_labels(seed) for seed in range(UPLOADS)], asyncio.Barrier(UPLOADS)
+    at_rest = []
+
+    async def act(visitor: Visitor, number: int) -> float:
+        await visitor.open("", "engine=PCA")
+        await asyncio.sleep(number)
+        began = time.perf_counter()
+        await visitor.press("Bring your own…")
+        await visitor.upload("Files of vectors and labels", f"texts{number}.csv", files[number])
+        assert not visitor.errors, visitor.errors
+        await visitor.press("Show these vectors")
+        assert f"texts{number}.csv" in visitor.heading, visitor.errors
+        seconds = time.perf_counter() - began
+        await staying.wait()
+        await asyncio.sleep(8)
+        at_rest.append(memory.now())
+        return seconds
+
+    with PeakMemory(pid) as memory:
+        seconds = asyncio.run(together(url, act, UPLOADS))
+    yield Row(f"{UPLOADS} uploads of 20 MB, a second apart: from file to picture, the slowest", max(seconds))
+    note = f"peak {memory.total:.0f} MB"
+    yield Row("Memory while they all stay", max(at_rest), "MB", target="2,200 MB", note=note)
+
+
 def one_round(url: str, browsers: bool) -> None:
     with ThreadPoolExecutor(1) as thread:
         real = thread.submit(in_browsers, url) if browsers else None
@@ -169,11 +223,13 @@ def one_round(url: str, browsers: bool) -> None:
 
 
 def run() -> Iterator[Row]:
-    with running_app(ENSY_MEMORY_GB="2.7") as app, PeakMemory(app.pid) as memory:
+    with running_app(**CLOUD) as app, PeakMemory(app.pid) as memory:
         yield beside_an_autoencoder(app.url)
         prepare(app.url)
         yield from prompts(app.url)
         yield from beside_long_jobs(app.url)
+        yield impatient(app.url)
+        yield from uploads(app.url, app.pid)
         ends = []
         for number in range(ROUNDS):
             one_round(app.url, browsers=number == 0)

@@ -6,6 +6,7 @@ import statistics
 import time
 from collections.abc import Iterator
 from concurrent.futures import ThreadPoolExecutor
+from functools import partial
 from typing import Any
 
 import numpy as np
@@ -13,7 +14,7 @@ import torch
 
 import ensy_core as ensy
 from benchmarks._harness import PeakMemory, Row, timed
-from benchmarks._peers import cache_per_token, full_passes, generate
+from benchmarks._peers import cache_per_token, generate
 from ensy_core.generation.passage import read_passage
 from ensy_core.models.hub import locate
 from ensy_core.models.menu import title_of
@@ -61,10 +62,8 @@ def short_field(model: str) -> Iterator[Row]:
     ours, field = timed(lambda: ensy.vector_field(model, prompt(model)), 11)
     rate = multiply_rate()  # at once, since a shared machine's speed drifts
     size = f"{len(field.source_ids)} sources"
-    peer = timed(lambda: full_passes(network, field.prompt_ids, field.source_ids))[0]
-    yield Row(
-        "field, 27-token prompt", ours, peer=peer, peer_name="batched full passes", target="12", note=size
-    )
+    peer, name = best_batch(network, field)
+    yield Row("field, 27-token prompt", ours, peer=peer, peer_name=name, target="2", note=size)
     floor = 2 * network.num_parameters() * (27 + len(field.source_ids)) / rate
     note = f"{ours / floor:.2f} times the floor, at {rate / 1e9:.0f} GFLOP/s"
     yield Row("the same", ours, peer=floor, peer_name="floor", target="0.625", note=note)
@@ -78,17 +77,31 @@ def short_field(model: str) -> Iterator[Row]:
 def long_field(model: str) -> Iterator[Row]:
     with PeakMemory() as peak:
         ours, field = timed(lambda: ensy.vector_field(model, prompt(model, 500)), 3)
-    peer = timed(lambda: cache_per_token(load_network(locate(model)), field.prompt_ids, field.source_ids))[0]
+    peer, name = best_batch(load_network(locate(model)), field)
     note = f"{peak.added:.0f} MB added"
-    yield Row(
-        "field, 500-token prompt", ours, peer=peer, peer_name="cache repeated", target="2; 500 MB", note=note
+    yield Row("field, 500-token prompt", ours, peer=peer, peer_name=name, target="2; 500 MB", note=note)
+
+
+def best_batch(network: Any, field: Any) -> tuple[float, str]:
+    """Transformers reusing the prompt's cache, at its fastest batch size."""
+    work = partial(cache_per_token, network, field.prompt_ids, field.source_ids)
+    return min(
+        (timed(partial(work, batch=size))[0], f"cache reused, batches of {size}")
+        for size in (16, 32, 96, 320)
     )
 
 
 def swarms(model: str) -> Iterator[Row]:
-    ours, swarm = timed(lambda: ensy.swarm(model, prompt(model)), 3)
-    peer = timed(lambda: generate(load_network(locate(model)), swarm.prompt_ids, 200))[0]
-    yield Row("swarm, 200 x 8", ours, peer=peer, peer_name="generate", target="4")
+    for particles, tokens in ((100, 8), (200, 8), (200, 27)):
+        ours, swarm = timed(lambda: ensy.swarm(model, prompt(model, tokens), particles), 3)  # noqa: B023
+        peer = timed(partial(generate, load_network(locate(model)), swarm.prompt_ids, particles), 3)[0]
+        yield Row(
+            f"swarm, {particles} x 8, {tokens}-token prompt",
+            ours,
+            peer=peer,
+            peer_name="generate",
+            target="2",
+        )
 
 
 def sphere(model: str) -> Iterator[Row]:
@@ -143,10 +156,10 @@ def pages(model: str) -> Iterator[Row]:
     from support.browser import chromium, open_page, running_app, settle
 
     with running_app() as app, chromium() as browser:
-        for name, target in (("vector_field", ""), ("sankey", "0.7 s"), ("thought_sphere", "")):
+        for name, target in (("vector_field", ""), ("sankey", "0.7 s"), ("thought_sphere", "0.4 s")):
             address = f"{app.url}/{name}?model={title_of(model)}&prompt=Warm"
             page, times = open_page(browser, address, reduced_motion="reduce"), []
-            for _ in range(3):
+            for _ in range(5):
                 page.wait_for_selector(".token")
                 settle(page)
                 page.wait_for_timeout(1000)  # the last frame is out of the software renderer

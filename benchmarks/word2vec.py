@@ -1,11 +1,13 @@
 """Word2Vec against gensim with two workers; ten times the text; and the way through CLI, HTTP and page."""
 
+import os
 import statistics
 import subprocess
 import sys
 from collections.abc import Iterator
 from functools import partial
 from itertools import count
+from pathlib import Path
 from typing import Any
 
 import numpy as np
@@ -37,15 +39,18 @@ def against_gensim(text: str) -> Iterator[Row]:
     shared = {"vector_size": 100, "window": 3, "negative": 5, "epochs": 10, "sg": 1, "workers": 2, "seed": 42}
     same = {"sample": threshold, "alpha": 0.05, "shrink_windows": False}
     cases: dict[str, tuple[dict[str, Any], dict[str, Any]]] = {
-        "ENSy's defaults for both": ({}, {"sentences": lines, **same}),
+        "ENSy's defaults for both": ({}, same),
         "gensim's defaults for both (its windows shrink)": (
             {"subsample": 1e-3, "learning_rate": 0.025},
-            {"sentences": lines},
+            {},
         ),
     }
+    (file := Path(os.environ["ENSY_CACHE_DIR"], "lines.txt")).write_text("\n".join(map(" ".join, lines)))
+    sources = ({"sentences": lines}, {"corpus_file": str(file)})  # the second keeps both workers busy
     for case, (ours, theirs) in cases.items():
         seconds, trained = timed(partial(ensy.train_word2vec, [text], **ours), 3)
-        peer_seconds, peer = timed(partial(Word2Vec, **shared, **theirs), 3)
+        runs = (timed(partial(Word2Vec, **shared, **theirs, **source), 3) for source in sources)
+        peer_seconds, peer = min(runs, key=lambda run: run[0])
         yield Row(f"Wikipedia sample, {case}", seconds, "s", peer_seconds, "gensim", "2x")
         score = agreement(ensy.make_space(peer.wv.index_to_key, peer.wv.vectors), "WordSim-353")
         rho = trained.report.wordsim[-1].spearman

@@ -7,6 +7,7 @@ from ensy_core.ui.generation.method import SANKEY
 from ensy_core.ui.generation.pictures import sankey_picture
 from ensy_core.ui.generation.prompt import REMEMBERED, prompt_controls, rewrite
 from ensy_core.ui.generation.showing import downloads, wait_for_each
+from ensy_core.ui.pickers import whole_number
 from ensy_core.ui.scenes import scene
 from ensy_core.ui.shell import heading, how_it_works
 
@@ -18,7 +19,7 @@ def main() -> None:
         "particles": more.slider("Particles", 10, 5000, 200, 10, key="particles", bind="query-params"),
         "steps": more.slider("Steps", 1, MOST_STEPS, 8, key="steps", bind="query-params"),
         "rows": more.slider("Tokens named in a column", 1, 24, ROWS, key="rows", bind="query-params"),
-        "seed": more.number_input("Seed", 0, MOST_SEED, 0, key="seed", bind="query-params"),
+        "seed": whole_number(more, "Seed", 0, MOST_SEED, 0, key="seed"),
     }
     how_it_works(SANKEY)
 

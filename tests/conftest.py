@@ -1,4 +1,5 @@
 import os
+from collections import OrderedDict
 from pathlib import Path
 
 import pytest
@@ -10,8 +11,17 @@ settings.load_profile("quick")
 
 @pytest.fixture(scope="session", autouse=True)
 def _own_cache(tmp_path_factory):
-    """Tests start from an empty result cache. Model downloads stay in the hub client's cache."""
+    """Tests start from an empty result cache and store. Model downloads stay in the hub client's cache."""
     os.environ["ENSY_CACHE_DIR"] = str(tmp_path_factory.mktemp("cache"))
+    os.environ["ENSY_STORE_DIR"] = str(tmp_path_factory.mktemp("store"))
+
+
+@pytest.fixture
+def forget(monkeypatch):
+    """`forget()` empties the values held in memory, as in a new process, until the test ends."""
+    from ensy_core.base import memo
+
+    return lambda: monkeypatch.setattr(memo, "_entries", OrderedDict())
 
 
 @pytest.fixture(scope="session")

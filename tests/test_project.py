@@ -1,5 +1,6 @@
 """Promises about the project as a whole."""
 
+import hashlib
 import re
 import subprocess
 import sys
@@ -9,6 +10,7 @@ from pathlib import Path
 import pytest
 
 import ensy_core as ensy
+from ensy_core.training.texts import open_text
 from ensy_core.ui.palette import PALETTES
 
 ROOT = Path(__file__).parents[1]
@@ -45,3 +47,15 @@ def test_streamlits_theme_uses_the_palette(mode):
     assert {name: theme[f"{name}Color"] for name in names} == {
         n: PALETTES[mode][ours] for n, ours in names.items()
     }
+
+
+def test_no_module_needs_a_library_that_only_the_tests_install():
+    source = "\n".join(file.read_text() for file in ROOT.glob("ensy_core/**/*.py"))
+    assert not re.findall(
+        r"(?m)^\s*(?:from|import) (?:gensim|nltk|textblob|openTSNE|zadu|sae_lens)\b", source
+    )
+
+
+def test_the_wikipedia_sample_is_the_text_that_saved_links_were_trained_on():
+    digest = hashlib.sha256(open_text("wikipedia").encode()).hexdigest()
+    assert digest == "97365989ae7ee8ebd5017d38458439bc3d8aab7755497f989a8de1adffd6321a"

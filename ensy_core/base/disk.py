@@ -2,7 +2,6 @@
 
 import lzma
 import math
-import threading
 from collections import defaultdict
 from collections.abc import Callable
 from contextlib import suppress
@@ -12,6 +11,7 @@ from typing import Any, TypeVar
 
 from ensy_core.base import settings
 from ensy_core.base.packing import digest, pack, unpack
+from ensy_core.base.writing import write_file
 
 T = TypeVar("T")
 
@@ -27,8 +27,7 @@ def shipped_file(key: str) -> Path:
 
 
 def ship(key: str, data: bytes) -> Path:
-    (file := shipped_file(key)).write_bytes(lzma.compress(data, filters=_FILTERS))
-    return file
+    return write_file(shipped_file(key), [lzma.compress(data, filters=_FILTERS)])
 
 
 def _entry(key: str, data: bytes | None) -> bytes:
@@ -66,17 +65,14 @@ def write(key: str, data: bytes) -> None:
             memory.reduce_size(bytes_limit=limit - slack)
 
 
-def remember(identity: Any, kind: type[T], compute: Callable[[], T], *, later: bool = False) -> T:
-    """An intermediate value, computed once. `identity` is a key, or all that the value depends on.
+def key(name: str, version: int, *identity: Any) -> str:
+    """`identity` is all that a value depends on. Raise `version` when the same would give another value."""
+    return digest((name, version, identity))
 
-    With `later`, a large value is written a few seconds on, once whoever waits for it has been served.
-    """
-    key = identity if isinstance(identity, str) else digest(identity)
+
+def remember(key: str, kind: type[T], compute: Callable[[], T]) -> T:
+    """An intermediate value, computed once."""
     if (data := read(key)) is not None:
         return unpack(data, kind)
-    value = compute()
-    if later:
-        threading.Timer(3, write, (key, pack(value))).start()
-    else:
-        write(key, pack(value))
+    write(key, pack(value := compute()))
     return value

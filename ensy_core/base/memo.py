@@ -1,63 +1,56 @@
-"""A few large objects held in memory, by a key that leaves out the progress callback."""
+"""The one store of large values in memory. A key starts with the kind of its value: `("network", repo)`."""
 
 import gc
 import threading
-import time
 from collections import OrderedDict
 from collections.abc import Callable, Hashable
-from dataclasses import dataclass, field
-from typing import Generic, TypeVar
+from typing import Any, TypeVar
+from weakref import WeakSet
 
-from ensy_core.base import memory
+from ensy_core.base.job import Job, running, shared
+from ensy_core.base.progress import Progress
 
 T = TypeVar("T")
+Key = tuple[Hashable, ...]
+
+_CYCLIC = "network"  # the kind that only the garbage collector can free
+
+_entries: OrderedDict[Key, tuple[Any, WeakSet[Job]]] = OrderedDict()  # with their users; the oldest first
+_lock = threading.Lock()
 
 
-@dataclass
-class _Entry(Generic[T]):
-    value: T
-    used: float = 0.0
-    users: set[memory.Claim] = field(default_factory=set)
+def get(key: Key, compute: Callable[[], T], *, most: int = 4) -> T:
+    """The `most` recently used values of a kind are kept, or fewer when memory is short."""
+    entry = _entries.get(key) or (compute(), WeakSet())
+    with _lock:
+        value, users = _entries[key] = _entries.pop(key, entry)
+        users.add(running.get())
+        for old in [other for other in _entries if other[0] == key[0]][:-most]:
+            del _entries[old]
+    return value
 
 
-class Memo(Generic[T]):
-    """The `size` most recently used values, or fewer when memory is short.
+def load(key: Key, compute: Callable[[Progress], T], progress: Progress, *, most: int = 4) -> T:
+    """As `get`, for a value so slow to make that all who need it should share one computation."""
 
-    `cyclic` is for values that only the garbage collector can free.
+    def keep(report: Progress) -> T:
+        return get(key, lambda: compute(report), most=most)
+
+    return get(key, lambda: shared(key, keep, progress), most=most)
+
+
+def shed() -> bool:
+    """Drop the oldest value that no job is using, and say whether there was one.
+
+    The older half of its kind go with it, so that many small values take few steps.
     """
-
-    def __init__(self, size: int, *, cyclic: bool = False) -> None:
-        self._size, self._cyclic = size, cyclic
-        self._entries: OrderedDict[Hashable, _Entry[T]] = OrderedDict()
-        self._lock = threading.Lock()
-        memory.stores.add(self)
-
-    def get(self, key: Hashable, compute: Callable[[], T]) -> T:
-        entry = self._entries.get(key) or _Entry(compute())
-        with self._lock:
-            entry = self._entries.setdefault(key, entry)
-            self._entries.move_to_end(key)
-            entry.used = time.monotonic()
-            entry.users = {job for job in (*entry.users, memory.current.get()) if job and not job.ended}
-            for job in entry.users:
-                job.holding = True
-            if len(self._entries) > self._size:
-                self._entries.popitem(last=False)
-        return entry.value
-
-    def idle_since(self) -> float | None:
-        with self._lock:
-            return next((self._entries[key].used for key in self._idle()), None)
-
-    def shed(self) -> None:
-        """Drop the older half of the idle values, so that many small ones go in few steps."""
-        with self._lock:
-            idle = self._idle()
-            for key in idle[: max(1, len(idle) // 2)]:
-                del self._entries[key]
-        if self._cyclic:
-            gc.collect()
-            gc.collect()  # the first frees the value, which releases what was keyed weakly by it
-
-    def _idle(self) -> list[Hashable]:
-        return [key for key, entry in self._entries.items() if all(job.ended for job in entry.users)]
+    with _lock:
+        idle = [key for key, (_, jobs) in _entries.items() if not any(job.live for job in jobs)]
+        if not (alike := [key for key in idle if key[0] == idle[0][0]]):
+            return False
+        for key in alike[: max(1, len(alike) // 2)]:
+            del _entries[key]
+    if alike[0][0] == _CYCLIC:
+        gc.collect()
+        gc.collect()  # the first frees the value, which releases what was keyed weakly by it
+    return True

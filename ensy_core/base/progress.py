@@ -5,8 +5,7 @@ from collections.abc import Callable
 Progress = Callable[[str, float], None]
 """Called with the stage and the fraction of it that is done. Raise from it to cancel.
 
-The sidecar may also pause a job inside this call to give another its turn, so call it at least twice a
-second and hold no lock across it.
+A caller may also block in it, so call it at least twice a second and hold no lock across it.
 """
 
 

@@ -12,6 +12,7 @@ from ensy_core.base.errors import EnsyError
 
 PACKAGE = Path(__file__).parents[1]
 DATA = PACKAGE / "data"
+BORROWED = DATA / "borrowed"  # others' data files, which the build fetches
 INSTALLED = (PACKAGE / "app").is_dir()  # a wheel carries the pages inside the package
 APP = (PACKAGE / "app" if INSTALLED else PACKAGE.parent) / "streamlit_app.py"
 
@@ -31,13 +32,13 @@ def adopt_file() -> None:
     """The secrets that Streamlit would read in this folder, so that every command has the app's settings."""
     try:
         adopt(tomllib.loads(_SECRETS.read_text("utf-8-sig")) if _SECRETS.is_file() else {})
-    except (ValueError, OSError) as error:
+    except (ValueError, OSError, RecursionError) as error:
         raise EnsyError(f"{_SECRETS} cannot be read: {error}.") from error
 
 
 def check() -> None:
     """Refuse a mistyped limit at once, and not in the middle of a job."""
-    cache_limit(), memory_limit(), job_seconds(), upload_megabytes()
+    cache_limit(), store_limit(), store_days(), memory_limit(), job_seconds(), upload_megabytes()
 
 
 def cache_dir() -> Path:
@@ -48,11 +49,22 @@ def cache_dir() -> Path:
 
 
 def cache_limit() -> int:
-    """The disk cache's bound in bytes, from a setting such as `2G` or `500 MB`."""
-    text = os.environ.get("ENSY_CACHE_LIMIT") or "2G"
-    if not (size := re.fullmatch(r"(\d+\.?\d*) ?([KMG])I?B?", text.strip().upper())):
-        raise EnsyError(f"ENSY_CACHE_LIMIT must be a size such as 500M or 2G; got “{text}”.")
-    return int(float(size[1]) * 1024 ** (1 + "KMG".index(size[2])))
+    return _size("ENSY_CACHE_LIMIT", "2G")
+
+
+def store_dir() -> Path:
+    from platformdirs import user_data_path
+
+    return Path(os.environ.get("ENSY_STORE_DIR") or user_data_path("ensy")).expanduser()
+
+
+def store_limit() -> int:
+    return _size("ENSY_STORE_LIMIT", "4G")
+
+
+def store_days() -> float:
+    """How long what a visitor brought is kept after its last use."""
+    return _number("ENSY_STORE_DAYS", 7)
 
 
 def sidecar_url() -> str | None:
@@ -101,3 +113,11 @@ def _number(name: str, default: float) -> float:
     if not re.fullmatch(r"\d*\.?\d+", text) or not float(text):
         raise EnsyError(f"{name} must be a number above 0, such as 2.5; got “{text}”.")
     return float(text)
+
+
+def _size(name: str, default: str) -> int:
+    """Bytes, from a setting such as `2G` or `500 MB`."""
+    text = os.environ.get(name) or default
+    if not (size := re.fullmatch(r"(\d+\.?\d*) ?([KMG])I?B?", text.strip().upper())):
+        raise EnsyError(f"{name} must be a size such as 500M or 2G; got “{text}”.")
+    return int(float(size[1]) * 1024 ** (1 + "KMG".index(size[2])))

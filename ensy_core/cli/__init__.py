@@ -14,6 +14,7 @@ from ensy_core import tasks
 from ensy_core.base import settings
 from ensy_core.base.errors import EnsyError
 
+_LOOPBACK = "127.0.0.1"
 Host = Annotated[str, typer.Option(help="The address to listen on.")]
 
 
@@ -52,17 +53,21 @@ app = typer.Typer(
 def start(
     ctx: typer.Context,
     port: Annotated[int | None, typer.Option(help="The app's port; 8501 or the next free one.")] = None,
-    host: Host = "127.0.0.1",
+    host: Host = _LOOPBACK,
 ) -> None:
     """Fly through a language model's embeddings. With no command, opens the app."""
     if ctx.invoked_subcommand is None:
         from ensy_core.ui.launch import launch
 
         launch(host, port)
+    elif port is not None or host != _LOOPBACK:
+        raise EnsyError(
+            "--port and --host before a command are the app's. Put them after `serve`, or leave them out."
+        )
 
 
 @app.command()
-def serve(port: Annotated[int, typer.Option(help="The port.")] = 8000, host: Host = "127.0.0.1") -> None:
+def serve(port: Annotated[int, typer.Option(help="The port.")] = 8000, host: Host = _LOOPBACK) -> None:
     """Start the sidecar alone, with the HTTP API."""
     from ensy_core.sidecar import server
 

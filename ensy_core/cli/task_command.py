@@ -12,6 +12,7 @@ from pydantic.fields import FieldInfo
 
 from ensy_core import tasks
 from ensy_core.base.errors import EnsyError
+from ensy_core.base.writing import write_file
 from ensy_core.cli.terminal import print_table, progress_bar
 from ensy_core.tasks import results
 
@@ -37,6 +38,8 @@ def command_for(name: str) -> Any:
     types = {field: _typed_as(info.annotation) for field, info in kind.model_fields.items()}
 
     def command(as_json: bool, out: Path | None, force: bool, sidecar: str | None, **given: Any) -> None:
+        if force and not out:
+            raise EnsyError("--force lets --out replace a file. Add --out, or leave it out.")
         if out and out.exists() and not force:
             raise EnsyError(f"{out} already exists. Add --force to replace it.")
         if out and not out.parent.is_dir():
@@ -57,7 +60,7 @@ def command_for(name: str) -> Any:
             with progress_bar() as progress:
                 figure_of([task], InScript(progress, run), {}).save(out)
         elif out:
-            out.write_bytes(task.export(result, out.suffix.lower()))
+            write_file(out, [task.export(result, out.suffix.lower())])
         if as_json:
             sys.stdout.buffer.write(task.json_bytes(result) + b"\n")
         else:
@@ -112,5 +115,5 @@ def _from_json(field: str, text: str) -> Any:
         return text
     try:
         return json.loads(text)
-    except ValueError as error:
+    except (ValueError, RecursionError) as error:
         raise EnsyError(f"--{field.replace('_', '-')} is not valid JSON: {error}.") from error

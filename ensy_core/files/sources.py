@@ -1,15 +1,13 @@
 """Names for spaces, as requests carry them: a model, a vector file, or a space that a visitor handed in."""
 
-import hashlib
 from contextlib import suppress
-from pathlib import Path, PurePath
+from pathlib import PurePath
 
-from ensy_core.base import disk
+from ensy_core.base import memo, store
 from ensy_core.base.errors import EnsyError, listed
-from ensy_core.base.memo import Memo
 from ensy_core.base.packing import digest, pack, unpack
 from ensy_core.base.progress import Progress, silent
-from ensy_core.base.trust import for_visitor
+from ensy_core.base.trust import local_path
 from ensy_core.files import WordList, read_vectors, read_words
 from ensy_core.files.formats import SUFFIXES
 from ensy_core.files.vectors import fingerprint
@@ -24,15 +22,10 @@ KEPT = "space:"
 Words = str | int | tuple[str, ...] | WordList
 """`"lexicon"`, `"all"`, how many of the commonest, the path of a word list, or the words themselves."""
 
-_open: Memo[Space] = Memo(4)  # each holds its neighbours, so that a change of engine finds them again
-
 
 def keep(space: Space) -> str:
-    """Store a space and return its name. The name is a digest: only who has the space can know it."""
-    name = KEPT + hashlib.sha256(data := pack(space)).hexdigest()
-    disk.write(name, data)
-    _open.get(name, lambda: space)
-    return name
+    """Store a visitor's space and return its name."""
+    return store.keep(KEPT, pack(space))
 
 
 def is_file(source: str) -> bool:
@@ -40,12 +33,16 @@ def is_file(source: str) -> bool:
     if source in MENU or source.startswith(KEPT):
         return False
     named = any(PurePath(step).suffix.lower() in SUFFIXES for step in PurePath(source).parts[-2:])
-    if for_visitor.get():
+    if (path := local_path(source)) is None:
         return named
-    path = Path(source).expanduser()
     with suppress(OSError):  # a name too long to be a file's
         return path.is_file() or (named and not path.is_dir())
     return False
+
+
+def is_own(source: str) -> bool:
+    """Whether it is a file or an upload, and not a model."""
+    return source.startswith(KEPT) or is_file(source)
 
 
 def revision_of(source: str, words: Words = "all") -> str:
@@ -53,6 +50,7 @@ def revision_of(source: str, words: Words = "all") -> str:
     if isinstance(words, str) and isinstance(chosen := _word_list(words), WordList):
         return f"{revision_of(source)} {digest(chosen)}"
     if source.startswith(KEPT):
+        store.renew(source)
         return source
     return fingerprint(source) if is_file(source) else locate(source).revision
 
@@ -62,23 +60,19 @@ def open_space(
 ) -> Space:
     """The chosen words of a source. The lexicon is for models: of any other source it means every row."""
     chosen, revision = _word_list(words), revision_of(source)
-    key = (source, revision, digest(chosen), without)
-    if not source.startswith(KEPT) and not is_file(source):
-        return _open.get(key, lambda: _from_model(source, chosen, without, progress))
-    if source.startswith(KEPT):
-        whole = _open.get(source, lambda: _kept(source))
-    else:
-        whole = _open.get((source, revision), lambda: read_vectors(source, progress=progress))
-    if isinstance(chosen, int):
-        return _open.get(key, lambda: whole.first(chosen))
+    # Each space holds its neighbours, so that a change of engine finds them again.
+    key = ("space", source, revision, digest(chosen), without)
+    if not is_own(source):
+        return memo.get(key, lambda: _from_model(source, chosen, without, progress))
+    whole = memo.get(("space", source, revision), lambda: _whole(source, progress))
     if isinstance(chosen, str) and not without:
         return whole
-    return _open.get(key, lambda: _subset(whole, chosen, without))
+    return memo.get(key, lambda: _subset(whole, chosen, without))
 
 
 def absent_words(source: str, words: list[str], progress: Progress = silent) -> list[str]:
     """Those that a file has no row for, or that a model does not hold as one token."""
-    if source.startswith(KEPT) or is_file(source):
+    if is_own(source):
         find = index_of(open_space(source, "all", progress=progress)).find
         return [word for word in words if find(word) is None]
     from ensy_core.spaces.from_model import split_words
@@ -86,13 +80,19 @@ def absent_words(source: str, words: list[str], progress: Progress = silent) -> 
     return split_words(source, words, progress)
 
 
-def extent_of(source: str, words: Words, progress: Progress = silent) -> tuple[int, int]:
-    """Rows and dimensions. For a model they are a bound, found without reading its table."""
-    if source.startswith(KEPT) or is_file(source) or not (words == "all" or isinstance(words, int)):
-        space = open_space(source, words, progress=progress)
+def extent_of(
+    source: str, words: Words, without: tuple[str, ...] = (), progress: Progress = silent
+) -> tuple[int, int]:
+    """Rows and dimensions. For many of a model's rows they are a close bound, found without reading them."""
+    if is_own(source) or not (words == "all" or isinstance(words, int)):
+        space = open_space(source, words, without, progress)
         return len(space), space.vectors.shape[1]
-    table = find_table(locate(source))
-    return min(table.rows, words) if isinstance(words, int) else table.rows, table.dimensions
+    from ensy_core.spaces.from_model import whole_words
+
+    table = find_table(repo := locate(source))
+    return min(words, len(whole_words(repo, progress))) if isinstance(
+        words, int
+    ) else table.rows, table.dimensions
 
 
 def _word_list(words: Words) -> str | int | WordList:
@@ -100,7 +100,7 @@ def _word_list(words: Words) -> str | int | WordList:
         return WordList(list(words))
     if isinstance(words, WordList | int) or words in ("lexicon", "all"):
         return words
-    if for_visitor.get() or not is_file(words):
+    if not is_file(words):
         raise EnsyError(
             f'words must be "lexicon", "all" or a list, such as ["{words}"]; or, on the command line, a file.'
         )
@@ -116,11 +116,12 @@ def _from_model(
     return space if isinstance(words, str | int) else words.annotate(space)
 
 
-def _subset(space: Space, words: str | WordList, without: tuple[str, ...]) -> Space:
+def _subset(space: Space, words: str | int | WordList, without: tuple[str, ...]) -> Space:
     unwanted = set(without)
-    if isinstance(words, str):
+    if isinstance(words, str | int):
         rows = [row for row, label in enumerate(space.labels) if label not in unwanted]
-        return space.take(rows, f"{len(rows):,} of {len(space):,} rows.")
+        rest = space.take(rows, f"{len(rows):,} of {len(space):,} rows.") if unwanted else space
+        return rest.first(words if isinstance(words, int) else None)
     find = index_of(space).find
     found = {word: find(word) for word in words if word not in unwanted}
     held = {row: word for word, row in found.items() if row is not None}
@@ -132,7 +133,7 @@ def _subset(space: Space, words: str | WordList, without: tuple[str, ...]) -> Sp
     return words.annotate(space.take(list(held), *notes), list(held.values()))
 
 
-def _kept(name: str) -> Space:
-    if (data := disk.read(name)) is None:
-        raise EnsyError("These vectors are no longer on the server. Load them again.")
-    return unpack(data, Space)
+def _whole(source: str, progress: Progress) -> Space:
+    if source.startswith(KEPT):
+        return unpack(store.read(source, "These vectors are", "Load them again"), Space)
+    return read_vectors(source, progress=progress)

@@ -1,18 +1,17 @@
 """Read a space from files, and write one to a file."""
 
-import gzip
 import hashlib
 import re
-import uuid
+import zlib
 from collections import Counter
-from collections.abc import Iterable, Sequence
-from contextlib import suppress
+from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import replace
 from pathlib import Path
 
 from ensy_core.base.errors import EnsyError, listed
 from ensy_core.base.progress import Progress, silent
 from ensy_core.base.trust import own_path
+from ensy_core.base.writing import write_file
 from ensy_core.files.bundle import Bundle, format_of, gather, split_member
 from ensy_core.files.formats import WRITERS, projector
 from ensy_core.files.labels import add_labels
@@ -138,13 +137,10 @@ def write_vectors(space: Space, path: str | Path) -> Path:
     target = own_path(path)
     packed = target.suffix.lower() == ".gz"
     chunks = _chunks(space, (target.with_suffix("") if packed else target).suffix)
-    draft = target.with_name(f".{uuid.uuid4().hex}.part")
-    try:
-        with draft.open("xb") as file, gzip.GzipFile("", "wb", 4, file) if packed else file as out:
-            out.writelines(chunks)
-        return draft.replace(target)
-    except OSError as error:
-        raise EnsyError(f"Cannot write {target}: {error.strerror}.") from error
-    finally:
-        with suppress(OSError):
-            draft.unlink()
+    return write_file(target, _gzipped(chunks) if packed else chunks)
+
+
+def _gzipped(chunks: Iterable[bytes]) -> Iterator[bytes]:
+    packer = zlib.compressobj(4, wbits=31)  # 31 asks for gzip's header
+    yield from map(packer.compress, chunks)
+    yield packer.flush()

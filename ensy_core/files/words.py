@@ -5,6 +5,9 @@ from collections import Counter
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, field, replace
 from itertools import takewhile
+from typing import Annotated
+
+from pydantic import Field
 
 from ensy_core.base.errors import EnsyError, listed
 from ensy_core.files.cells import as_text, filled, sniff, tidy
@@ -18,15 +21,16 @@ _LONGEST_WORD = 200
 MOST_BYTES = 10_000_000
 
 Table = list[list[str]]
+Texts = Annotated[list[str], Field(fail_fast=True)]  # in a request, one fault is enough to name
 
 
 @dataclass(frozen=True)
 class WordList:
     """Iterates over its words, so it goes wherever a list of words does."""
 
-    words: list[str]
-    columns: dict[str, list[str]] = field(default_factory=dict)  # such as "category"; one value a word
-    notes: list[str] = field(default_factory=list)
+    words: Texts
+    columns: dict[str, Texts] = field(default_factory=dict)  # such as "category"; one value a word
+    notes: Texts = field(default_factory=list)
 
     def __iter__(self) -> Iterator[str]:
         return iter(self.words)

@@ -5,10 +5,9 @@ from functools import cached_property, lru_cache
 
 import numpy as np
 
-from ensy_core.base import disk
+from ensy_core.base import disk, memo
 from ensy_core.base.arrays import Floats, Ints
 from ensy_core.base.errors import EnsyError
-from ensy_core.base.memo import Memo
 from ensy_core.base.packing import digest
 from ensy_core.base.progress import Progress, silent
 from ensy_core.geometry.engines import ENGINES
@@ -67,12 +66,8 @@ class SphereLayout:
         return nearest_cells(self.directions)
 
 
-_maps: Memo[TokenMap] = Memo(4)
-_layouts: Memo[SphereLayout] = Memo(4)
-
-
 def map_key(repo: Repo, projection: str) -> str:
-    return f"token_map-{digest((VERSION, repo.id, repo.revision, projection))}"
+    return f"token_map-{digest((VERSION, repo.id, repo.revision, projection, ENGINES[projection].frozen))}"
 
 
 def layout_key(repo: Repo) -> str:
@@ -83,12 +78,17 @@ def token_map(repo: Repo, projection: str, progress: Progress = silent) -> Token
     if projection not in PROJECTIONS:
         raise EnsyError(f"There is no map “{projection}”. Choose {' or '.join(PROJECTIONS)}.")
     key = map_key(repo, projection)
-    return _maps.get(key, lambda: disk.remember(key, TokenMap, lambda: draw_map(repo, projection, progress)))
+    return memo.get(
+        ("token map", key), lambda: disk.remember(key, TokenMap, lambda: draw_map(repo, projection, progress))
+    )
 
 
 def sphere_layout(repo: Repo, progress: Progress = silent) -> SphereLayout:
     key = layout_key(repo)
-    return _layouts.get(key, lambda: disk.remember(key, SphereLayout, lambda: lay_out_sphere(repo, progress)))
+    return memo.get(
+        ("sphere layout", key),
+        lambda: disk.remember(key, SphereLayout, lambda: lay_out_sphere(repo, progress)),
+    )
 
 
 def draw_map(repo: Repo, projection: str, progress: Progress) -> TokenMap:

@@ -7,7 +7,7 @@ from typing import TYPE_CHECKING
 
 import numpy as np
 
-from ensy_core.base.memo import Memo
+from ensy_core.base import memo
 from ensy_core.base.progress import Progress
 from ensy_core.generation.bands import ENDED
 from ensy_core.generation.field import lay_grid
@@ -23,8 +23,6 @@ if TYPE_CHECKING:
 
 Side = tuple[str, float]  # a prompt and a temperature
 _MOST = 12
-
-_states: "Memo[Tensor]" = Memo(8)
 
 
 @dataclass(frozen=True)
@@ -42,7 +40,7 @@ class Contrast:
 
 
 def next_token_contrast(
-    model: str, sides: tuple[Side, Side], response: str, step: int, chat: bool, progress: Progress
+    model: str, sides: tuple[Side, Side], response: str, step: int | None, chat: bool, progress: Progress
 ) -> Contrast:
     """The tokens whose probability of coming next differs most, over the whole vocabulary."""
     repo = locate(model)
@@ -64,7 +62,7 @@ def field_contrast(
     model: str,
     sides: tuple[Side, Side],
     response: str,
-    step: int,
+    step: int | None,
     chat: bool,
     grid: int,
     projection: str,
@@ -77,8 +75,9 @@ def field_contrast(
     depth = grids[0][1].checked_layers(0, layer)[1]
 
     def distributions(reading: Reading, temperature: float) -> "Iterator[Tensor]":
-        key = (reading.key(reading.passage.checked_step(step)), grid, projection, depth)
-        states = _states.get(key, lambda: reading.trying(sources, step, [depth])[depth])
+        read = reading.passage.checked_step(step)
+        key = ("grid states", reading.key(read), grid, projection, depth)
+        states = memo.get(key, lambda: reading.trying(sources, read, [depth])[depth], most=8)
         return (
             softmax(logits, temperature, reading.runner.spare)
             for logits in reading.runner.logits(states, depth)

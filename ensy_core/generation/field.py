@@ -7,8 +7,8 @@ from pathlib import Path
 
 import numpy as np
 
+from ensy_core.base import memo
 from ensy_core.base.arrays import Floats, Ints
-from ensy_core.base.memo import Memo
 from ensy_core.base.progress import Progress, silent
 from ensy_core.generation.atlas import token_map
 from ensy_core.generation.forecast import HOTTEST, Forecast, Spectrum
@@ -18,9 +18,6 @@ from ensy_core.models.hub import locate
 
 GRID, MOST_GRID, TOP, MOST_TOP = 24, 64, 8, 256
 _ATTRACTORS = 8
-
-_spectra: Memo[Spectrum] = Memo(2)  # 5 MB each at the default grid
-_forecasts: Memo[Forecast] = Memo(256)  # 40 KB each
 
 
 @dataclass(frozen=True)
@@ -93,8 +90,8 @@ def vector_field(
     states = cache(lambda: reading.trying(layout.source_ids, step, inner))
 
     def spectrum(layer: int) -> Spectrum:
-        key = (reading.key(step), grid, projection, layer, top)
-        return _spectra.get(key, lambda: reading.spectrum(states(), top, layer))
+        key = ("spectrum", reading.key(step), grid, projection, layer, top)
+        return memo.get(key, lambda: reading.spectrum(states(), top, layer), most=2)  # 5 MB each
 
     start_ids = spectrum(from_layer).ids[:, 0].copy() if from_layer else layout.source_ids
     ends = spectrum(to_layer)
@@ -115,10 +112,12 @@ def field_frames(
 ) -> Iterator[Callable[[], FieldFrames]]:
     """The two layers and the last at each step of the response, and every layer at step `sweep`.
 
-    Yields after each frame; calling a stage gives the frames so far. A layer past the last means the last.
+    Yields after each frame; calling a stage gives the frames so far. A layer or step past the last means
+    the last.
     """
     last = layout.layers
     chosen = list(dict.fromkeys(min(layer, last) for layer in (to_layer, from_layer, last) if layer))
+    sweep = sweep and min(sweep, len(layout.response_ids))
     steps = sorted(range(len(layout.response_ids) + 1), key=lambda step: step != sweep)
     every = list(dict.fromkeys([*chosen, *range(last, 0, -1)]))
     plan = {step: every if step == sweep else chosen for step in steps}
@@ -162,9 +161,8 @@ def _frames_at(reading: Reading, layout: Grid, step: int, layers: list[int]) -> 
         return reading.spectrum(states(), TOP, layer).forecast()
 
     for layer in layers:
-        forecast = _forecasts.get(
-            (reading.key(step), layout.grid, layout.projection, layer), partial(read, layer)
-        )
+        key = ("forecast", reading.key(step), layout.grid, layout.projection, layer)
+        forecast = memo.get(key, partial(read, layer), most=256)  # 40 KB each
         yield Frame(step, layer, forecast, _attractors(forecast.ids))
 
 

@@ -5,9 +5,8 @@ from typing import TYPE_CHECKING
 
 import numpy as np
 
+from ensy_core.base import memo
 from ensy_core.base.arrays import Floats, Ints
-from ensy_core.base.lazy import lazy
-from ensy_core.base.memo import Memo
 from ensy_core.base.progress import Progress
 from ensy_core.generation.forecast import Spectrum, spectrum_of
 from ensy_core.generation.passage import Passage
@@ -20,8 +19,6 @@ if TYPE_CHECKING:
     from ensy_core.generation.runner import Runner
     from ensy_core.generation.tree import PlainTree, States
 
-_recent: "Memo[Tensor]" = Memo(4)
-
 
 class Reading:
     """Its tree's trunk is the passage, with room for `branches` more nodes up to `depth` deep."""
@@ -30,20 +27,25 @@ class Reading:
         self.repo, self.passage, self.progress = repo, passage, progress
         self.branches, self._depth = branches, depth
         self._overall: list[tuple[str, float]] = []
+        self._runner: Runner | None = None
+        self._tree: PlainTree | None = None
+        self._own_logits: Tensor | None = None
 
     def report(self, stage: str, fraction: float) -> None:
         """Say how far a job of many passes has come. From then on, single passes repeat this."""
         self._overall[:] = [(stage, fraction)]
         self.progress(stage, fraction)
 
-    @lazy
+    @property
     def runner(self) -> "Runner":
-        model = load_network(self.repo, self.progress)  # first, since it imports PyTorch in the background
-        from ensy_core.generation.runner import runner_for
+        if self._runner is None:
+            model = load_network(self.repo, self.progress)  # first, since it imports PyTorch its own way
+            from ensy_core.generation.runner import runner_for
 
-        return runner_for(model, self.repo)
+            self._runner = runner_for(model, self.repo)
+        return self._runner
 
-    @lazy
+    @property
     def tree(self) -> "PlainTree":
         # A cycle through `self` would delay freeing the tree.
         progress, overall = self.progress, self._overall
@@ -51,7 +53,8 @@ class Reading:
         def tick(stage: str, fraction: float) -> None:
             progress(*(overall[0] if overall else (stage, fraction)))
 
-        return self.runner.tree(self.passage.context(), self.branches, self._depth, tick)
+        self._tree = self._tree or self.runner.tree(self.passage.context(), self.branches, self._depth, tick)
+        return self._tree
 
     def key(self, step: int | None = None) -> Hashable:
         """Names what the model has read after `step` tokens of the response."""
@@ -68,15 +71,19 @@ class Reading:
         layer = layer or self.runner.anatomy.layers
         return spectrum_of(self.runner.logits(states[layer], layer), k, self.runner.spare)
 
-    @lazy
+    @property
     def logits(self) -> "Tensor":
         """[R + 1, rows]: after the prompt, and after each token of the response."""
-        return _recent.get((self.key(), len(self.passage.prompt_ids)), lambda: self.own_logits)
+        return memo.get(("logits", self.key(), len(self.passage.prompt_ids)), lambda: self.own_logits)
 
-    @lazy
+    @property
     def own_logits(self) -> "Tensor":
         """The same, never remembered. Rounding depends on what shares a pass, and can tip a seeded draw."""
-        return self.runner.anatomy.logits(self.tree.trunk()[len(self.passage.prompt_ids) - 1 :])
+        if self._own_logits is None:
+            self._own_logits = self.runner.anatomy.logits(
+                self.tree.trunk()[len(self.passage.prompt_ids) - 1 :]
+            )
+        return self._own_logits
 
     def along(self, k: int) -> Spectrum:
         """The k likeliest tokens at each of the R + 1 steps."""

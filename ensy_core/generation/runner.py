@@ -37,7 +37,7 @@ class Runner:
         """A tree with room for `branches` nodes, none more than `depth` beyond the trunk's end."""
         if self.packs and len(trunk) + depth <= self.anatomy.window:
             size = self.node_bytes * (len(trunk) + branches)
-            memory.need(size, f"Remembering {len(trunk) + branches:,} tokens", "Shorten the prompt", progress)
+            memory.need(size, f"Remembering {len(trunk) + branches:,} tokens", "Shorten the prompt")
             return PackedTree(self._packed, trunk, branches, progress)
         return PlainTree(self.anatomy, trunk, branches, progress)
 

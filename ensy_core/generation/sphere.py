@@ -5,8 +5,8 @@ from pathlib import Path
 
 import numpy as np
 
+from ensy_core.base import memo
 from ensy_core.base.arrays import Floats, Ints
-from ensy_core.base.memo import Memo
 from ensy_core.base.progress import Progress, silent
 from ensy_core.generation.atlas import LayoutQuality, SphereLayout, sphere_layout
 from ensy_core.generation.forecast import HOTTEST, Forecast, softmax
@@ -22,8 +22,6 @@ PEAKS = 48  # tokens that have a bump of their own on the page, and a pin when t
 _LEADERS, _ONWARD = 8, 2  # of the peaks, how many get arrows, and how many each
 _TAIL_TEMPERATURES = (0.4, 0.7, 1.0, 1.4, 2.0)
 _PROFILE = np.linspace(0, 180, 1441)  # degrees
-
-_onward: Memo[Forecast] = Memo(16)
 
 
 @dataclass(frozen=True)
@@ -114,7 +112,7 @@ def sphere_frames(
         states = reading.trying(along.ids[:, :_LEADERS], np.arange(len(along.ids))[:, None])
         return reading.spectrum(states, _ONWARD).forecast()
 
-    onward = _onward.get((reading.key(), len(along.ids)), look_ahead)
+    onward = memo.get(("onward", reading.key(), len(along.ids)), look_ahead, most=16)
     tails, scales = zip(
         *(_tails(reading, layout, step, ids, width, exponent) for step, ids in enumerate(along.ids)),
         strict=True,

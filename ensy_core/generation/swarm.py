@@ -17,6 +17,7 @@ from ensy_core.generation.forecast import HOTTEST, softmax
 from ensy_core.generation.passage import Passage, check_range, read_passage
 from ensy_core.generation.reading import Reading
 from ensy_core.models.hub import locate
+from ensy_core.models.network import load_network
 from ensy_core.models.vocabulary import load_vocabulary
 
 if TYPE_CHECKING:
@@ -95,6 +96,7 @@ def swarm_stages(
     repo = locate(model)
     passage = read_passage(repo, prompt, response, chat=chat, ahead=steps - 1)
     reading = Reading(repo, passage, 0, steps, progress)
+    load_network(repo, progress)  # first, since it imports PyTorch its own way
     from ensy_core.generation.particles import Particles
 
     crowd = Particles(reading, particles, steps, temperature, seed)

@@ -10,7 +10,7 @@ from ensy_core.base import memory
 from ensy_core.base.arrays import Floats
 from ensy_core.base.errors import EnsyError
 from ensy_core.base.progress import Progress, silent
-from ensy_core.geometry.engines import engine_named
+from ensy_core.geometry.engines import Engine, engine_named
 from ensy_core.geometry.neighbours import Cloud
 
 _POINT_BYTES = 5_000  # neighbour lists, the engine's graph, and the scores that follow
@@ -25,14 +25,20 @@ class Layout:
     notes: list[str]
 
 
+def checked_size(engine: Engine, points: int) -> int:
+    """The bytes that a layout works in. One that the engine or the machine cannot take is refused."""
+    engine.check_size(points)
+    size = _POINT_BYTES * points + engine.pair_bytes * points**2
+    memory.check(size, f"{engine.title} of {points:,} points", "Choose fewer words")
+    return size
+
+
 def lay_out(
     cloud: Cloud, name: str, chosen: Mapping[str, float], progress: Progress = silent, *, flat: bool = False
 ) -> Layout:
     engine = engine_named(name)
     parameters = engine.settle(chosen)
-    engine.check_size(len(cloud))
-    size = _POINT_BYTES * len(cloud) + engine.pair_bytes * len(cloud) ** 2
-    memory.need(size, f"{engine.title} of {len(cloud):,} points", "Choose fewer words", progress)
+    memory.make_room(checked_size(engine, len(cloud)))
     # Equal rows would be each other's only neighbours and then drift apart, so they are laid out as one.
     distinct, place = (not engine.linear and cloud.copies) or (cloud, np.arange(len(cloud)))
     fewest = 3 if engine.linear else 5

@@ -60,7 +60,9 @@ def _forces(points: Floats, pulls: sparse.csr_array, pull: float) -> Floats:
             columns, pulls.indptr, pulls.indices, pulls.data, rows.start, rows.stop, inward, outward
         )
 
-    total = sum(pool.map(work, split(len(points), 4))) - len(points)  # less each point's pairing with itself
+    total = sum(pool().map(work, split(len(points), 4))) - len(
+        points
+    )  # less each point's pairing with itself
     return pull * inward + outward / total
 
 

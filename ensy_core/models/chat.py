@@ -27,7 +27,5 @@ def as_chat(repo: Repo, message: str) -> str:
 def _tokenizer(repo: Repo) -> Any:
     from transformers import AutoTokenizer
 
-    for file in _FILES:
-        if not repo.on_disk(file) and file in repo.files():
-            repo.fetch(file)
+    repo.fetch_optional(_FILES)
     return AutoTokenizer.from_pretrained(repo.fetch("config.json").parent, trust_remote_code=False)

@@ -1,20 +1,21 @@
-"""A model's files, on the Hugging Face hub or in a folder, with failures put into words."""
+"""A model's files, on the Hugging Face hub or in a folder."""
 
 import io
 import json
-from collections.abc import Iterator
-from contextlib import contextmanager
+from collections.abc import Iterable
+from contextlib import suppress
 from dataclasses import dataclass
 from functools import cache
 from pathlib import Path, PureWindowsPath
 from typing import Any
 
 from ensy_core.base import disk
-from ensy_core.base.background import in_background
 from ensy_core.base.errors import EnsyError
+from ensy_core.base.job import shared
 from ensy_core.base.packing import digest
 from ensy_core.base.progress import Progress, silent
-from ensy_core.base.trust import for_visitor
+from ensy_core.base.trust import for_visitor, local_path
+from ensy_core.models.hub_errors import Offline, patiently
 from ensy_core.models.menu import MENU, host_menu, offered, short_name, title_of
 
 
@@ -37,13 +38,15 @@ class Repo:
         def ask() -> list[str]:
             from huggingface_hub import repo_info
 
-            with explained(self.name):
-                info: Any = repo_info(
-                    self.id, revision=self.revision, repo_type=self.kind, token=token(self.name)
-                )
+            info: Any = patiently(self.name, lambda: repo_info(self.id, **self._where))
             return [file.rfilename for file in info.siblings or []]
 
-        return disk.remember(("files", self.id, self.revision), list[str], ask)
+        return disk.remember(disk.key("files", 1, self.id, self.revision), list[str], ask)
+
+    def first_of(self, *files: str) -> str | None:
+        """The first of these that it holds. The disk is tried first, so what is here needs no network."""
+        here = next(filter(self.on_disk, files), None)
+        return here or next(filter(self.files().__contains__, files), None)
 
     def on_disk(self, file: str) -> Path | None:
         from huggingface_hub import try_to_load_from_cache
@@ -56,14 +59,32 @@ class Repo:
         return Path(found) if isinstance(found, str) else None
 
     def fetch(self, file: str, progress: Progress = silent) -> Path:
-        """The file on this disk, downloaded in the background if need be."""
+        """The file on this disk, downloaded if need be."""
         if path := self.on_disk(file):
             return path
         if file not in self.files():
             raise EnsyError(f"{self.title} has no file {file}. Choose a model in the Transformers format.")
-        stage = f"Downloading {file} of {self.title}"
-        return in_background(
-            (self, file), stage, lambda report: self._download(file, stage, report), progress
+        return shared((self, file), lambda report: self._download(file, report), progress, "download")
+
+    def fetch_optional(self, files: Iterable[str], progress: Progress = silent) -> None:
+        """Those that it has. Without a network, what is on this disk is taken to be all."""
+        for file in files:
+            with suppress(Offline):
+                if self.first_of(file):
+                    self.fetch(file, progress)
+
+    def url(self, file: str) -> str:
+        from huggingface_hub import hf_hub_url
+
+        return hf_hub_url(self.id, file, revision=self.revision, repo_type=self.kind)
+
+    def metadata(self, file: str) -> Any:
+        """The file's `size`, and its `location` in the hub's storage."""
+        from huggingface_hub import get_hf_file_metadata
+
+        plain = {"Accept": "*/*"}  # else, with Xet on, the hub describes the file and gives no location
+        return patiently(
+            self.name, lambda: get_hf_file_metadata(self.url(file), token(self.name), headers=plain)
         )
 
     def json(self, file: str) -> Any:
@@ -72,9 +93,15 @@ class Repo:
         except ValueError as error:
             raise EnsyError(f"{file} of {self.title} is not valid JSON: {error}.") from error
 
-    def _download(self, file: str, stage: str, progress: Progress) -> Path:
+    @property
+    def _where(self) -> dict[str, Any]:
+        return {"revision": self.revision, "repo_type": self.kind, "token": token(self.name)}
+
+    def _download(self, file: str, progress: Progress) -> Path:
         from huggingface_hub import hf_hub_download
         from tqdm import tqdm
+
+        stage = f"Downloading {file} of {self.title}"
 
         class Bar(tqdm):  # type: ignore[misc]
             def __init__(self, **options: Any) -> None:
@@ -82,12 +109,14 @@ class Repo:
                     total=options.get("total"), initial=options.get("initial", 0), file=io.StringIO()
                 )
 
-            def display(self, *_: Any, **__: Any) -> None:
+            def update(self, count: float = 1) -> None:
+                super().update(count)
                 progress(stage, self.n / self.total if self.total else 0)
 
-        where: dict[str, Any] = {"revision": self.revision, "repo_type": self.kind, "token": token(self.name)}
-        with explained(self.name):
-            return Path(hf_hub_download(self.id, file, tqdm_class=Bar, **where))
+        progress(stage, 0)
+        return Path(
+            patiently(self.name, lambda: hf_hub_download(self.id, file, tqdm_class=Bar, **self._where))
+        )
 
 
 def locate(model: str | Path, kind: str = "model") -> Repo:
@@ -95,7 +124,7 @@ def locate(model: str | Path, kind: str = "model") -> Repo:
     name = short_name(str(model))
     if not name:
         raise EnsyError(f"Name a model: {', '.join(MENU)} or a hub id such as roberta-base.")
-    if name not in MENU and not for_visitor.get() and (folder := Path(name).expanduser()).is_dir():
+    if name not in MENU and (folder := local_path(name)) and folder.is_dir():
         stats = [(path.name, path.stat()) for path in sorted(folder.iterdir())]
         revision = digest([(file, stat.st_size, stat.st_mtime_ns) for file, stat in stats])
         return Repo(name, str(folder.resolve()), revision, folder.resolve())
@@ -119,45 +148,4 @@ def token(name: str) -> bool | None:
 def _latest(name: str, hub_id: str, kind: str, credentials: bool | None) -> str:
     from huggingface_hub import resolve_revision
 
-    with explained(name):
-        return resolve_revision(hub_id, repo_type=kind, token=credentials).resolved
-
-
-@contextmanager
-def explained(name: str) -> Iterator[None]:
-    """Turn the hub client's failures into a sentence that says what to do."""
-    from huggingface_hub import errors
-    from huggingface_hub.errors import HTTPError  # type: ignore[attr-defined]
-
-    try:
-        yield
-    except errors.HFValidationError as error:
-        raise EnsyError(
-            f"“{name}” is not a model name. Use {', '.join(MENU)} or a hub id such as "
-            "FacebookAI/roberta-base. Folders work from Python and the command line."
-        ) from error
-    except (HTTPError, errors.RevisionResolutionError, OSError) as error:
-        raise EnsyError(_diagnosis(name, error)) from error
-
-
-def _diagnosis(name: str, error: BaseException) -> str:
-    from huggingface_hub import errors
-
-    title, hub_id = title_of(name), MENU[name].hub_id if name in MENU else name
-    cause: Any = error
-    while cause and not isinstance(cause, errors.HfHubHTTPError):
-        cause = cause.__cause__
-    status = cause.response.status_code if cause else None
-    if isinstance(cause, errors.RepositoryNotFoundError) and not isinstance(cause, errors.GatedRepoError):
-        status = 404  # the hub answers 401 for a name that it does not know
-    if status == 404:
-        return f"The hub has no “{hub_id}”. Check the spelling; if it is private, set HF_TOKEN."
-    if status in (401, 403):
-        return (
-            f"The hub refused access to {title}. If it is gated, accept its licence at "
-            f"huggingface.co/{hub_id}, set HF_TOKEN and start ENSy again."
-        )
-    if isinstance(error, OSError) and error.filename:
-        return f"{title} could not be saved: {error.strerror}. Free some space, or set HF_HOME elsewhere."
-    answer = f"answered {status}" if status else "could not be reached"
-    return f"{title} is not on this machine, and the hub {answer}. Check the connection and try again."
+    return patiently(name, lambda: resolve_revision(hub_id, repo_type=kind, token=credentials)).resolved

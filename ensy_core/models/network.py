@@ -1,21 +1,16 @@
-"""Whole models for forward passes, loaded in the background and kept within the memory budget."""
+"""Whole models for forward passes, kept within the memory budget."""
 
-import gc
+from concurrent.futures import ThreadPoolExecutor
 from functools import cache
 from importlib import import_module
 from typing import Any
 
-from ensy_core.base import memory
-from ensy_core.base.background import in_background
+from ensy_core.base import memo, memory
 from ensy_core.base.errors import EnsyError
-from ensy_core.base.memo import Memo
 from ensy_core.base.progress import Progress, silent
-from ensy_core.base.trust import for_visitor
 from ensy_core.models.architecture import architecture
 from ensy_core.models.hub import Repo
-from ensy_core.models.weights import INDEX, parameter_count, weight_files
-
-_resident: Memo[Any] = Memo(4, cyclic=True)
+from ensy_core.models.weights import parameter_count, weight_files
 
 
 @cache
@@ -31,44 +26,34 @@ def load_network(repo: Repo, progress: Progress = silent) -> Any:
     Hold it only while a job runs. What should live as long as the model goes in a `WeakKeyDictionary` keyed
     by it, so that eviction frees the memory.
     """
+    return memo.load(("network", repo), lambda report: _load(repo, report), progress)
 
-    def load(report: Progress) -> Any:  # held even if all who asked for it have left
-        return _resident.get(repo, lambda: _load(repo, report))
 
-    stage = f"Loading {repo.title}"
-    return _resident.get(repo, lambda: in_background(("network", repo), stage, load, progress))
+def checked_size(repo: Repo) -> int:
+    """The model's bytes in memory. One that could never fit is refused, before its download."""
+    memory.check(size := 4 * parameter_count(repo), repo.title, "Choose a smaller model", granted=0)
+    return size
 
 
 def _load(repo: Repo, progress: Progress) -> Any:
-    size = 4 * parameter_count(repo)
-    memory.check(size, repo.title, "Choose a smaller model")
-    optional = [
-        file for file in (INDEX, "generation_config.json") if repo.on_disk(file) or file in repo.files()
-    ]
-    for file in (*optional, *weight_files(repo)):
-        repo.fetch(file, progress)
+    size = checked_size(repo)
+    repo.fetch_optional(["generation_config.json"], progress)
+    mapped = sum(repo.fetch(file, progress).stat().st_size for file in weight_files(repo))  # while it loads
+    progress(f"Loading {repo.title}", 0)
     # Before room is made, so that they count. On a thread of their own: tracebacks of the imports
     # outlive them, and through these frames would hold the model for ever.
-    in_background("libraries", f"Loading {repo.title}", lambda _: _import_libraries(), progress)
+    with ThreadPoolExecutor(1) as thread:
+        thread.submit(_import_libraries).result()
     progress(f"Loading {repo.title}", 0.5)
-    mapped = sum(repo.fetch(file).stat().st_size for file in weight_files(repo))  # only while it loads
-    memory.make_room(size + max(0, mapped - memory.WORKING), progress)
+    memory.make_room(size + max(0, mapped - memory.WORKING))
     return _build(repo)
 
 
 @cache
 def _import_libraries() -> None:
-    """They make a million lasting objects, and each search of those for cycles takes a fifth of a second."""
-    collecting = gc.isenabled()
-    gc.disable()
-    try:
+    with memory.lasting():
         device()
         import_module("transformers.modeling_layers")
-        if for_visitor.get():  # the sidecar is ours, so it need never search them; a caller's process is not
-            gc.freeze()
-    finally:
-        if collecting:
-            gc.enable()
 
 
 def _build(repo: Repo) -> Any:

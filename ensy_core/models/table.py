@@ -7,11 +7,9 @@ import numpy as np
 
 from ensy_core.base import disk, memory
 from ensy_core.base.arrays import Floats, Ints
-from ensy_core.base.background import in_background
 from ensy_core.base.errors import EnsyError
-from ensy_core.base.packing import digest
+from ensy_core.base.job import shared
 from ensy_core.base.progress import Progress, silent
-from ensy_core.base.trust import for_visitor
 from ensy_core.models.hub import Repo
 from ensy_core.models.weights import INDEX, read_header, reader, weight_files
 
@@ -41,7 +39,7 @@ class Table:
 
 
 def find_table(repo: Repo) -> Table:
-    return disk.remember(("table", repo.id, repo.revision), Table, lambda: _find(repo))
+    return disk.remember(disk.key("table", 1, repo.id, repo.revision), Table, lambda: _find(repo))
 
 
 def read_rows(repo: Repo, ids: Ints, progress: Progress = silent) -> Floats:
@@ -52,18 +50,16 @@ def read_rows(repo: Repo, ids: Ints, progress: Progress = silent) -> Floats:
     copied = table.dtype != "F32" or not in_order or not local
     size = len(wanted) * table.row_bytes + copied * 4 * len(ids) * table.dimensions
     what = f"Reading {len(ids):,} tokens of {repo.title}"
-    memory.need(size, what, "Choose fewer words or a smaller model", progress)
+    memory.need(size, what, "Choose fewer words or a smaller model")
     if local:
         stored = _gather(repo, table, wanted, progress)
     else:
-        key = digest(("rows", repo.id, repo.revision, wanted))
-
-        later = for_visitor.get() and len(wanted) * table.row_bytes > _PIECE
+        key = disk.key("rows", 1, repo.id, repo.revision, wanted)
 
         def download(report: Progress) -> np.ndarray:
-            return disk.remember(key, np.ndarray, lambda: _gather(repo, table, wanted, report), later=later)
+            return disk.remember(key, np.ndarray, lambda: _gather(repo, table, wanted, report))
 
-        stored = in_background(key, f"Reading {repo.title}'s embeddings", download, progress)
+        stored = shared(key, download, progress, "download")
     if not in_order:
         stored = stored[place]
     if table.dtype == "BF16":  # the upper half of a float32

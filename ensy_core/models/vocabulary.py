@@ -6,8 +6,8 @@ from functools import cached_property
 
 from tokenizers import Tokenizer
 
+from ensy_core.base import memo
 from ensy_core.base.errors import EnsyError
-from ensy_core.base.memo import Memo
 from ensy_core.base.progress import Progress, silent
 from ensy_core.models.hub import Repo
 
@@ -21,8 +21,6 @@ _BYTES = {chr(byte): byte for byte in _PRINTABLE} | {
     chr(256 + place): byte for place, byte in enumerate(sorted(set(range(256)) - set(_PRINTABLE)))
 }
 _FALLBACK = re.compile(r"<0x([0-9A-F]{2})>")  # how SentencePiece writes a byte
-
-_loaded: "Memo[Vocabulary]" = Memo(4)
 
 
 class Vocabulary:
@@ -99,18 +97,18 @@ def visible(text: str) -> str:
 
 
 def load_vocabulary(repo: Repo, progress: Progress = silent) -> Vocabulary:
-    return _loaded.get(repo, lambda: Vocabulary(_tokenizer(repo, progress)))
+    return memo.load(("vocabulary", repo), lambda report: Vocabulary(_tokenizer(repo, report)), progress)
 
 
 def _tokenizer(repo: Repo, progress: Progress) -> Tokenizer:
-    if repo.on_disk("tokenizer.json") or "tokenizer.json" in repo.files():
-        return Tokenizer.from_file(str(repo.fetch("tokenizer.json", progress)))
+    repo.fetch_optional(["tokenizer.json"], progress)
+    if (file := repo.first_of("tokenizer.json", "vocab.txt", "vocab.json")) is None:
+        raise EnsyError(f"{repo.title} has no tokenizer.json or vocabulary file. Choose a text model.")
+    path = repo.fetch(file, progress)
+    if file == "tokenizer.json":
+        return Tokenizer.from_file(str(path))
     from transformers import AutoTokenizer
 
-    older = {"vocab.txt", "vocab.json", "merges.txt", "tokenizer_config.json", "special_tokens_map.json"}
-    if not {"vocab.txt", "vocab.json"} & (present := older & set(repo.files())):
-        raise EnsyError(f"{repo.title} has no tokenizer.json or vocabulary file. Choose a text model.")
-    for file in present:
-        repo.fetch(file, progress)
+    repo.fetch_optional(["merges.txt", "tokenizer_config.json", "special_tokens_map.json"], progress)
     folder = repo.fetch("config.json").parent
     return AutoTokenizer.from_pretrained(folder, trust_remote_code=False).backend_tokenizer

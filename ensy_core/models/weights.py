@@ -8,26 +8,25 @@ from typing import Any
 
 from ensy_core.base import disk
 from ensy_core.base.errors import EnsyError
-from ensy_core.models.hub import Repo, explained, token
+from ensy_core.models.hub import Repo, token
+from ensy_core.models.hub_errors import asking
 
 INDEX = "model.safetensors.index.json"
 Reader = Callable[[int, int], bytes]  # start, length
 
 
 def weight_files(repo: Repo) -> list[str]:
-    if repo.on_disk("model.safetensors") or "model.safetensors" in repo.files():
-        return ["model.safetensors"]
-    if INDEX not in repo.files():
+    if (file := repo.first_of("model.safetensors", INDEX)) is None:
         raise EnsyError(
             f"{repo.title} has no model.safetensors. ENSy reads only safetensors, since other formats can "
             "run code. Choose another model, or convert this one."
         )
-    return sorted(set(repo.json(INDEX)["weight_map"].values()))
+    return sorted(set(repo.json(INDEX)["weight_map"].values())) if file == INDEX else [file]
 
 
 def read_header(repo: Repo, file: str) -> tuple[int, dict[str, Any]]:
     """Where the tensors' bytes start, and each tensor's dtype, shape and offsets."""
-    if not repo.on_disk(file) and file not in repo.files():
+    if not repo.first_of(file):
         raise EnsyError(f"{repo.title} lacks its file {file}. Download it again.")
     read = reader(repo, file)
     size = int.from_bytes(read(0, 8), "little")
@@ -43,7 +42,7 @@ def parameter_count(repo: Repo) -> int:
         headers = (read_header(repo, file)[1] for file in weight_files(repo))
         return sum(prod(entry["shape"]) for header in headers for entry in header.values())
 
-    return disk.remember(("parameters", repo.id, repo.revision), int, count)
+    return disk.remember(disk.key("parameters", 1, repo.id, repo.revision), int, count)
 
 
 def reader(repo: Repo, file: str) -> Reader:
@@ -68,20 +67,21 @@ def _from_disk(path: Path) -> Reader:
 
 
 def _from_hub(repo: Repo, file: str) -> Reader:
-    from huggingface_hub import get_hf_file_metadata, get_session, hf_hub_url
-    from huggingface_hub.utils import build_hf_headers, hf_raise_for_status  # type: ignore[attr-defined]
+    from huggingface_hub.utils import (  # type: ignore[attr-defined]
+        build_hf_headers,
+        hf_raise_for_status,
+        http_stream_backoff,
+    )
 
-    url = hf_hub_url(repo.id, file, revision=repo.revision)
-    with explained(repo.name):  # follow the redirect once: the hub rations those, and its CDN needs no token
-        location = get_hf_file_metadata(url, token=token(repo.name)).location
-    on_hub = location.split("/")[2] == url.split("/")[2]
+    url, location = repo.url(file), repo.metadata(file).location  # asked once: the hub rations its redirects
+    on_hub = location.split("/")[2] == url.split("/")[2]  # its storage needs no token
     headers = build_hf_headers(token=token(repo.name) if on_hub else False)
 
     def read(start: int, length: int) -> bytes:
         span = {"Range": f"bytes={start}-{start + length - 1}", "Accept-Encoding": "identity"}
         with (
-            explained(repo.name),
-            get_session().stream("GET", location, headers=headers | span, timeout=60) as reply,
+            asking(repo.name),
+            http_stream_backoff("GET", location, headers=headers | span, timeout=60) as reply,
         ):
             hf_raise_for_status(reply)
             if reply.status_code != 206:

@@ -1,13 +1,14 @@
 """Axes as directions in a space: semantic projection (Grand et al. 2022), and how far each can be trusted."""
 
+import weakref
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
 
 import numpy as np
 
+from ensy_core.base import memo
 from ensy_core.base.arrays import Floats, Ints
 from ensy_core.base.errors import EnsyError, listed
-from ensy_core.base.memo import Memo
 from ensy_core.semantics.bank import Axis, Bank
 from ensy_core.semantics.similarity import dots
 from ensy_core.spaces.lookup import index_of, per_space, row_of
@@ -55,12 +56,7 @@ def axis_scores(space: Space, pairs: Iterable[Sequence[str]], words: Iterable[st
 
 def fit_bank(space: Space, bank: Bank) -> Axes:
     """Every axis of which the space holds at least one pair."""
-    return _fitted(space).get(bank, lambda: _fit_bank(space, bank))
-
-
-@per_space
-def _fitted(space: Space) -> Memo[Axes]:
-    return Memo(32)
+    return memo.get(("axes", weakref.ref(space), bank), lambda: _fit_bank(space, bank), most=64)
 
 
 @per_space

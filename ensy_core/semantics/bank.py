@@ -32,7 +32,7 @@ class Axis(BaseModel):
     name: Text
     high: Text
     low: Text
-    pairs: tuple[tuple[Text, Text], ...] = Field(min_length=1, max_length=MOST_ANCHORS**2)
+    pairs: tuple[tuple[Text, Text], ...] = Field(min_length=1, max_length=MOST_ANCHORS**2, fail_fast=True)
 
     @model_validator(mode="before")
     @classmethod
@@ -48,7 +48,7 @@ class Bank(BaseModel):
 
     version: Literal[1] = 1
     about: str = Field(default="", max_length=2000)
-    axes: tuple[Axis, ...] = Field(min_length=1, max_length=500)
+    axes: tuple[Axis, ...] = Field(min_length=1, max_length=500, fail_fast=True)
 
     @field_validator("axes")
     @classmethod

@@ -5,6 +5,8 @@ from dataclasses import dataclass
 from ensy_core.base.errors import EnsyError
 from ensy_core.base.spreadsheet import Table
 
+BUILT_IN = "built-in TopK autoencoder"
+
 
 @dataclass(frozen=True)
 class Feature:
@@ -55,19 +57,16 @@ class Report:
     active: float  # features a word, on average
     unexplained: float | None  # share of variance; for the built-in one, of words held out from training
     dead: float | None  # share of the features that no word fires
-    seconds: float | None = None  # from nothing to ready, for the built-in one
 
     def sentence(self) -> str:
         words = f"{self.words:,} words"
         if self.unexplained is None:
             return f"{self.model}, {self.sae}: idf and top words are among the {words} fetched."
-        held_out, ready = (
-            ("", "") if self.seconds is None else ("held-out ", f", ready in {self.seconds:.0f} s")
-        )
+        held_out = "held-out " * (self.sae == BUILT_IN)
         return (
             f"{self.model}, layer {self.layer}, {self.sae}: {self.features:,} features, "
             f"{self.active:.0f} active a word, on {words}. {self.unexplained:.1%} of {held_out}variance "
-            f"unexplained, {self.dead:.1%} of features dead{ready}."
+            f"unexplained, {self.dead:.1%} of features dead."
         )
 
 

@@ -1,30 +1,25 @@
 """Read any word or short phrase as a bundle of an autoencoder's features."""
 
-import threading
 from collections.abc import Sequence
 from functools import partial
 from pathlib import Path
 
 import numpy as np
 
-from ensy_core.base import disk
+from ensy_core.base import disk, memo
 from ensy_core.base.arrays import Floats
-from ensy_core.base.background import in_background
 from ensy_core.base.errors import EnsyError
-from ensy_core.base.memo import Memo
 from ensy_core.base.progress import Progress, silent
 from ensy_core.models.hub import Repo, locate
+from ensy_core.models.network import load_network
 from ensy_core.models.vocabulary import load_vocabulary
 from ensy_core.semantics.bundles import Bundle, Feature, Reading, tidy
 from ensy_core.semantics.dictionary import Dictionary
 from ensy_core.semantics.published import Published, describe
 from ensy_core.semantics.survey import Survey, encode, survey
 
-_VERSION = 1  # of a stored survey
+_VERSION = 2  # of a stored survey
 _MOST_TOKENS = 64
-
-_readers: "Memo[Reader]" = Memo(2)
-_one_at_a_time = threading.Lock()
 
 
 def word_features(
@@ -94,13 +89,15 @@ class Reader:
         else:  # a word is read at its last piece, the first that has seen all of it
             ends = np.cumsum([len(word) for word in words if word]) - 1
             # Stored, so that asking again needs no model. The survey's residuals tell its autoencoder.
-            key = ("phrase", self._repo.id, self._repo.revision, self.survey.unexplained, ids, ends)
+            key = disk.key(
+                "phrase", 1, self._repo.id, self._repo.revision, self.survey.unexplained, ids, ends
+            )
             live = partial(self._live, ids, ends, progress)
             code, unexplained = disk.remember(key, tuple[np.ndarray, float], live)
         return self.dictionary.bundle(text, [vocabulary.label(id) for id in ids], code, unexplained), code
 
     def _live(self, ids: list[int], ends: np.ndarray, progress: Progress) -> tuple[Floats, float]:
-        progress(f"Loading {self._repo.title}", 0)
+        load_network(self._repo, progress)  # first, since it imports PyTorch its own way
         from ensy_core.models.states import Stream
 
         stream = Stream(self._repo, self.survey.report.layer, progress)
@@ -129,22 +126,11 @@ def _target(
 
 
 def _reader(repo: Repo, layer: int | None, published: Published | None, progress: Progress) -> Reader:
-    """Built on a thread of its own, so that all who wait share one run, and a new word does not end it."""
-    key = (
-        "survey",
-        _VERSION,
-        repo.id,
-        repo.revision,
-        layer,
-        published and (published.name, published.repo.revision),
-    )
-
-    def compute(report: Progress) -> Survey:
-        report("Waiting for another autoencoder", 0)
-        with _one_at_a_time:
-            return survey(repo, layer, published, report)
+    source = published and (published.name, published.repo.revision)
+    key = disk.key("survey", _VERSION, repo.id, repo.revision, layer, source)
 
     def build(report: Progress) -> Reader:
-        return Reader(repo, disk.remember(key, Survey, lambda: compute(report)), published)
+        found = disk.remember(key, Survey, lambda: survey(repo, layer, published, report))
+        return Reader(repo, found, published)
 
-    return _readers.get(key, lambda: in_background(key, "Reading the features", build, progress))
+    return memo.load(("reader", key), build, progress, most=2)

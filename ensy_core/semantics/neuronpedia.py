@@ -19,7 +19,8 @@ from scipy.sparse import csr_array
 
 from ensy_core.base import disk
 from ensy_core.base.errors import EnsyError
-from ensy_core.base.packing import digest, unpack
+from ensy_core.base.job import running
+from ensy_core.base.packing import unpack
 from ensy_core.base.progress import Progress, silent
 from ensy_core.semantics.bank import built_in_bank
 from ensy_core.semantics.bundles import Reading, Report, tidy
@@ -61,17 +62,17 @@ class _Client:
         """What the cache holds of these items, and as many of the others as the site will give."""
 
         def one(item: Any) -> T | None:
-            identity = ("neuronpedia", self._site, self.source, item)
+            key = disk.key("neuronpedia", 2, self._site, self.source, item)
             if self.trouble:
-                return (data := disk.read(digest(identity))) and unpack(data, kind)  # type: ignore[return-value]
+                return (data := disk.read(key)) and unpack(data, kind)  # type: ignore[return-value]
             try:
-                return disk.remember(identity, kind, lambda: fetch(item))
+                return disk.remember(key, kind, lambda: fetch(item))
             except EnsyError as error:
                 self.trouble = str(error)
                 return None
 
         found = {}
-        with ThreadPoolExecutor(_AT_ONCE) as workers:
+        with running.get().waiting(), ThreadPoolExecutor(_AT_ONCE) as workers:
             for done, (item, value) in enumerate(zip(items, workers.map(one, items), strict=True)):
                 progress("Asking Neuronpedia", done / len(items))
                 found[item] = value
@@ -82,8 +83,9 @@ class _Client:
         return _description(self._ask("GET", f"/api/feature/{self.source}/{index}"))
 
     def search(self, text: str) -> _Hits:
-        query = {"modelId": self.model, "sourceSet": self._set, "selectedLayers": [self.layer], "text": text}
-        options = {"sortIndexes": [], "ignoreBos": True, "numResults": 100}
+        """The site reads a text as it is sent, so it gets the space that a word has in mid-sentence."""
+        query = {"modelId": self.model, "sourceSet": self._set, "selectedLayers": [self.layer]}
+        options = {"text": f" {text}", "sortIndexes": [], "ignoreBos": True, "numResults": 100}
         if (reply := self._ask("POST", "/api/search-all", json=query | options)) is None:
             raise EnsyError(f"Neuronpedia has no source {self.source}. Check its name on the site.")
         if not isinstance(entries := reply.get("result"), list):
@@ -116,12 +118,26 @@ class _Client:
                 "Neuronpedia's hourly limit is reached. What it sent is kept; ask again later for the rest."
             )
         if not reply.is_success:
-            remedy = "Check NEURONPEDIA_API_KEY" if reply.status_code in (401, 403) else "Try again later"
-            raise EnsyError(f"Neuronpedia answered {reply.status_code}. {remedy}.")
-        with suppress(ValueError):
-            if isinstance(tree := reply.json(), dict):
-                return tree
-        raise EnsyError("Neuronpedia's reply was empty or cut short. Try again later.")
+            raise EnsyError(_complaint(reply.status_code, (_tree(reply) or {}).get("error")))
+        if (tree := _tree(reply)) is None:
+            raise EnsyError("Neuronpedia's reply was empty or cut short. Try again later.")
+        return tree
+
+
+def _tree(reply: httpx.Response) -> dict[str, Any] | None:
+    with suppress(ValueError):
+        return tree if isinstance(tree := reply.json(), dict) else None
+    return None
+
+
+def _complaint(status: int, reason: Any) -> str:
+    """The site gives its reason for what cannot work, such as a layer that it does not run."""
+    said = f": “{' '.join(reason.split())[:300]}”" if isinstance(reason, str) else ""
+    if status in (401, 403):
+        return f"Neuronpedia answered {status}{said}. Check NEURONPEDIA_API_KEY."
+    lasting = status < 500 or (status == 500 and said)
+    remedy = "Choose another source or text" if lasting else "Try again later"
+    return f"Neuronpedia answered {status}{said}. {remedy}."
 
 
 def with_explanations(reading: Reading, source: str | None, progress: Progress = silent) -> Reading:

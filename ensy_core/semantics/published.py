@@ -11,8 +11,8 @@ import numpy as np
 from ensy_core.base import memory
 from ensy_core.base.errors import EnsyError
 from ensy_core.base.progress import Progress, silent
-from ensy_core.base.trust import for_visitor
-from ensy_core.models.hub import Repo, explained, locate, token
+from ensy_core.base.trust import local_path
+from ensy_core.models.hub import Repo, locate
 from ensy_core.semantics.sae import Sae
 
 EXAMPLES = {
@@ -62,14 +62,8 @@ class Published:
             raise EnsyError(f"{self.name} does not hold an autoencoder's weights ({error}).") from error
 
     def _check_size(self) -> None:
-        from huggingface_hub import get_hf_file_metadata, hf_hub_url
-
-        if path := self.repo.on_disk(self.file):
-            size = path.stat().st_size
-        else:
-            url = hf_hub_url(self.repo.id, self.file, revision=self.repo.revision)
-            with explained(self.repo.name):
-                size = get_hf_file_metadata(url, token=token(self.repo.name)).size or 0
+        path = self.repo.on_disk(self.file)
+        size = path.stat().st_size if path else self.repo.metadata(self.file).size or 0
         if 2 * size > memory.budget():
             raise EnsyError(
                 f"{self.name} is {size / 1e9:.1f} GB, too large for this machine. Choose a narrower one."
@@ -79,19 +73,19 @@ class Published:
 def describe(name: str | Path) -> Published:
     """`name` is a folder, or a hub repository followed by the folder within it."""
     name = re.sub(rf"/({_CONFIG}|{_LENS_WEIGHTS}|{_SCOPE_WEIGHTS})?$", "", Path(str(name).strip()).as_posix())
-    if not for_visitor.get() and Path(name).expanduser().is_dir():
-        repo, inside = locate(Path(name).expanduser().resolve()), ""
-        name = Path(name).expanduser().absolute().as_posix()  # its parents may name the layer
+    if (folder := local_path(name)) and folder.is_dir():
+        repo, inside = locate(folder.resolve()), ""
+        name = folder.absolute().as_posix()  # its parents may name the layer
     else:
         parts = name.split("/")
         repo, inside = locate("/".join(parts[:2])), "".join(f"{part}/" for part in parts[2:])
-    files = repo.files()
-    if inside + _CONFIG in files and inside + _LENS_WEIGHTS in files:
+    weights = repo.first_of(inside + _LENS_WEIGHTS, inside + _SCOPE_WEIGHTS)
+    if weights == inside + _LENS_WEIGHTS and repo.first_of(inside + _CONFIG):
         return _sae_lens(name, repo, inside)
-    if inside + _SCOPE_WEIGHTS in files:
+    if weights == inside + _SCOPE_WEIGHTS:
         return _gemma_scope(name, repo, inside)
     folders = sorted(
-        file.rpartition("/")[0] for file in files if file.endswith((_LENS_WEIGHTS, _SCOPE_WEIGHTS))
+        file.rpartition("/")[0] for file in repo.files() if file.endswith((_LENS_WEIGHTS, _SCOPE_WEIGHTS))
     )
     hint = f" Name one of its folders, such as {repo.name}/{folders[0]}." if folders else ""
     raise EnsyError(f"{name} holds neither {_CONFIG} with {_LENS_WEIGHTS} nor {_SCOPE_WEIGHTS}.{hint}")

@@ -1,6 +1,5 @@
 """Run a model's words through an autoencoder, once, training the built-in one on the way."""
 
-import time
 from collections.abc import Callable
 from dataclasses import dataclass
 from functools import partial
@@ -10,11 +9,12 @@ from scipy.sparse import csr_array, vstack
 
 from ensy_core.base import memory
 from ensy_core.base.arrays import Floats, Ints
-from ensy_core.base.background import in_background
 from ensy_core.base.errors import EnsyError
+from ensy_core.base.job import shared
 from ensy_core.base.progress import Progress
 from ensy_core.models.hub import Repo
-from ensy_core.semantics.bundles import Report
+from ensy_core.models.network import load_network
+from ensy_core.semantics.bundles import BUILT_IN, Report
 from ensy_core.semantics.published import Published
 from ensy_core.semantics.sae import Sae
 from ensy_core.spaces.from_model import whole_words
@@ -39,10 +39,7 @@ class Survey:
 
 
 def survey(repo: Repo, layer: int | None, published: Published | None, progress: Progress) -> Survey:
-    began = time.monotonic()
     progress(f"Loading {repo.title}", 0)
-    from ensy_core.semantics.sae_training import train_sae
-
     words = dict(list(whole_words(repo, progress).items())[:_MOST_WORDS])
     if len(words) < _FEWEST_WORDS:
         raise EnsyError(f"{repo.title} holds only {len(words)} whole words. Choose another model.")
@@ -50,9 +47,11 @@ def survey(repo: Repo, layer: int | None, published: Published | None, progress:
     # As a job of its own, so that the model may make way for another while the autoencoder trains.
     read = partial(_states, repo, layer, ids, published)
     key = ("states", repo, layer, published and published.name)
-    layer, states, sae = in_background(key, f"Loading {repo.title}", read, progress)
+    layer, states, sae = shared(key, read, progress)
+    from ensy_core.semantics.sae_training import train_sae
+
     size = 4 * states.nbytes  # the copies that training and encoding make
-    memory.need(size, f"An autoencoder of {repo.title}", "Choose a smaller model", progress)
+    memory.need(size, f"An autoencoder of {repo.title}", "Choose a smaller model")
     judged = np.random.default_rng(0).permutation(len(ids)) % (1 if published else _HELD_OUT) == 0
     sae = sae or train_sae(states[~judged], progress)
     states = sae.prepare(states)
@@ -61,14 +60,13 @@ def survey(repo: Repo, layer: int | None, published: Published | None, progress:
     variance = np.square(states - mean).sum(axis=1)
     report = Report(
         repo.title,
-        published.name if published else "built-in TopK autoencoder",
+        published.name if published else BUILT_IN,
         layer,
         len(words),
         codes.shape[1],
         active=codes.nnz / len(ids),
         unexplained=float(missed[judged].sum() / variance[judged].sum()),
         dead=1 - len(np.unique(codes.indices)) / codes.shape[1],
-        seconds=None if published else time.monotonic() - began,
     )
     sparse = (codes.data, codes.indices, codes.indptr)
     return Survey(report, list(words), sparse, missed / variance, mean, None if published else sae)
@@ -78,6 +76,7 @@ def _states(
     repo: Repo, layer: int | None, ids: Ints, published: Published | None, progress: Progress
 ) -> tuple[int, Floats, Sae | None]:
     """The layer that was read, each word's state there, and the published autoencoder if it fits them."""
+    load_network(repo, progress)  # first, since it imports PyTorch its own way
     from ensy_core.models.states import Stream
 
     stream = Stream(repo, layer, progress)

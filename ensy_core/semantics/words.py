@@ -1,7 +1,6 @@
 """Word spaces: whole words only, with what all words have in common taken out."""
 
 from collections.abc import Callable, Iterator
-from contextvars import copy_context
 from dataclasses import dataclass, replace
 from itertools import chain
 from pathlib import Path
@@ -9,13 +8,11 @@ from typing import Any
 
 import numpy as np
 
-from ensy_core.base import disk
+from ensy_core.base import disk, memo
 from ensy_core.base.arrays import Floats
-from ensy_core.base.background import in_background
 from ensy_core.base.errors import EnsyError
-from ensy_core.base.memo import Memo
 from ensy_core.base.progress import Progress, silent
-from ensy_core.base.trust import for_visitor
+from ensy_core.base.trust import as_owner
 from ensy_core.files import read_vectors
 from ensy_core.files.sources import KEPT, is_file, open_space, revision_of
 from ensy_core.geometry.vectors import lengths, unit_rows
@@ -34,8 +31,6 @@ _BLOCK = 2048  # rows
 # Leading components carry frequency more than meaning (Mu and Viswanath 2018), and three is within 0.01 of
 # the best count for each model on SimLex-999 and WordSim-353. GPT-2 is good without, and keeps better axes.
 _REMOVED, _REMOVED_FROM = 3, {"gpt2": 0}
-
-_open: Memo[Space] = Memo(3)
 
 
 @dataclass(frozen=True)
@@ -66,12 +61,8 @@ def word_space(
     if isinstance(source, Space):
         return _cleaned(source, bool(centre or remove), remove or 0)
     name = GLOVE if is_glove(str(source)) else str(source)
-    key = (name, word_revision(name), centre, remove)
-
-    def load(report: Progress) -> Space:  # held even if all who asked for it have left
-        return _open.get(key, lambda: _load(name, centre, remove, report))
-
-    return _open.get(key, lambda: in_background(key, "Reading the words", load, progress))
+    key = ("word space", name, word_revision(name), centre, remove)
+    return memo.load(key, lambda report: _load(name, centre, remove, report), progress, most=3)
 
 
 def is_glove(source: str) -> bool:
@@ -107,9 +98,9 @@ def _glove(centre: bool, remove: int, progress: Progress) -> Space:
     repo = locate(_GLOVE_REPO)
 
     def read() -> Space:
-        archive, trusted = repo.fetch("glove.6B.zip", progress), copy_context()
-        trusted.run(for_visitor.set, False)  # the path is the hub client's, not a visitor's
-        table = trusted.run(read_vectors, archive, member="glove.6B.300d.txt", progress=progress)
+        archive = repo.fetch("glove.6B.zip", progress)
+        with as_owner():
+            table = read_vectors(archive, member="glove.6B.300d.txt", progress=progress)
         return replace(table, origin=Origin(GLOVE_TITLE, repo.id, repo.revision))
 
     return _stored(repo, read, centre, remove)
@@ -122,7 +113,8 @@ def _stored(repo: Repo, read: Callable[[], Space], centre: bool, remove: int) ->
         words = _cleaned(read(), centre, remove)
         return _Stored(words.labels, words.vectors, words.origin, words.token_ids, words.notes)
 
-    return Space(**vars(disk.remember(("words", repo.name, repo.revision, centre, remove), _Stored, clean)))
+    key = disk.key("words", 1, repo.name, repo.revision, centre, remove)
+    return Space(**vars(disk.remember(key, _Stored, clean)))
 
 
 def _cleaned(space: Space, centre: bool, remove: int) -> Space:

@@ -2,9 +2,10 @@
 
 import asyncio
 import json
-import time
 import uuid
+from collections.abc import Awaitable, Callable
 from dataclasses import asdict
+from functools import partial
 from importlib.metadata import version
 from typing import Annotated, Any
 
@@ -12,6 +13,7 @@ from fastapi import Body, FastAPI, Query, Request, Response
 from fastapi.concurrency import run_in_threadpool
 from fastapi.exceptions import RequestValidationError
 from fastapi.responses import HTMLResponse, JSONResponse
+from starlette.exceptions import HTTPException
 
 from ensy_core import tasks
 from ensy_core.base import memory
@@ -19,7 +21,7 @@ from ensy_core.base.errors import EnsyError
 from ensy_core.base.packing import plain, unpack
 from ensy_core.files.sources import keep
 from ensy_core.sidecar.guard import Guard
-from ensy_core.sidecar.jobs import Jobs
+from ensy_core.sidecar.jobs import Jobs, QueuedJob, Work
 from ensy_core.sidecar.reference import reference
 from ensy_core.sidecar.status import HEADER, Status
 from ensy_core.spaces.projection import MOST_K
@@ -28,16 +30,19 @@ from ensy_core.tasks import results
 from ensy_core.tasks.projections.project import TABLE_K, ProjectRequest
 from ensy_core.tasks.task import Task, complaint
 
+Reply = tuple[Status, bytes]  # the bytes are a result, or empty if there is no news
 Seconds = Annotated[float, Query(ge=0, le=600, description="How long to wait for the result.")]
 
 
 def create_app(token: str | None = None, jobs: Jobs | None = None) -> FastAPI:
     app = FastAPI(title="ENSy", version=version("ensy"), docs_url=None, redoc_url=None)
     app.state.jobs = Jobs() if jobs is None else jobs
+    app.state.uploading = asyncio.Lock()
     app.add_middleware(Guard, token=token)
-    app.add_exception_handler(EnsyError, lambda _, error: JSONResponse({"error": str(error)}, 422))
-    app.exception_handler(RequestValidationError)(
-        lambda _, error: JSONResponse({"error": complaint(error.errors())}, 422)
+    app.exception_handler(EnsyError)(lambda _, error: _refusal(str(error)))
+    app.exception_handler(RequestValidationError)(lambda _, error: _refusal(complaint(error.errors())))
+    app.exception_handler(HTTPException)(  # 400 is for a body that cannot be decoded
+        lambda _, error: _refusal(f"{error.detail}.", 422 if error.status_code == 400 else error.status_code)
     )
     app.get("/docs", include_in_schema=False)(lambda: HTMLResponse(reference(app.openapi())))
     app.get("/api/health")(health)
@@ -48,6 +53,10 @@ def create_app(token: str | None = None, jobs: Jobs | None = None) -> FastAPI:
     for name in tasks.names():
         _add_routes(app, name, tasks.load(name))
     return app
+
+
+def _refusal(sentence: str, status: int = 422) -> Response:
+    return Response(json.dumps({"error": sentence}), status, media_type="application/json")
 
 
 async def health(http: Request) -> dict[str, Any]:
@@ -65,7 +74,7 @@ async def projection(
 ) -> JSONResponse:
     """The lexicon under the frozen protocol. While `status` is `LOADING`, ask again."""
     task = ProjectRequest(model=model, engine=engine)
-    status, data = await _follow(http, task, f"{model}/{engine}", wait, lease=60)
+    status, data = await _follow(http, task, uuid.uuid4().hex, wait, lease=60)
     if status.error:
         raise EnsyError(status.error)
     if not status.done:
@@ -76,7 +85,7 @@ async def projection(
 
 async def leave(http: Request, ticket: Annotated[list[str], Query()]) -> None:
     for each in ticket:
-        http.app.state.jobs.leave(each)
+        http.app.state.jobs.withdraw(each)
 
 
 def room(size: Annotated[int, Query(ge=0)]) -> None:
@@ -87,57 +96,84 @@ def room(size: Annotated[int, Query(ge=0)]) -> None:
 
 
 async def keep_space(http: Request) -> dict[str, str]:
-    def store(data: bytes) -> str:
+    def store(data: bytes) -> bytes:
         try:
             sent = unpack(data, Space)
         except Exception as error:
             raise EnsyError("The body is not a packed space.") from error
-        return keep(make_space(**plain(sent)))
+        return keep(make_space(**plain(sent))).encode()
 
-    return {"name": await run_in_threadpool(store, await http.body())}
+    async with http.app.state.uploading:  # so that one body at a time is in memory
+        data, key = await http.body(), uuid.uuid4().hex
+        name = await _whole(http, lambda ticket: _watch(http, key, ticket, lambda _: store(data), 1))
+    return {"name": name.decode()}
 
 
 def _add_routes(app: FastAPI, name: str, kind: Any) -> None:
     @app.post(f"/api/{name}", summary=tasks.summary(name).splitlines()[0], name=name)
     async def answer(http: Request, request: Annotated[kind | None, Body()] = None) -> Response:
         task = request or kind()
-        ticket = uuid.uuid4().hex
-        try:
-            while not (reply := await _follow(http, task, ticket, 1))[0].done:
-                if await http.is_disconnected():
-                    return Response(status_code=499)
-        finally:
-            http.app.state.jobs.leave(ticket)
-        if reply[0].error:
-            raise EnsyError(reply[0].error)
-        body = await run_in_threadpool(lambda: task.json_bytes(unpack(reply[1], task.result)))
+        data = await _whole(http, lambda ticket: _follow(http, task, ticket, 1))
+        body = await run_in_threadpool(lambda: task.json_bytes(unpack(data, task.result)))
         return Response(body, media_type="application/json")
 
     @app.post(f"/api/jobs/{name}", include_in_schema=False)
-    async def poll(http: Request, request: kind, ticket: str, wait: Seconds = 0, seen: int = 0) -> Response:
+    async def poll(
+        http: Request, request: kind, ticket: str, wait: Seconds = 0, seen: int | None = None
+    ) -> Response:
         status, data = await _follow(http, request, ticket, wait, seen=seen)
-        news = data if status.done or status.step != seen else b""
-        return Response(news, headers={HEADER: json.dumps(asdict(status))})
+        return Response(data, headers={HEADER: json.dumps(asdict(status))})
+
+
+async def _whole(http: Request, ask: Callable[[str], Awaitable[Reply]]) -> bytes:
+    """Ask, with one ticket, until the job is done. Hanging up drops it."""
+    ticket = uuid.uuid4().hex
+    try:
+        while not (reply := await ask(ticket))[0].done:
+            if await http.is_disconnected():
+                raise HTTPException(499, "The caller hung up")
+    finally:
+        http.app.state.jobs.leave(ticket)
+    if reply[0].error:
+        raise EnsyError(reply[0].error)
+    return reply[1]
 
 
 async def _follow(
     http: Request, task: Task[Any], ticket: str, wait: float, *, seen: int | None = None, lease: float = 0
-) -> tuple[Status, bytes]:
-    """The stored result; else join the job until it ends, has passed step `seen`, or `wait` is over."""
-    jobs: Jobs = http.app.state.jobs
+) -> Reply:
+    """The stored result, or else the state of its job."""
     key = await run_in_threadpool(task.key)
-    if jobs.find(key) is None and (data := await run_in_threadpool(results.lookup, task, key)):
-        jobs.leave(ticket)
+    if not http.app.state.jobs.find(key) and (data := await run_in_threadpool(results.lookup, task, key)):
         return Status(done=True), data
 
-    def work(progress: Any) -> Any:
-        return iter([found]) if (found := results.lookup(task, key)) else results.produce(task, key, progress)
+    def work(job: QueuedJob) -> bytes:
+        if data := results.lookup(task, key):  # another job may have ended since
+            return data
+        task.check(job.progress)
+        job.enter(task.lane)
+        return results.produce(task, key, job.progress, job.publish)
 
-    job = jobs.join(key, ticket, work, heavy=task.heavy, lease=wait + lease + 5)
-    deadline = time.monotonic() + wait
-    while not job.done and seen in (None, job.step) and time.monotonic() < deadline:
-        await asyncio.sleep(0.005)
-    status = jobs.status(job)
+    return await _watch(http, key, ticket, work, wait, seen, lease)
+
+
+async def _watch(
+    http: Request, key: str, ticket: str, work: Work, wait: float, seen: int | None = None, lease: float = 0
+) -> Reply:
+    """Join the job until it ends, has a partial result other than step `seen`, or `wait` is over."""
+    jobs: Jobs = http.app.state.jobs
+    job, news = jobs.join(key, ticket, work, "quick", lease=wait + lease + 5), asyncio.Event()
+    job.listeners.add(listener := partial(asyncio.get_running_loop().call_soon_threadsafe, news.set))
+    try:
+        async with asyncio.timeout(wait):
+            while job.live and (seen is None or job.step in (0, seen)):
+                await news.wait()
+                news.clear()
+    except TimeoutError:
+        pass
+    finally:
+        job.listeners.remove(listener)
+    status, data = jobs.look(job)
     if status.done:
         jobs.leave(ticket)
-    return status, job.data
+    return status, (data if status.done or seen not in (None, status.step) else None) or b""

@@ -6,6 +6,7 @@ import secrets
 import subprocess
 import sys
 import uuid
+import weakref
 from contextlib import suppress
 from typing import Any
 
@@ -36,14 +37,18 @@ class Client:
             base_url=url, headers=headers, timeout=_TIMEOUT, limits=_CONNECTIONS, trust_env=child is None
         )
         self.child = child
+        if child:
+            weakref.finalize(self, child.kill)
 
     @property
     def alive(self) -> bool:
         return self.child is None or self.child.poll() is None
 
-    def poll(self, task: Task[R], ticket: str, wait: float = 0, seen: int = 0) -> tuple[Status, R | None]:
-        """Ask for a result, and keep its job alive. A partial result comes once, when it is past `seen`."""
-        query = {"ticket": ticket, "wait": wait, "seen": seen}
+    def poll(
+        self, task: Task[R], ticket: str, wait: float = 0, seen: int | None = 0
+    ) -> tuple[Status, R | None]:
+        """Ask for a result, and keep its job alive. With `seen`, a partial result after it comes too."""
+        query = {"ticket": ticket, "wait": wait} | ({} if seen is None else {"seen": seen})
         reply = self._send(
             "POST", f"/api/jobs/{task.name()}", params=query, json=task.model_dump(mode="json")
         )
@@ -56,12 +61,16 @@ class Client:
 
     def run(self, task: Task[R], progress: Progress = silent) -> R:
         """Wait for the whole result."""
-        ticket, status = uuid.uuid4().hex, Status(False)
-        while True:
-            status, result = self.poll(task, ticket, 1, status.step)
-            if status.done and result is not None:
-                return result
-            progress(status.stage, status.fraction)
+        ticket = uuid.uuid4().hex
+        try:
+            while True:
+                status, result = self.poll(task, ticket, 1, None)
+                if result is not None:
+                    return result
+                progress(status.stage, status.fraction)
+        except BaseException:  # Ctrl-C too
+            self.leave([ticket])
+            raise
 
     def leave(self, tickets: list[str]) -> None:
         """Stop waiting, so that these jobs are dropped now and not when their leases end."""
@@ -106,10 +115,10 @@ def connect() -> Client:
         return reach(url)
     token = secrets.token_urlsafe()
     child = subprocess.Popen(
-        [sys.executable, "-m", "ensy_core.sidecar.server"],
+        [sys.executable, "-m", "ensy_core.sidecar.server", str(os.getpid())],
         cwd=settings.PACKAGE.parent,  # so that it imports this very copy of the package
         env={**_child_defaults(), **os.environ, "ENSY_SIDECAR_TOKEN": token},
-        stdin=subprocess.PIPE,
+        stdin=subprocess.DEVNULL,
         stdout=subprocess.PIPE,
     )
     if child.stdout is None or not (port := child.stdout.readline().strip()).isdigit():

@@ -1,15 +1,19 @@
-"""Who may talk to the sidecar."""
+"""Who may talk to the sidecar, and at what length."""
 
 import ipaddress
 import secrets
 
+from starlette.exceptions import HTTPException
 from starlette.requests import HTTPConnection
 from starlette.responses import JSONResponse
-from starlette.types import ASGIApp, Receive, Scope, Send
+from starlette.types import ASGIApp, Message, Receive, Scope, Send
 
+from ensy_core.base.settings import upload_megabytes
 from ensy_core.base.trust import for_visitor
 
 _OPEN_PATHS = ("/docs", "/openapi.json")
+_UPLOAD_PATHS = ("/spaces", "/word2vec_text")
+_MOST_MB = 16  # of any other body: the longest word list, with its columns, takes 12
 
 
 def is_loopback(host: str) -> bool:
@@ -28,7 +32,8 @@ class Guard:
     async def __call__(self, scope: Scope, receive: Receive, send: Send) -> None:
         for_visitor.set(True)
         refusal = self._refusal(HTTPConnection(scope)) if scope["type"] == "http" else None
-        await (JSONResponse({"error": refusal}, 403) if refusal else self._app)(scope, receive, send)
+        answer = JSONResponse({"error": refusal}, 403) if refusal else self._app
+        await answer(scope, _bounded(receive, scope.get("path", "")), send)
 
     def _refusal(self, http: HTTPConnection) -> str | None:
         if self._token:
@@ -47,3 +52,16 @@ class Guard:
             or http.headers.get("sec-fetch-site", "none") not in ("none", "same-origin")
         )
         return "Web pages from other origins may not use this sidecar." if foreign else None
+
+
+def _bounded(receive: Receive, path: str) -> Receive:
+    most, size = 6 * upload_megabytes() if path.endswith(_UPLOAD_PATHS) else _MOST_MB, 0
+
+    async def counted() -> Message:
+        nonlocal size
+        message = await receive()
+        if (size := size + len(message.get("body", b""))) > most * 1e6:
+            raise HTTPException(422, f"The request is over the limit of {most:,} MB. Send less at once")
+        return message
+
+    return counted

@@ -1,14 +1,16 @@
-"""Run the sidecar. As a module (`python -m`) it is the app's child, and ends when its stdin closes."""
+"""Run the sidecar. As a module (`python -m`) it is the app's child, and ends with the app."""
 
 import os
 import socket
 import sys
 import threading
+import time
+from contextlib import suppress
 from importlib import import_module
 
 import psutil
 
-from ensy_core.base import memory, settings
+from ensy_core.base import memory, settings, store
 from ensy_core.base.errors import EnsyError
 from ensy_core.sidecar.guard import is_loopback
 
@@ -27,14 +29,20 @@ def serve(listener: socket.socket) -> None:
 
     from ensy_core.sidecar.api import create_app
 
-    memory.share_one_heap(computing=True)
+    memory.dedicate(computing=True)
     listener.setsockopt(socket.IPPROTO_TCP, socket.TCP_NODELAY, 1)  # else small replies wait 40 ms for an ACK
     app = create_app(settings.sidecar_token())
     config = uvicorn.Config(app, log_level="warning", ws="none", timeout_keep_alive=30)
-    later = threading.Timer(4, _preload)
-    later.daemon = True
-    later.start()
+    threading.Thread(target=_keep_house, daemon=True).start()
     uvicorn.Server(config).run([listener])
+
+
+def _keep_house() -> None:
+    time.sleep(4)
+    _preload()
+    while True:
+        store.expire()
+        time.sleep(3600)
 
 
 def _preload() -> None:
@@ -55,8 +63,11 @@ def _preload() -> None:
     coranking(np.eye(20), np.eye(20)[:, :3], [5])
 
 
-def _end_with_parent() -> None:
-    sys.stdin.buffer.read()
+def _end_with(app: psutil.Process) -> None:
+    """By looking, not by reading a pipe: on Windows a thread blocked on stdin hangs NumPy's import."""
+    with suppress(psutil.Error):
+        while app.is_running() and app.status() != psutil.STATUS_ZOMBIE:
+            time.sleep(0.5)
     os._exit(0)
 
 
@@ -65,6 +76,6 @@ if __name__ == "__main__":
     child_listener = listen("127.0.0.1", 0)
     print(child_listener.getsockname()[1], flush=True)
     os.dup2(sys.stderr.fileno(), sys.stdout.fileno())  # nobody reads the pipe after this
-    threading.Thread(target=_end_with_parent, daemon=True).start()
-    memory.companions.append(psutil.Process(os.getppid()))
+    memory.companions.append(parent := psutil.Process(int(sys.argv[1])))
+    threading.Thread(target=_end_with, args=(parent,), daemon=True).start()
     serve(child_listener)

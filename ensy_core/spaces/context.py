@@ -41,12 +41,7 @@ def context_spaces(
     Give one sentence a line. A line that ends in a colon names the group of those below it, and a blank
     line starts a new group. With `word`, its uses are classed by group and the other words stand back.
     """
-    lines, groups = _grouped(sentences.splitlines() if isinstance(sentences, str) else sentences)
-    found, word = [each.casefold() for line in lines for each in WORD.findall(line)], word.strip()
-    if not 5 <= len(found) <= MOST_WORDS:
-        raise EnsyError(f"Give from 5 to {MOST_WORDS:,} words in all; these sentences have {len(found):,}.")
-    if word and word.casefold() not in found:
-        raise EnsyError(f"None of the sentences uses “{word}”. Add some that do, or clear the word.")
+    (lines, groups), word = read_sentences(sentences, word), word.strip()
     repo = locate(model)
     read = word_states(repo, lines, progress)
     labels, classes = [], []
@@ -66,6 +61,17 @@ def context_spaces(
         )
         for layer, states in enumerate(read.states)
     ]
+
+
+def read_sentences(sentences: str | Sequence[str], word: str) -> tuple[list[str], list[str]]:
+    """Each sentence, and its group."""
+    lines, groups = _grouped(sentences.splitlines() if isinstance(sentences, str) else sentences)
+    found, word = [each.casefold() for line in lines for each in WORD.findall(line)], word.strip()
+    if not 5 <= len(found) <= MOST_WORDS:
+        raise EnsyError(f"Give from 5 to {MOST_WORDS:,} words in all; these sentences have {len(found):,}.")
+    if word and word.casefold() not in found:
+        raise EnsyError(f"None of the sentences uses “{word}”. Add some that do, or clear the word.")
+    return lines, groups
 
 
 def score_layer(space: Space, layout: Layout) -> Projection:

@@ -32,17 +32,18 @@ def load_space(
 
     Words that the model does not hold as one token are left out with a note, and so are those in `without`.
     """
-    repo = locate(model)
+    repo, without = locate(model), set(without)
     if words == "all":
         vocabulary, rows = load_vocabulary(repo, progress), find_table(repo).rows
-        ids = [id for id in vocabulary.ids if id < rows]
+        unwanted = without | {SPACE + word for word in without}
+        ids = [id for id in vocabulary.ids if id < rows and vocabulary.label(id) not in unwanted]
         space = token_space(repo, [vocabulary.label(id) for id in ids], ids, progress)
         marks_starts = any(label.startswith(SPACE) for label in space.labels)
         return replace(space, columns={"kind": [_kind(label, marks_starts) for label in space.labels]})
     if isinstance(words, int):
         if words < 1:
             raise EnsyError(f"Ask for one word or more; got {words}.")
-        held = list(whole_words(repo, progress).items())
+        held = [(word, id) for word, id in whole_words(repo, progress).items() if word not in without]
         space = token_space(
             repo, [word for word, _ in held[:words]], [id for _, id in held[:words]], progress
         )
@@ -64,7 +65,7 @@ def split_words(model: str, words: list[str], progress: Progress = silent) -> li
 
 def whole_words(repo: Repo, progress: Progress = silent) -> dict[str, int]:
     """The lower-case words of two or more letters that are one token in mid-sentence, in order of id."""
-    key = ("whole words", repo.id, repo.revision)
+    key = disk.key("whole words", 1, repo.id, repo.revision)
     return disk.remember(key, dict[str, int], lambda: _find_whole_words(repo, progress))
 
 

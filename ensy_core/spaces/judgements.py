@@ -2,15 +2,15 @@
 
 from dataclasses import dataclass
 from functools import cache
-from importlib.metadata import distribution
 
 import numpy as np
 
 from ensy_core.base.arrays import Floats
+from ensy_core.base.settings import BORROWED
 from ensy_core.spaces.lookup import index_of
 from ensy_core.spaces.space import Space
 
-# Hill et al. 2015 and Finkelstein et al. 2002, as the gensim package carries them.
+# Hill et al. 2015 and Finkelstein et al. 2002.
 RATINGS = {"SimLex-999": "simlex999.txt", "WordSim-353": "wordsim353.tsv"}
 _FEWEST_PAIRS = 10
 
@@ -29,10 +29,11 @@ def similarity_scores(space: Space) -> dict[str, Agreement]:
 
 @cache
 def rated_pairs(name: str) -> list[tuple[str, str, float]]:
-    file = distribution("gensim").locate_file(
-        f"gensim/test/test_data/{RATINGS[name]}"
-    )  # without importing it
-    rows = (line.split("\t") for line in file.read_text().splitlines() if not line.startswith("#"))
+    rows = (
+        line.split("\t")
+        for line in (BORROWED / RATINGS[name]).read_text("utf-8").splitlines()
+        if not line.startswith("#")
+    )
     return [(first, second, float(rating)) for first, second, rating in rows]
 
 

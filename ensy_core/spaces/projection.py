@@ -23,7 +23,7 @@ MOST_K = 50
 LARGE = 2_000  # points; beyond this a view has named regions, and fetches neighbours on selection
 _PREVIEW_SAMPLE = 100
 _MATRIX_PAIRS = 1_000_000
-_LIBRARIES = ("ensy", "numpy", "scipy", "numba", "scikit-learn", "umap-learn", "openTSNE", "tokenizers")
+_LIBRARIES = ("ensy", "numpy", "scipy", "numba", "scikit-learn", "umap-learn", "tokenizers")
 
 
 @dataclass(frozen=True, eq=False)

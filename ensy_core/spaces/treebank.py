@@ -1,20 +1,24 @@
 """The ten steps from the Penn Treebank sample to a lexicon."""
 
+import os
 import re
 from collections import Counter, defaultdict
 from collections.abc import Iterable, Sequence
 from pathlib import Path
-from zipfile import is_zipfile
+from zipfile import ZipFile, is_zipfile
 
 from ensy_core.base.errors import EnsyError
+from ensy_core.base.job import running
 from ensy_core.base.progress import Progress, silent
 from ensy_core.base.settings import cache_dir
+from ensy_core.base.writing import write_file
 from ensy_core.models.hub import locate
 from ensy_core.models.menu import DEFAULT_MODELS
 from ensy_core.models.vocabulary import load_vocabulary
 from ensy_core.spaces.lexicon import CATEGORIES, Lexicon
 
-_TREEBANK_NAMES = ("treebank", "treebank.zip")
+_ADDRESS = "https://raw.githubusercontent.com/nltk/nltk_data/gh-pages/packages/corpora/treebank.zip"
+_LEAF = re.compile(r"\(([^\s()]+) ([^\s()]+)\)")  # (TAG word)
 _SKIPPED_TAGS = {"NNP", "NNPS", "-NONE-"}
 _FUNCTION_TAGS = {"DT", "PDT", "IN", "CC", "TO", "MD", "PRP", "PRP$", "WDT", "WP", "WP$", "WRB", "EX", "RP"}
 _AUXILIARIES = re.compile("am|are|be|been|being|did|do|does|had|has|have|is|was|were")
@@ -24,9 +28,10 @@ _FRAGMENTS = re.compile("ca|wo|ai|de|la|le|del")  # stems of can't, won't and ai
 def build_lexicon(
     models: Sequence[str] = DEFAULT_MODELS, treebank: str | Path | None = None, *, progress: Progress = silent
 ) -> Lexicon:
-    """Run the pipeline. `treebank` is NLTK's treebank.zip or its folder; by default NLTK fetches it."""
+    """Run the pipeline. `treebank` is NLTK's treebank.zip or its folder; by default it is fetched."""
     progress("Reading the treebank", 0)
-    tallies = _tally(_tagged_words(treebank))  # steps 1 to 3, and 9: one entry a form
+    path = Path(treebank) if treebank else _installed_treebank()
+    tallies = _tally(_tagged_words(path))  # steps 1 to 3, and 9: one entry a form
     candidates = {word: found for word, tally in tallies.items() if (found := _majority(tally))}  # step 4
     repos = [locate(model) for model in models]
     for number, repo in enumerate(repos):  # steps 5 to 8
@@ -66,33 +71,35 @@ def _majority(tally: Counter[str]) -> str | None:
     return category if category in CATEGORIES and not tied else None
 
 
-def _tagged_words(treebank: str | Path | None) -> Iterable[tuple[str, str]]:
-    import nltk
-    from nltk.corpus.reader import BracketParseCorpusReader
-
-    path = (Path(treebank) if treebank else _installed_treebank()).resolve()
-    nltk.data.path.append(str(path if path.is_dir() else path.parent))  # NLTK reads only below these folders
-    if is_zipfile(path):
-        root = nltk.data.ZipFilePathPointer(str(path))
-    elif path.is_dir():
-        root = nltk.data.FileSystemPathPointer(str(path))
+def _tagged_words(path: Path) -> Iterable[tuple[str, str]]:
+    if path.is_dir():
+        trees = [file.read_bytes() for file in path.rglob("wsj_*.mrg")]
+    elif is_zipfile(path):
+        with ZipFile(path) as archive:
+            trees = [archive.read(name) for name in archive.namelist() if Path(name).match("wsj_*.mrg")]
     else:
         raise EnsyError(f"{path} is neither NLTK's treebank.zip nor a folder.")
-    reader = BracketParseCorpusReader(root, r".*wsj_.*\.mrg")
-    if not reader.fileids():
+    if not trees:
         raise EnsyError(f"{path} holds no wsj_*.mrg files. Give NLTK's treebank.zip or its unpacked folder.")
-    return reader.tagged_words()
+    return ((word, tag) for tree in trees for tag, word in _LEAF.findall(tree.decode("latin-1")))
 
 
 def _installed_treebank() -> Path:
-    import nltk
+    """From where NLTK keeps it, or else downloaded."""
+    import httpx
 
-    ours = cache_dir() / "nltk"
-    nltk.data.path.append(str(ours))
-    places = [Path(base, "corpora", name) for base in nltk.data.path for name in _TREEBANK_NAMES]
-    if not any(map(Path.exists, places)) and not nltk.download("treebank", str(ours), quiet=True):
+    bases = [*filter(None, os.environ.get("NLTK_DATA", "").split(os.pathsep)), str(Path.home() / "nltk_data")]
+    ours = cache_dir() / "treebank.zip"
+    places = [Path(base, "corpora", name) for base in bases for name in ("treebank", "treebank.zip")]
+    if found := next(filter(Path.exists, [*places, ours]), None):
+        return found
+    try:
+        with running.get().waiting():
+            reply = httpx.get(_ADDRESS, follow_redirects=True, timeout=60).raise_for_status()
+        ours.parent.mkdir(parents=True, exist_ok=True)
+    except (httpx.HTTPError, OSError) as error:
         raise EnsyError(
             "The treebank sample could not be downloaded. Check the connection, or put NLTK's treebank.zip "
             "in $NLTK_DATA/corpora, or name it: ensy dataset --treebank FILE."
-        )
-    return next(filter(Path.exists, places))
+        ) from error
+    return write_file(ours, [reply.content])

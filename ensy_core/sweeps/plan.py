@@ -2,6 +2,7 @@
 
 import json
 import tomllib
+from collections.abc import Collection
 from dataclasses import dataclass
 from itertools import product
 from math import prod
@@ -40,12 +41,20 @@ class Plan:
         for values in product(*self.axes.values()):
             cell = self._cell(kind, dict(zip(self.axes, values, strict=True)))
             cells.setdefault(cell.request.model_dump_json(), cell)
+        self._check_parameters(cells.values())
         return list(cells.values())
 
-    def _cell(self, kind: type[Task[Any]], point: dict[str, Any]) -> Cell:
+    def _check_parameters(self, cells: Collection[Cell]) -> None:
+        """Seeds aside, which may be listed for any engines, a parameter must be some engine's."""
+        if self.task == "project":
+            taken = {name for cell in cells for name in ENGINES[dict(cell.request)["engine"]].parameters}
+            if unused := sorted(_PARAMETERS & {*self.axes, *self.fixed} - taken - {"seed"}):
+                raise EnsyError(f"None of the plan's engines takes {listed(unused)}. Leave it out.")
+
+    def _cell(self, kind: Any, point: dict[str, Any]) -> Cell:
         fields = self.fixed | point
         if self.task == "project":  # an engine takes the parameters that it has, so PCA is run for no seed
-            own = ENGINES[kind(**{k: v for k, v in fields.items() if k == "engine"}).engine].parameters  # type: ignore[attr-defined]
+            own = ENGINES[kind(**{k: v for k, v in fields.items() if k == "engine"}).engine].parameters
             named = {name: fields.pop(name) for name in sorted(_PARAMETERS & set(fields))}
             fields.setdefault("parameters", {})
             fields["parameters"] = fields["parameters"] | {k: v for k, v in named.items() if k in own}
@@ -58,7 +67,7 @@ def parse_plan(text: str) -> Plan:
     try:
         written = tomllib.loads(text)
         json.dumps(written, allow_nan=False)
-    except (ValueError, TypeError) as error:
+    except (ValueError, TypeError, RecursionError) as error:
         raise EnsyError(f"The plan is not TOML of text, numbers and lists: {error}.") from error
     given = _lower(written)
     if not isinstance(vary := given.pop("vary", {}), dict):

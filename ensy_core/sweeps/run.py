@@ -11,6 +11,7 @@ from ensy_core.base.errors import EnsyError
 from ensy_core.base.packing import plain
 from ensy_core.base.progress import Progress, silent
 from ensy_core.base.spreadsheet import to_csv
+from ensy_core.base.writing import write_file, write_files
 from ensy_core.files import read_text
 from ensy_core.sweeps.plan import Cell, Plan, parse_plan
 from ensy_core.sweeps.workers import Finished, on_a_cluster, on_this_machine
@@ -35,13 +36,17 @@ def run_sweep(
     progress: Progress = silent,
 ) -> Outcome:
     """Write OUT.csv and OUT.manifest.json. Cells kept in OUT.cells/ by an earlier run are not computed."""
+    if scheduler and jobs > 1:
+        raise EnsyError(
+            "--jobs is for this machine, and a cluster has its own workers. Give one or the other."
+        )
     plan = parse_plan(read_text(plan_file))
     cells, out = plan.cells(), out or plan_file.with_suffix(".csv")
     if out.suffix.lower() != ".csv":
         raise EnsyError(f"A sweep's table is CSV, so its name must end in .csv; got {out.name}.")
     try:
-        if out.exists() and not force and not _is_ours(out):
-            raise EnsyError(f"{out} is not as a sweep left it. Choose another --out, or add --force.")
+        if not force:
+            _check_ours(out)
         (folder := out.with_suffix(".cells")).mkdir(exist_ok=True)
         known = [_known(cell.request, folder) for cell in cells]
         waiting = {key: cell.request for cell, key in zip(cells, known, strict=True) if isinstance(key, str)}
@@ -49,7 +54,7 @@ def run_sweep(
         finished = [fresh[each] if isinstance(each, str) else each for each in known]
         rows = _write(plan, list(zip(cells, finished, strict=True)), out)
     except OSError as error:
-        raise EnsyError(f"{error.filename or out} cannot be written: {error.strerror}.") from error
+        raise EnsyError(f"Cannot write {error.filename or out}: {error.strerror}.") from error
     failures = [
         f"Failed: {cell}. {end.error}" for cell, end in zip(cells, finished, strict=True) if end.error
     ]
@@ -79,7 +84,7 @@ def _compute(
     for cell in on_a_cluster(waiting, scheduler) if scheduler and waiting else on_this_machine(waiting, jobs):
         text = json.dumps({"format": FORMAT, "rows": cell.rows, "about": cell.about}, default=plain)
         if not cell.error:
-            _replace(folder / f"{cell.key}.json", text.encode())
+            write_file(folder / f"{cell.key}.json", [text.encode()])
         kept = json.loads(text)  # so that a resumed table has the very same digits
         done[cell.key] = Finished(cell.key, kept["rows"], kept["about"], cell.error)
         progress(f"{len(done):,} of {len(waiting):,} cells", len(done) / len(waiting))
@@ -100,23 +105,22 @@ def _write(plan: Plan, cells: list[tuple[Cell, Finished]], out: Path) -> int:
             for number, (cell, end) in enumerate(cells, 1)
         ],
     }
-    _replace(out, data)
-    _replace(_manifest_of(out), json.dumps(manifest, default=plain, indent=1, ensure_ascii=False).encode())
+    described = json.dumps(manifest, default=plain, indent=1, ensure_ascii=False).encode()
+    write_files({out: [data], _manifest_of(out): [described]})
     return len(table)
 
 
-def _is_ours(out: Path) -> bool:
-    with suppress(OSError, ValueError, KeyError, TypeError):
-        stated = json.loads(_manifest_of(out).read_bytes())["table_sha256"]
-        return stated == hashlib.sha256(out.read_bytes()).hexdigest()
-    return False
+def _check_ours(out: Path) -> None:
+    """Refuse to replace a manifest that no sweep wrote, or a table that was changed since."""
+    manifest, stated = _manifest_of(out), None
+    with suppress(OSError, ValueError, KeyError, TypeError, RecursionError):
+        stated = json.loads(manifest.read_bytes())["table_sha256"]
+    changed = out.exists() and stated != hashlib.sha256(out.read_bytes()).hexdigest()
+    if changed or (manifest.exists() and stated is None):
+        raise EnsyError(
+            f"{out if changed else manifest} is not as a sweep left it. Choose another --out, or add --force."
+        )
 
 
 def _manifest_of(out: Path) -> Path:
     return out.with_suffix(".manifest.json")
-
-
-def _replace(path: Path, data: bytes) -> None:
-    """Whole or not at all, even if the sweep is killed."""
-    (part := path.with_name(f"{path.name}.part")).write_bytes(data)
-    part.replace(path)

@@ -1,12 +1,14 @@
 """Find a task's result among the shipped ones or in the disk cache, or compute and store it."""
 
 from collections import deque
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
+from itertools import chain
 from pathlib import Path
 from typing import Any
 
 from ensy_core import tasks
 from ensy_core.base import disk
+from ensy_core.base.job import shared
 from ensy_core.base.packing import pack, unpack
 from ensy_core.base.progress import Progress, silent
 from ensy_core.tasks.task import R, Task
@@ -16,20 +18,37 @@ def lookup(task: Task[Any], key: str) -> bytes | None:
     return disk.read(key) if task.cached else None
 
 
-def produce(task: Task[Any], key: str, progress: Progress) -> Iterator[bytes]:
-    """Each partial result, packed; the last is whole, and is stored."""
-    for result in task.steps(progress):
-        yield (data := pack(result))
+def produce(
+    task: Task[Any], key: str, progress: Progress, publish: Callable[[bytes], None] | None = None
+) -> bytes:
+    """The whole result, packed and stored. Those before it go to `publish`, once more work follows them."""
+    if publish is None:
+        whole = _last(task.steps(progress))
+    else:
+        unsent: list[Any] = []
+
+        def report(stage: str, fraction: float) -> None:
+            if unsent and fraction < 1:
+                publish(pack(unsent.pop()))
+            progress(stage, fraction)
+
+        for whole in chain(task.previews(progress), task.steps(report)):
+            unsent[:] = [whole]
+    data = pack(whole)
     if task.cached:
         disk.write(key, data)
+    return data
 
 
 def run(task: Task[R], progress: Progress = silent) -> R:
     """The result, in this process."""
     if not task.cached:
+        task.check(progress)
         return _last(task.steps(progress))
-    key = task.key()
-    return unpack(lookup(task, key) or _last(produce(task, key, progress)), task.result)
+    if (data := lookup(task, key := task.key())) is None:
+        task.check(progress)
+        data = shared(key, lambda report: produce(task, key, report), progress, task.lane)
+    return unpack(data, task.result)
 
 
 def precompute(names: list[str], progress: Progress = silent) -> list[Path]:

@@ -1,20 +1,25 @@
 """What a computation declares, once. Its cache key, HTTP route and CLI command follow from it."""
 
 import json
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from typing import Annotated, Any, ClassVar, Generic, Self, TypeVar
 
 from pydantic import AfterValidator, BaseModel, ConfigDict, Field, ValidationError
 
-from ensy_core.base.errors import EnsyError
+from ensy_core.base.errors import EnsyError, listed
+from ensy_core.base.job import Lane
 from ensy_core.base.packing import digest, plain
 from ensy_core.base.progress import Progress
 from ensy_core.base.spreadsheet import Table, to_csv
 from ensy_core.models.menu import short_name
 
 R = TypeVar("R")
+Item = TypeVar("Item")
 T = TypeVar("T", bound="Task[Any]")
 
+_MOST_NAMES = 200  # as many as a word list has columns
+
+Many = Annotated[tuple[Item, ...], Field(fail_fast=True)]  # else a million wrong items make a million faults
 ModelName = Annotated[
     str, Field(max_length=1000, description="A short name, a hub id or a folder."), AfterValidator(short_name)
 ]
@@ -27,15 +32,23 @@ class Task(BaseModel, Generic[R]):
 
     result: ClassVar[type]  # a dataclass, from a module that imports neither torch nor numba
     version: ClassVar[int] = 1  # raise it when the same request would now give another result
-    heavy: ClassVar[bool] = True  # waits its turn; light tasks answer beside the running job
+    lane: ClassVar[Lane] = "heavy"  # or "quick", if it usually answers at once, beside the heavy job
     cached: ClassVar[bool] = True
     positional: ClassVar[tuple[str, ...]] = ()  # fields that the CLI takes without a flag
 
-    def __init__(self, **fields: Any) -> None:
+    def __init__(self, /, **fields: Any) -> None:
+        _check_names(fields)
         try:
             super().__init__(**fields)
         except ValidationError as error:
             raise EnsyError(complaint(error.errors())) from error
+
+    def check(self, progress: Progress) -> None:
+        """Refuse what is too large, before it queues. It may read small files, but runs no model."""
+
+    def previews(self, progress: Progress) -> Iterator[R]:
+        """Stand-ins for somebody who watches, until the first result."""
+        return iter(())
 
     def steps(self, progress: Progress) -> Iterator[R]:
         """Yield the result. A task that yields earlier, partial results has them shown as they come."""
@@ -77,6 +90,12 @@ class Task(BaseModel, Generic[R]):
     def name(cls) -> str:
         return cls.__module__.rpartition(".")[2]
 
+    def refuse_unused(self, names: Iterable[str], reason: str) -> None:
+        """For arguments that the other arguments leave with no effect."""
+        fields = type(self).model_fields
+        if given := [name for name in names if getattr(self, name) != fields[name].default]:
+            raise EnsyError(f"{listed(given)} would have no effect {reason}.")
+
     def recast(self, kind: type[T], **changes: Any) -> T:
         """A request of another task, with the fields that the two share."""
         return kind(**self.model_dump(include=set(kind.model_fields)) | changes)
@@ -86,7 +105,20 @@ class Task(BaseModel, Generic[R]):
         return f"{self.name()}-{digest((self.version, fields, self.depends_on()))}"
 
 
+def _check_names(value: Any, depth: int = 4) -> None:
+    """Pydantic would make a fault of each one."""
+    if isinstance(value, dict) and depth:
+        if len(value) > _MOST_NAMES:
+            raise EnsyError(
+                f"A request holds an object with {len(value):,} names, and may have {_MOST_NAMES}."
+            )
+        for item in value.values():
+            _check_names(item, depth - 1)
+
+
 def complaint(errors: Any) -> str:
-    """Pydantic's list of faults as one sentence."""
-    faults = (f"{'.'.join(str(part) for part in e['loc'] if part != 'body')}: {e['msg']}" for e in errors)
+    """The first of Pydantic's faults as one sentence."""
+    faults = (
+        f"{'.'.join(str(part)[:40] for part in e['loc'] if part != 'body')}: {e['msg']}" for e in errors[:5]
+    )
     return "; ".join(faults).lstrip(": ") + "."

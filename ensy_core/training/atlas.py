@@ -101,22 +101,11 @@ def _pca(vectors: Floats, before: Floats | None, progress: Progress) -> Floats:
 
 def _tsne(vectors: Floats, before: Floats | None, progress: Progress) -> Floats:
     """Carry on from the epoch before. No map sees a later epoch, so none shows groups before they exist."""
-    from openTSNE import TSNEEmbedding, initialization
+    from ensy_core.geometry.engines.tsne import affinities_of, descend, start_of
 
-    from ensy_core.geometry.engines.tsne import affinities_of, exact_gradient
-
-    affinities = affinities_of(Cloud(vectors), min(_PERPLEXITY, (len(vectors) - 1) // 3), progress)
-    start = initialization.rescale(_pca(vectors, None, progress)) if before is None else before
-    embedding = TSNEEmbedding(
-        np.pad(start.astype(np.float64), ((0, 0), (0, 1))),  # the gradient is 3D, and keeps a flat start flat
-        affinities,
-        negative_gradient_method=exact_gradient,
-        callbacks=lambda *_: progress("", 0),
-        callbacks_every_iters=10,
-    )
-    for iterations, exaggeration in _PHASES * (3 if before is None else 1):
-        embedding.optimize(iterations, exaggeration=exaggeration, momentum=0.8, inplace=True)
-    return np.array(embedding[:, :2])
+    affinities = affinities_of(cloud := Cloud(vectors), min(_PERPLEXITY, (len(vectors) - 1) // 3), progress)
+    start, rounds = (start_of(cloud, 2), 3) if before is None else (before, 1)
+    return descend(start, affinities, _PHASES * rounds, progress)
 
 
 _LAYOUTS = {"tsne": _tsne, "pca": _pca}

@@ -1,8 +1,8 @@
-"""Which words are nouns or adjectives, by Brill's tagger lexicon as the textblob package carries it."""
+"""Which words are nouns or adjectives, by Brill's tagger lexicon."""
 
 from functools import cache
-from importlib.metadata import distribution
-from pathlib import Path
+
+from ensy_core.base.settings import BORROWED
 
 
 def is_noun_or_adjective(word: str) -> bool:
@@ -14,6 +14,9 @@ def is_noun_or_adjective(word: str) -> bool:
 
 @cache
 def _tags() -> dict[str, str]:
-    file = distribution("textblob").locate_file("textblob/en/en-lexicon.txt")  # importing it takes a second
-    rows = (line.split() for line in Path(str(file)).read_text("utf-8").splitlines() if line[:3] != ";;;")
+    rows = (
+        line.split()
+        for line in (BORROWED / "en-lexicon.txt").read_text("utf-8").splitlines()
+        if line[:3] != ";;;"
+    )
     return {row[0]: row[1] for row in rows if row}

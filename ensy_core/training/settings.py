@@ -2,6 +2,11 @@
 
 from pydantic import BaseModel, ConfigDict, Field
 
+from ensy_core.base.errors import EnsyError
+from ensy_core.base.settings import memory_limit
+
+_MEMORY_SHARE = 1 / 8  # for one run's checkpoints: storing them takes copies, and a model may be loaded too
+
 
 class Settings(BaseModel):
     model_config = ConfigDict(frozen=True, extra="forbid", allow_inf_nan=False)
@@ -27,3 +32,14 @@ class Settings(BaseModel):
         million words; on a small text 1e-5 would throw away most of nearly every word.
         """
         return max(1e-5, 100 / words) if self.subsample is None else self.subsample
+
+    def checked_size(self, vocabulary: int) -> int:
+        """The bytes that a run takes at its peak. One that is too large for this machine is refused."""
+        needed = 4 * vocabulary * self.dimensions * (self.epochs + 3)  # the checkpoints and two tables
+        if needed > (allowed := memory_limit() * _MEMORY_SHARE):
+            raise EnsyError(
+                f"{self.epochs + 1} checkpoints of {vocabulary:,} words would take {needed / 1e6:,.0f} MB, "
+                f"and this machine allows a run {allowed / 1e6:,.0f} MB. Choose fewer epochs or "
+                "dimensions, or a higher minimum count."
+            )
+        return 3 * needed  # storing a run copies it twice

@@ -1,13 +1,13 @@
 """Where a corpus comes from: the Wikipedia sample, WikiText-2, a visitor's kept text, or a file."""
 
-import bz2
 import hashlib
 from pathlib import Path
 from typing import Any
 
-from ensy_core.base import disk
+from ensy_core.base import store
 from ensy_core.base.errors import EnsyError
 from ensy_core.base.progress import Progress, silent
+from ensy_core.base.settings import BORROWED
 from ensy_core.base.trust import own_path
 from ensy_core.models.hub import locate
 
@@ -15,17 +15,13 @@ CORPORA = {"wikipedia": "Wikipedia sample", "wikitext-2": "WikiText-2"}
 KEPT = "text:"
 MOST_CHARACTERS = 50_000_000  # of a visitor's text: four times WikiText-2
 
-_SAMPLE = "enwiki-latest-pages-articles1.xml-p000000010p000030302-shortened.bz2"
 _WIKITEXT = "Salesforce/wikitext"
 _SPLITS = [f"wikitext-2-raw-v1/{split}-00000-of-00001.parquet" for split in ("train", "validation", "test")]
 
 
 def keep_text(text: str) -> str:
-    """Store a text and return its name. The name is a digest: only who has the text can know it."""
-    data = text.encode(errors="replace")
-    name = KEPT + hashlib.sha256(data).hexdigest()
-    disk.write(name, data)
-    return name
+    """Store a visitor's text and return its name."""
+    return store.keep(KEPT, text.encode(errors="replace"))
 
 
 def title_of(corpus: str) -> str:
@@ -36,6 +32,8 @@ def revision_of(corpus: str) -> Any:
     """What a cache key needs to know of a corpus, besides its name."""
     if corpus == "wikitext-2":
         return locate(_WIKITEXT, "dataset").revision
+    if corpus.startswith(KEPT):
+        store.renew(corpus)
     if corpus == "wikipedia" or corpus.startswith(KEPT):
         return None
     with _file(corpus).open("rb") as file:
@@ -44,36 +42,20 @@ def revision_of(corpus: str) -> Any:
 
 def open_text(corpus: str, progress: Progress = silent) -> str:
     if corpus == "wikipedia":
-        return disk.remember(("corpus", _SAMPLE), str, lambda: _wikipedia(progress))
+        return (BORROWED / "wikipedia.txt").read_text("utf-8")
     if corpus == "wikitext-2":
         return _wikitext(progress)
     if not corpus.startswith(KEPT):
         from ensy_core.files import read_text
 
         return read_text(_file(corpus))
-    if (data := disk.read(corpus)) is None:
-        raise EnsyError("This text is no longer on the server. Paste or upload it again.")
-    return data.decode()
+    return store.read(corpus, "This text is", "Paste or upload it again").decode()
 
 
 def _file(name: str) -> Path:
     if not (path := own_path(name)).is_file():
         raise EnsyError(f"There is no file {name[:200]}. Name a text file, or one of {', '.join(CORPORA)}.")
     return path
-
-
-def _wikipedia(progress: Progress) -> str:
-    progress(stage := "Reading the Wikipedia sample", 0)
-    from gensim.corpora.wikicorpus import extract_pages, filter_wiki
-    from gensim.test.utils import datapath
-
-    with bz2.open(datapath(_SAMPLE)) as dump:
-        pages = [markup for _, markup, _ in extract_pages(dump, ("0",)) if markup[:9].upper() != "#REDIRECT"]
-    articles = []
-    for number, markup in enumerate(pages):
-        progress(stage, number / len(pages))
-        articles.append(filter_wiki(markup))
-    return "\n".join(articles)
 
 
 def _wikitext(progress: Progress) -> str:

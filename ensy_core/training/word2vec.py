@@ -12,7 +12,6 @@ from pydantic import ValidationError
 from ensy_core.base import memory
 from ensy_core.base.errors import EnsyError
 from ensy_core.base.progress import Progress, silent
-from ensy_core.base.settings import memory_limit
 from ensy_core.geometry.blocks import pool
 from ensy_core.spaces.judgements import agreement, rated_pairs
 from ensy_core.spaces.space import Origin, make_space
@@ -24,7 +23,6 @@ from ensy_core.training.skipgram import SkipGram
 from ensy_core.training.texts import KEPT, open_text, title_of
 
 _RATINGS = "WordSim-353"
-_MEMORY_SHARE = 1 / 8  # for one run's checkpoints: storing them takes copies, and a model may be loaded too
 
 
 def train_word2vec(
@@ -53,7 +51,7 @@ def train_word2vec(
 def train(title: str, text: str, settings: Settings, progress: Progress = silent) -> Iterator[Run]:
     """The run, at the start and again as each epoch is added to it."""
     corpus = prepare(text, settings.min_count, progress)
-    _make_room(len(corpus.vocabulary), settings, progress)
+    memory.make_room(settings.checked_size(len(corpus.vocabulary)))
     random = np.random.default_rng(settings.seed)
     model = SkipGram(len(corpus.vocabulary), settings.dimensions, random)
     stream = _drawn_ahead(batches(corpus, settings, random))
@@ -92,19 +90,7 @@ def train(title: str, text: str, settings: Settings, progress: Progress = silent
 
 def _drawn_ahead(stream: Iterator[Batch]) -> Iterator[Batch]:
     """The same batches, each drawn on another core while the one before is learned from."""
-    coming = pool.submit(lambda: next(stream, None))
+    coming = pool().submit(lambda: next(stream, None))
     while batch := coming.result():
-        coming = pool.submit(lambda: next(stream, None))
+        coming = pool().submit(lambda: next(stream, None))
         yield batch
-
-
-def _make_room(vocabulary: int, settings: Settings, progress: Progress) -> None:
-    needed = 4 * vocabulary * settings.dimensions * (settings.epochs + 3)  # the checkpoints and two tables
-    if needed > (allowed := memory_limit() * _MEMORY_SHARE):
-        raise EnsyError(
-            f"{settings.epochs + 1} checkpoints of {vocabulary:,} words would take {needed / 1e6:,.0f} MB, "
-            f"and this machine allows a run {allowed / 1e6:,.0f} MB. Choose fewer epochs or dimensions, or a "
-            "higher minimum count."
-        )
-    stored = 3 * needed  # storing a run copies it twice
-    memory.need(stored, "This run", "Choose fewer epochs or dimensions", progress)

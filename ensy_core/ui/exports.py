@@ -13,11 +13,12 @@ from ensy_core.tasks.projections.convert import ConvertRequest
 from ensy_core.tasks.script import handed_in, script
 from ensy_core.tasks.task import Task
 from ensy_core.ui.charts import Sheet
+from ensy_core.ui.holding import Held
 from ensy_core.ui.pickers import own_files, source_title
 from ensy_core.ui.scenes import Mounted
 from ensy_core.ui.standalone.page import standalone_page
 from ensy_core.ui.text import file_name, literal
-from ensy_core.ui.waiting import sidecar
+from ensy_core.ui.waiting import held_results, sidecar
 
 Export = tuple[str, Callable[[], bytes]]  # the file's name, and what makes its contents on a click
 
@@ -37,12 +38,17 @@ def export_menu(
         exports = {"This view, interactive offline (HTML)": page, **exports}
     with st.sidebar.popover("Export", width="stretch"), st.container(width=600):
         with st.container(horizontal=True, gap="xsmall"):
-            for label, export in exports.items():
-                _button(label, export)
+            held = Held(exports, made_from=held_results())  # Streamlit keeps what makes a download
+            for label, (name, _) in exports.items():
+                _button(label, (name, partial(_contents, held, label)))
             files = {name: _file_for(name) for name in handed_in(requests)}
         if requests:
             st.caption("Copy as Python" + (": the numbers, and this picture" if view else ""))
             st.code(script(requests, files, view.view if view else None), wrap_lines=True, height=290)
+
+
+def _contents(exports: Held[Mapping[str, Export]], label: str) -> bytes:
+    return exports.get()[label][1]()
 
 
 def _file_for(name: str) -> str:

@@ -11,6 +11,7 @@ from ensy_core.base.progress import Progress
 from ensy_core.sidecar.status import Status
 from ensy_core.tasks import results
 from ensy_core.tasks.task import R, Task
+from ensy_core.ui.holding import Held
 from ensy_core.ui.waiting import Answer, ask, wait_for
 
 
@@ -38,7 +39,7 @@ class InScript:
     def answer(self, request: Task[R]) -> Answer[R]:
         """As a page holds it: a refusal is then shown in its place."""
         try:
-            return Answer(request, "", self.need(request), Status(done=True))
+            return Answer(request, "", Held(self.need(request)), Status(done=True))
         except EnsyError as error:
             return Answer(request, "", error=str(error))
 

@@ -9,6 +9,7 @@ from ensy_core.base.errors import EnsyError
 from ensy_core.files.sources import KEPT
 from ensy_core.models.menu import MENU, host_menu, offered, short_name, title_of
 from ensy_core.spaces.space import Space
+from ensy_core.ui.files.reading import one_at_a_time
 from ensy_core.ui.waiting import sidecar
 
 _OWN = "Yours: "
@@ -30,7 +31,8 @@ def adopt(space: Space, file: str | None = None) -> str:
 
     To select it, put the title in the picker's URL parameter or session key. `file` held all of the space.
     """
-    name, titles = sidecar().keep(space), own_spaces()
+    with one_at_a_time:
+        name, titles = sidecar().keep(space), own_spaces()
     title, number = _OWN + space.origin.name, 1
     while name not in titles and title in titles.values():
         title = f"{_OWN}{space.origin.name} ({(number := number + 1)})"
@@ -107,6 +109,14 @@ def choice(
         st.session_state[key], st.query_params[key] = linked, titles[linked]
         st.rerun()  # the browser drops a parameter that is not a title when it first sees the widget
     return widget(label, list(titles), format_func=titles.get, key=key, bind="query-params", **options)
+
+
+def whole_number(
+    where: Any, label: str, low: int, high: int, default: int, step: int = 1, **options: Any
+) -> int:
+    """A box that is kept in the URL. Streamlit's own for integers fails on a link that says `inf`."""
+    numbers = map(float, (low, high, default, step))
+    return round(where.number_input(label, *numbers, format="%.0f", bind="query-params", **options))
 
 
 def unlink(parameter: str) -> None:

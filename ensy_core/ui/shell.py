@@ -8,6 +8,7 @@ from importlib import import_module
 from pathlib import Path
 from typing import Any
 
+import httpx
 import streamlit as st
 from starlette.requests import Request
 from starlette.responses import HTMLResponse
@@ -34,10 +35,11 @@ _BASE = '<head><script>window.__streamlit ??= { BACKEND_BASE_URL: new URL(".", l
 def routes(pages: Iterable[str]) -> list[BaseRoute]:
     if not (STATIC / "main.js").is_file():
         raise EnsyError("The script bundle is not built. Install ENSy with `make run` or `pip install -e .`")
-    index = Path(st.__file__).with_name("static").joinpath("index.html").read_text("utf-8")
 
     async def page(request: Request) -> HTMLResponse:
-        return HTMLResponse(index.replace("<head>", _BASE, 1), headers={"Cache-Control": "no-cache"})
+        async with httpx.AsyncClient(transport=httpx.ASGITransport(request.app)) as app:
+            home = await app.get(str(request.base_url))
+        return HTMLResponse(home.text.replace("<head>", _BASE, 1), headers={"Cache-Control": "no-cache"})
 
     return [Mount("/ensy", StaticFiles(directory=STATIC)), *(Route(f"/{name}", page) for name in pages)]
 
@@ -45,7 +47,7 @@ def routes(pages: Iterable[str]) -> list[BaseRoute]:
 @asynccontextmanager
 async def lifespan(app: Any) -> AsyncIterator[None]:
     """Start the sidecar with the app, so that the first visitor does not wait for it."""
-    memory.share_one_heap(computing=False)
+    memory.dedicate(computing=False)
     if st.secrets.load_if_toml_exists():
         settings.adopt(st.secrets)
     if str(st.get_option("client.showErrorDetails")).lower() == "false":  # Cloud's; it still shows the trace

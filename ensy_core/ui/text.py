@@ -7,8 +7,11 @@ import re
 def literal(text: str) -> str:
     """For anything that Streamlit reads as Markdown: labels, captions, alerts."""
     escaped = re.sub(r"[!-/:-@\[-`{-~]", r"\\\g<0>", text)
-    # Emoji codes, links and arrows are found after unescaping; an invisible joiner breaks them up.
-    return re.sub(r"(?<=\\[:@<])(?=\S)|(?<=\\-)(?=\\)|(?<=www)(?=\\\.)", "\u2060", escaped).replace("\n", " ")
+    # Emoji codes, links and arrows are found after unescaping. An empty span breaks them up, and unlike an
+    # invisible character, it is not copied with the text.
+    return re.sub(
+        r"(?<=\\[:@<])(?=\S)|(?<=\\-)(?=\\>|\\-(?:\s|$))|(?<=www)(?=\\\.)", ":red[]", escaped
+    ).replace("\n", " ")
 
 
 def plotly_text(text: str) -> str:

@@ -1,5 +1,6 @@
 """Ask the sidecar for results. Progress, the place in the queue and errors are handled here, once."""
 
+import threading
 import time
 import uuid
 from collections.abc import Sequence
@@ -14,30 +15,39 @@ from ensy_core.base.errors import EnsyError
 from ensy_core.sidecar.client import Client, Unreachable, connect
 from ensy_core.sidecar.status import Status
 from ensy_core.tasks.task import R, Task
+from ensy_core.ui.holding import Held
 from ensy_core.ui.text import literal
 
 _PATIENCE = 0.3  # seconds: an answer this quick never shows a progress bar
 _MOST_CRASHES = 3
 
 # Whole results that some visitor has on screen, so that thirty who ask for the same hold one copy.
-_on_screen: WeakValueDictionary[tuple[str, str], Any] = WeakValueDictionary()
+_on_screen: WeakValueDictionary[tuple[str, str], Held[Any]] = WeakValueDictionary()
 
 
-@st.cache_resource(validate=lambda client: client.alive, show_spinner=False)
+_client = st.cache_resource(validate=lambda client: client.alive, show_spinner=False)(connect)
+
+
 def sidecar() -> Client:
-    return connect()
+    """A plain function, so that a download that calls it can go to disk."""
+    return _client()
 
 
-@dataclass
+@dataclass(eq=False)
 class Answer(Generic[R]):
     """What is known so far about one request."""
 
     request: Task[R]
-    ticket: str
-    result: R | None = None  # partial until `status.done`
+    ticket: str  # for this request alone, so that a late poll cannot disturb its successor
+    held: Held[R] | None = None  # partial until `status.done`
     status: Status = field(default_factory=lambda: Status(False, "Starting", 0))
     error: str | None = None
     crashes: set[int] = field(default_factory=set)  # the sidecars that ended while it waited
+    _polling: threading.Lock = field(default_factory=threading.Lock)  # a rerun does not wait for the last
+
+    @property
+    def result(self) -> R | None:
+        return self.held.get() if self.held else None
 
     @property
     def pending(self) -> bool:
@@ -49,13 +59,20 @@ class Answer(Generic[R]):
         return self.error or (f"In the queue, behind {ahead}" if ahead else self.status.stage)
 
     def poll(self, wait: float) -> None:
+        if self.pending and self._polling.acquire(blocking=False):
+            try:
+                self._poll(wait)
+            finally:
+                self._polling.release()
+
+    def _poll(self, wait: float) -> None:
         name = (self.request.name(), self.request.model_dump_json())
-        if (shared := _on_screen.get(name)) is not None:
-            self.result, self.status = shared, Status(done=True)
+        if shared := _on_screen.get(name):
+            self.held, self.status = shared, Status(done=True)
             return
         try:
             client = sidecar()
-            self.status, news = client.poll(self.request, self.ticket, wait, self.status.step)
+            status, news = client.poll(self.request, self.ticket, wait, self.status.step)
         except Unreachable as error:
             self.status = Status(False, f"{error} Trying again…", 0)
             self.crashes |= {client.child.pid} if client.child else set()
@@ -64,11 +81,12 @@ class Answer(Generic[R]):
                     "The compute process keeps stopping, perhaps out of memory. Choose a smaller job."
                 )
         except EnsyError as error:
-            self.error = str(error)
+            self.held, self.error = None, str(error)  # what came before a failure is not the answer
         else:
-            self.result = self.result if news is None else news
-            if self.status.done and self.request.cached:
-                _on_screen[name] = self.result
+            self.held = self.held if news is None else Held(news)
+            self.status = status  # last, so that no other run finds it done with a partial result
+            if status.done and self.held and self.request.cached:
+                _on_screen[name] = self.held
 
 
 def wait_for(request: Task[R], slot: str = "main") -> R:
@@ -79,13 +97,13 @@ def wait_for(request: Task[R], slot: str = "main") -> R:
     """
     (answer,) = _answers([request], slot)
     with st.container(key=f"ensy-over-{slot}"):
-        _report(answer, slot, "ensy-stale" if answer.result is None else "ensy-partial")
+        _report(answer, slot, "ensy-partial" if answer.held else "ensy-stale")
     shown = _memory().setdefault("shown", {})
-    if answer.result is not None:
-        shown[slot] = answer.result
-    if not isinstance(shown.get(slot), request.result):
+    if answer.held:
+        shown[slot] = answer.held
+    if slot not in shown or not isinstance(result := shown[slot].get(), request.result):
         st.stop()
-    return shown[slot]
+    return result  # type: ignore[return-value]
 
 
 def ask(request: Task[R], slot: str) -> Answer[R]:
@@ -108,7 +126,13 @@ def ask_all(requests: Sequence[Task[R]], slot: str) -> list[Answer[R]]:
 
 def is_current(request: Task[R], slot: str = "main") -> bool:
     """Whether what `wait_for` returned belongs to this request, and is not the dimmed one before it."""
-    return any(a.request == request and a.result is not None for a in _memory()["answers"].get(slot, []))
+    return any(a.request == request and a.held for a in _memory()["answers"].get(slot, []))
+
+
+def held_results() -> list[Held[Any]]:
+    """All that this page was drawn from."""
+    answers = (answer for slot in _memory().get("answers", {}).values() for answer in slot)
+    return [*_memory().get("shown", {}).values(), *(answer.held for answer in answers if answer.held)]
 
 
 def forget_results() -> None:
@@ -126,17 +150,17 @@ def _memory() -> dict[str, Any]:
 
 
 def _answers(requests: Sequence[Task[R]], slot: str) -> list[Answer[R]]:
-    """A new request takes over its predecessor's ticket, which drops the old job."""
+    """A new request drops the job of its predecessor."""
     visitor = st.session_state.setdefault("visitor", uuid.uuid4().hex)
     slots = _memory().setdefault("answers", {})
-    known = dict(enumerate(slots.get(slot, [])))
+    known = slots.get(slot, [])
     slots[slot] = answers = [
-        known[i] if i in known and known[i].request == request else Answer(request, f"{visitor}:{slot}:{i}")
-        for i, request in enumerate(requests)
+        next((old for old in known if old.request == request), None)
+        or Answer(request, f"{visitor}:{uuid.uuid4().hex}")
+        for request in requests
     ]
-    _poll([answer for i, answer in enumerate(answers) if answer is not known.get(i)])
-    held = {answer.ticket for answer in answers if answer.pending}
-    _leave([old.ticket for old in known.values() if old.pending and old.ticket not in held])
+    _leave([old.ticket for old in known if old.pending and old not in answers])
+    _poll([answer for answer in answers if answer not in known])
     return answers
 
 
@@ -145,8 +169,7 @@ def _poll(answers: list[Answer[R]]) -> None:
     ahead = min((answer.status.ahead for answer in answers if answer.pending), default=0)
     deadline = time.monotonic() + _PATIENCE * min(1 + ahead, 5)
     for answer in answers:
-        if answer.pending:
-            answer.poll(max(0, deadline - time.monotonic()))
+        answer.poll(max(0, deadline - time.monotonic()))
 
 
 def _report(answer: Answer[R], slot: str, style: str) -> None:
@@ -158,19 +181,18 @@ def _report(answer: Answer[R], slot: str, style: str) -> None:
         _watch([answer], style, [])
 
 
-@st.fragment(run_every=_PATIENCE + 0.05)
-def _watch(answers: list[Answer[R]], style: str | None, runs: list[None]) -> None:
+@st.fragment(run_every=_PATIENCE / 2)  # sooner than a poll ends, so that one is always waiting
+def _watch(answers: list[Answer[R]], style: str | None, drawn: list[Any]) -> None:
     """Polls, which also keeps the jobs alive. The first call is part of the page's run, so it only draws."""
 
     def news() -> list[Any]:
         return [(a.pending, a.status.step, style is None and a.message) for a in answers]
 
-    if runs:
-        before = news()
+    if drawn:
         _poll(answers)
-        if news() != before or not any(answer.pending for answer in answers):
+        if news() != drawn or not any(answer.pending for answer in answers):
             st.rerun()
-    runs.append(None)
+    drawn[:] = news()
     if style is not None:
         done = f"{answers[0].status.fraction:.0%}"
         st.html(

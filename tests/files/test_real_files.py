@@ -4,12 +4,13 @@ import json
 
 import numpy as np
 import pytest
-from gensim.models import KeyedVectors
-from gensim.test.utils import datapath
 from support.files import unit
 
 import ensy_core as ensy
 from ensy_core.files.layouts import placed
+
+KeyedVectors = pytest.importorskip("gensim.models").KeyedVectors
+datapath = pytest.importorskip("gensim.test.utils").datapath
 
 
 @pytest.mark.parametrize(

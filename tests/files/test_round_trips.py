@@ -81,7 +81,7 @@ def test_any_space_comes_back_or_is_refused_when_written(suffix, labels, dimensi
 
 @pytest.mark.parametrize("name", ["v.txt", "v.bin", "v.vec.gz"])
 def test_gensim_reads_what_ensy_writes_and_the_reverse(tmp_path, name):
-    from gensim.models import KeyedVectors
+    KeyedVectors = pytest.importorskip("gensim.models").KeyedVectors
 
     space, binary = space_of(["king", "café", "堡"], 50), name.endswith(".bin")
     theirs = KeyedVectors.load_word2vec_format(ensy.write_vectors(space, tmp_path / name), binary=binary)

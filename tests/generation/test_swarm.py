@@ -8,9 +8,8 @@ import torch
 from scipy.stats import chisquare
 
 import ensy_core as ensy
-from ensy_core.base.memo import Memo
 from ensy_core.base.progress import silent
-from ensy_core.generation import particles, reading
+from ensy_core.generation import particles
 from ensy_core.generation.bands import ENDED, OTHER
 from ensy_core.generation.contrast import swarm_contrast
 from ensy_core.generation.swarm import swarm_stages
@@ -112,11 +111,13 @@ def test_waves_bound_the_memory_and_change_no_particle(model_named, monkeypatch,
 
 
 @pytest.mark.parametrize("before", [ensy.swarm, ensy.thought_sphere, ensy.vector_field])
-def test_a_seed_gives_the_same_bits_whatever_was_asked_before(model_named, monkeypatch, passes, before):
+def test_a_seed_gives_the_same_bits_whatever_was_asked_before(
+    model_named, monkeypatch, passes, before, forget
+):
     model, runs = model_named("gemma"), []
-    ensy.swarm(model, "a", 1, 1)  # the model's self-check makes passes too
     for earlier in ([], [before]):
-        monkeypatch.setattr(reading, "_recent", Memo(4))
+        forget()
+        ensy.swarm(model, "a", 1, 1)  # the model's self-check makes passes too
         for ask in earlier:
             ask(model, "the old market")
         passes.clear()

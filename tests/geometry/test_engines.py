@@ -6,13 +6,15 @@ from scipy.spatial.distance import pdist, squareform
 from scipy.stats import ortho_group
 from sklearn.decomposition import PCA, TruncatedSVD
 from sklearn.manifold import Isomap
-from sklearn.manifold._t_sne import _kl_divergence
+from sklearn.manifold._t_sne import _joint_probabilities_nn, _kl_divergence
+from sklearn.neighbors import kneighbors_graph
 
 import ensy_core as ensy
+from ensy_core.base.progress import silent
 from ensy_core.geometry import neighbours
 from ensy_core.geometry.align import fitted, rotation
 from ensy_core.geometry.engines import ENGINES
-from ensy_core.geometry.engines.tsne import exact_gradient
+from ensy_core.geometry.engines.tsne import affinities_of, descend, exact_gradient, start_of
 
 
 def space_of(n=150, d=20, seed=0):
@@ -41,8 +43,31 @@ def test_the_tsne_gradient_is_the_slope_of_scikit_learns_divergence():
     layout, pairs = rng.normal(size=(40, 3)) * 3, rng.random(40 * 39 // 2)
     pairs /= 2 * pairs.sum()
     expected = approx_fprime(layout.ravel(), lambda flat: _kl_divergence(flat, pairs, 2, 40, 3)[0])
-    _, quarter = exact_gradient(layout, sparse.csr_matrix(squareform(pairs)))
+    quarter = exact_gradient(layout, sparse.csr_array(squareform(pairs)))
     np.testing.assert_allclose(4 * quarter.ravel(), expected, atol=1e-6)
+
+
+@pytest.mark.parametrize("perplexity", [2, 5, 30])
+def test_the_tsne_affinities_equal_scikit_learns(perplexity):
+    space, k = space_of(), 3 * perplexity
+    graph = kneighbors_graph(space.vectors.astype(float), k, mode="distance", metric="cosine")
+    expected = _joint_probabilities_nn(graph.power(2), perplexity, 0).toarray()
+    np.testing.assert_allclose(affinities_of(space.cloud, perplexity, silent).toarray(), expected, atol=2e-6)
+
+
+def test_the_tsne_optimiser_takes_opentsnes_steps():
+    reference = pytest.importorskip("openTSNE")
+    cloud, phases = space_of().cloud, ((15, 12.0), (15, 1.0))
+    affinities, start = affinities_of(cloud, 5, silent), start_of(cloud, 3)
+    expected = reference.TSNEEmbedding(
+        start.copy(),
+        reference.affinity.PrecomputedAffinities(sparse.csr_matrix(affinities)),
+        negative_gradient_method=lambda layout, P, **_: (0.0, exact_gradient(layout, P)),
+    )
+    for steps, exaggeration in phases:
+        expected.optimize(steps, exaggeration=exaggeration, inplace=True)
+    np.testing.assert_allclose(descend(start, affinities, phases, silent), expected, atol=1e-3)
+    assert np.ptp(expected) > 1
 
 
 @pytest.mark.parametrize("engine", [name for name, engine in ENGINES.items() if "seed" in engine.parameters])

@@ -4,7 +4,6 @@ import torch
 from sklearn.metrics.pairwise import cosine_similarity
 
 import ensy_core as ensy
-from ensy_core.base.memo import Memo
 from ensy_core.models.hub import locate
 from ensy_core.models.network import load_network
 from ensy_core.models.states import Stream
@@ -94,9 +93,9 @@ def test_bundles_follow_their_definitions(tiny_model):
     )
 
 
-def test_it_is_trained_once(tiny_model, monkeypatch):
+def test_it_is_trained_once(tiny_model, monkeypatch, forget):
     first = ensy.word_features(tiny_model("gemma2"), "market")
-    monkeypatch.setattr(features, "_readers", Memo(1))
+    forget()
     monkeypatch.setattr(sae_training, "train_sae", None)
     assert ensy.word_features(tiny_model("gemma2"), "market") == first
 

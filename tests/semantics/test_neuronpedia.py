@@ -101,7 +101,12 @@ def test_empty_and_partial_results(site):
 
 
 @pytest.mark.parametrize(
-    ("source", "cause"), [("gpt2-small/6-res-jb", "has no source"), ("../6-x", "is not a")]
+    ("source", "cause"),
+    [
+        ("gpt2-small/6-res-jb", "has no source"),
+        ("../6-x", "is not a"),
+        ("gemma-2-2b/99-gemmascope-res-16k", "No inference host for this layer”. Choose another"),
+    ],
 )
 def test_a_wrong_source(site, source, cause):
     with pytest.raises(EnsyError, match=cause):

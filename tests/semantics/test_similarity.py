@@ -2,8 +2,6 @@ from dataclasses import replace
 
 import numpy as np
 import pytest
-from gensim.models import KeyedVectors
-from gensim.test.utils import datapath
 from hypothesis import given
 from hypothesis import strategies as st
 
@@ -12,6 +10,9 @@ from ensy_core.semantics.compact import compact
 from ensy_core.semantics.similarity import similarity
 from ensy_core.spaces.judgements import RATINGS, rated_pairs, similarity_scores
 from ensy_core.spaces.lookup import AbsentWord, row_of, rows_of
+
+KeyedVectors = pytest.importorskip("gensim.models").KeyedVectors
+datapath = pytest.importorskip("gensim.test.utils").datapath
 
 
 def random_space(labels, width=24, seed=0):

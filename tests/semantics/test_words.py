@@ -8,7 +8,6 @@ from sklearn.preprocessing import normalize
 from support.tiny_models import held_words
 
 import ensy_core as ensy
-from ensy_core.base.memo import Memo
 from ensy_core.base.trust import for_visitor
 from ensy_core.files.sources import keep
 from ensy_core.semantics import words
@@ -84,7 +83,7 @@ def test_a_large_table_is_compact_and_still_a_space(monkeypatch, tmp_path):
     assert large.vectors @ large.vectors[0] == pytest.approx(space.vectors @ space.vectors[0], abs=3e-4)
 
 
-def test_glove_comes_from_the_hub_once(hub, tmp_path, monkeypatch):
+def test_glove_comes_from_the_hub_once(hub, tmp_path, monkeypatch, forget):
     monkeypatch.setattr(words, "_LARGE", 1000)
     space, stages = cloud(width=300), set()
     hub.repos["stanfordnlp/glove"] = folder = tmp_path / "glove"
@@ -101,7 +100,7 @@ def test_glove_comes_from_the_hub_once(hub, tmp_path, monkeypatch):
     assert stages
 
     monkeypatch.setattr(words, "read_vectors", None)  # a restart finds the compact table in the cache
-    monkeypatch.setattr(words, "_open", Memo(1))
+    forget()
     glove = visitor.run(ensy.word_space, "GloVe 6B")
     assert isinstance(glove.vectors, CompactRows)
     assert np.asarray(glove.vectors) == pytest.approx(

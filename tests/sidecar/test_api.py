@@ -82,6 +82,31 @@ def test_bad_requests_get_a_sentence(api, body, cause):
     assert cause in reply.json()["error"]
 
 
+@pytest.mark.parametrize(
+    "body",
+    [
+        b'{"self": 1}',
+        b"{",
+        b"\xff",
+        b"[" * 100_000,
+        b'{"\\ud800": 1}',
+        b'{"model": "\\ud800"}',
+        b"[1]",
+        b'{"words": 1e999}',
+    ],
+)
+def test_a_broken_body_is_a_refusal_like_any_other(api, body):
+    reply = api.post("/api/project", content=body, headers={"content-type": "application/json"})
+    assert (reply.status_code, list(reply.json())) == (422, ["error"])
+
+
+def test_a_wrong_route_and_a_body_without_end_are_sentences(api):
+    assert api.post("/api/nothing").json() == {"error": "Not Found."}
+    reply = api.post("/api/project", json={"words": [10**9] * 2_000_000})
+    assert (reply.status_code, "limit of 16 MB" in reply.json()["error"]) == (422, True)
+    assert len(api.post("/api/project", json={"words": [1] * 1_000_000}).content) < 1000
+
+
 @pytest.mark.parametrize("name", tasks.names())
 def test_every_task_has_a_route_and_a_command(api, cli, name):
     assert f"/api/{name}" in api.get("/openapi.json").json()["paths"]
@@ -114,9 +139,11 @@ def test_the_reference_lists_every_route_and_loads_nothing(api):
     assert not any(mark in page for mark in ("<script", "<link", "src="))
 
 
-def test_the_child_answers_and_ends_when_its_stdin_closes():
+def test_the_child_answers_reads_no_pipe_and_ends_with_its_client():
     client = connect()
     status, result = client.poll(ProjectRequest(), "ticket")
     assert (status.done, len(result.labels)) == (True, 438)
-    client.child.stdin.close()
-    wait_until(lambda: not client.alive)
+    child = client.child
+    assert child.stdin is None  # on Windows, a thread that reads one hangs NumPy's import
+    del client
+    wait_until(lambda: child.poll() is not None)

@@ -8,6 +8,7 @@ import pytest
 
 import ensy_core as ensy
 from ensy_core.geometry.silhouette import cosine_silhouette
+from ensy_core.spaces import treebank
 from ensy_core.spaces.lexicon import LEXICON_FILE, frozen_lexicon
 
 COLUMNS = {"trustworthiness": "M_T", "continuity": "M_C", "q_nx": "Q_NX", "b_nx": "B_NX"}
@@ -28,14 +29,26 @@ def test_the_pipeline_gives_the_published_words(shared_data, words):
 
 
 def test_a_rebuild_over_http_equals_the_shipped_lexicon(shared_data, api, monkeypatch, tmp_path):
-    import nltk
-
     (tmp_path / "corpora").mkdir()
     (tmp_path / "corpora/treebank.zip").write_bytes((shared_data / "treebank/treebank.zip").read_bytes())
-    monkeypatch.setattr(nltk.data, "path", [str(tmp_path)])
+    monkeypatch.setenv("NLTK_DATA", str(tmp_path))
     reply = api.post("/api/dataset").json()
     assert reply["dataset"] == json.loads(LEXICON_FILE.read_bytes())
     assert reply["sha256"] == hashlib.sha256(LEXICON_FILE.read_bytes()).hexdigest() == frozen_lexicon().sha256
+
+
+def test_the_treebank_is_downloaded_once_or_its_absence_is_a_sentence(
+    shared_data, hub, monkeypatch, tmp_path
+):
+    monkeypatch.setenv("HOME", str(tmp_path))
+    monkeypatch.delenv("NLTK_DATA", raising=False)
+    monkeypatch.setattr(treebank, "_ADDRESS", f"{hub.url}/nltk/data/resolve/main/treebank.zip")
+    with pytest.raises(ensy.EnsyError, match="could not be downloaded"):
+        ensy.build_lexicon([])
+    hub.repos["nltk/data"] = shared_data / "treebank"
+    expected = ensy.build_lexicon([], shared_data / "treebank/treebank.zip")
+    assert ensy.build_lexicon([]) == ensy.build_lexicon([]) == expected
+    assert hub.sent["treebank.zip"] == (shared_data / "treebank/treebank.zip").stat().st_size
 
 
 # PCA and Isomap are deterministic. The others vary with the library by about 0.03, and t-SNE's continuity

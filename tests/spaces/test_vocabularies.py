@@ -5,12 +5,12 @@ import pytest
 from sklearn.neighbors import NearestNeighbors
 
 import ensy_core as ensy
-from ensy_core.base.trust import for_visitor
+from ensy_core.base.packing import unpack
 from ensy_core.geometry import forecast
 from ensy_core.tasks.projections.probe import ProbeRequest
 from ensy_core.tasks.projections.project import ProjectRequest
 from ensy_core.tasks.projections.stability import StabilityRequest
-from ensy_core.tasks.results import run
+from ensy_core.tasks.results import produce, run
 
 
 def test_the_commonest_words_are_whole_and_in_order():
@@ -23,9 +23,9 @@ def test_the_commonest_words_are_whole_and_in_order():
 def test_a_large_space_shows_pca_first_and_says_when_it_samples(monkeypatch):
     monkeypatch.setattr(forecast, "EXACT_UP_TO", 2000)
     monkeypatch.setattr(forecast, "SAMPLE", 500)
-    task, undo = ProjectRequest(model="bert", words=2100, engine="pca_nc"), for_visitor.set(True)
-    first, last = task.steps(lambda *_: None)
-    for_visitor.reset(undo)
+    task, partial = ProjectRequest(model="bert", words=2100, engine="pca_nc"), []
+    whole = produce(task, task.key(), lambda *_: None, partial.append)
+    first, last = (unpack(data, task.result) for data in (*partial, whole))
     assert (first.provisional, first.layout.engine, last.provisional) == (True, "pca", False)
     assert "500 of 2,100" in last.notes[-1]
     assert 0 < last.scores()[9]["q_nx_margin"] < 0.02

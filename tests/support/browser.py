@@ -31,7 +31,8 @@ def running_app(command=(sys.executable, "-m", "ensy_core"), cwd=ROOT, **environ
     """Yields the app's process, with its `url`. It starts with an empty result cache."""
     port = free_port()
     with tempfile.TemporaryDirectory(ignore_cleanup_errors=True) as cache:
-        env = os.environ | {"ENSY_CACHE_DIR": cache, "STREAMLIT_SERVER_HEADLESS": "true"} | environment
+        env = os.environ | {"ENSY_CACHE_DIR": f"{cache}/cache", "ENSY_STORE_DIR": f"{cache}/store"}
+        env |= {"STREAMLIT_SERVER_HEADLESS": "true"} | environment
         process = subprocess.Popen(
             [*command, "--port", str(port)], cwd=cwd, env=env, stdout=subprocess.DEVNULL
         )

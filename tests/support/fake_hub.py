@@ -16,13 +16,20 @@ FILE = re.compile(r"/(?:datasets/)?([^/]+/[^/]+)/resolve/[^/]+/(.+)")
 
 
 class FakeHub(ThreadingHTTPServer):
-    """`repos` maps "owner/name" to a folder. `sent` counts each file's bytes; `cut` files end early."""
+    """`repos` maps "owner/name" to a folder. `sent` counts each file's bytes; `cut` files end early.
+
+    Weights are redirected to the `storage`, which answers under another host name. With Xet on, the hub
+    describes them instead. `requests` counts those that the hub rations, and `busy` maps a part of a path to
+    the statuses that its next requests get.
+    """
 
     def __init__(self, monkeypatch, scratch):
         super().__init__(("127.0.0.1", 0), Handler)
         self.repos, self.gated, self.cut, self.sent, self.tokens = {}, set(), set(), {}, set()
-        self.url = f"http://127.0.0.1:{self.server_port}"
+        self.requests, self.busy, self.storage_tokens = 0, {}, set()
+        self.url, self.storage = (f"http://{host}:{self.server_port}" for host in ("127.0.0.1", "localhost"))
         template = self.url + "/{repo_id}/resolve/{revision}/{filename}"
+        monkeypatch.setattr(constants, "HF_HUB_DISABLE_XET", True)
         monkeypatch.setattr(constants, "ENDPOINT", self.url)
         monkeypatch.setattr(constants, "HUGGINGFACE_CO_URL_TEMPLATE", template)
         monkeypatch.setattr(constants, "HF_HUB_CACHE", str(scratch / "hub"))
@@ -38,8 +45,15 @@ class FakeHub(ThreadingHTTPServer):
 
 class Handler(BaseHTTPRequestHandler):
     def do_GET(self):
-        self.server.tokens.add(self.headers.get("Authorization"))
-        path = unquote(urlsplit(self.path).path)
+        path, stored = unquote(urlsplit(self.path).path), self.headers["Host"].startswith("localhost")
+        (self.server.storage_tokens if stored else self.server.tokens).add(self.headers.get("Authorization"))
+        self.server.requests += not stored
+        for part, statuses in self.server.busy.items():
+            if part in f"{self.command} {'storage' * stored}{path}" and statuses:
+                return self.reply(statuses.pop(0), headers={"Retry-After": "0"})
+        if path == "/xet-read-token":
+            access = {"Cas-Url": self.server.storage, "Access-Token": "xet", "Token-Expiration": 2**32}
+            return self.reply(200, b"{}", {f"X-Xet-{name}": value for name, value in access.items()})
         found = INFO.fullmatch(path) or FILE.fullmatch(path)
         if not found or found[1] not in self.server.repos:
             return self.reply(401, headers={"X-Error-Code": "RepoNotFound"})
@@ -54,9 +68,20 @@ class Handler(BaseHTTPRequestHandler):
             return self.reply(401, headers={"X-Error-Code": "GatedRepo"})
         if not (folder / found[2]).is_file():
             return self.reply(404, headers={"X-Error-Code": "EntryNotFound", "X-Repo-Commit": commit})
-        return self.send_file(found[2], (folder / found[2]).read_bytes(), commit)
+        data = (folder / found[2]).read_bytes()
+        if found[2].endswith(".safetensors") and not stored:
+            return self.point_to_storage(data, commit)
+        return self.send_file(found[2], data, commit)
 
     do_HEAD = do_GET
+
+    def point_to_storage(self, data, commit):
+        digest = hashlib.sha256(data).hexdigest()
+        headers = {"X-Repo-Commit": commit, "X-Linked-Etag": f'"{digest}"', "X-Linked-Size": len(data)}
+        if "xet-fileinfo" not in self.headers.get("Accept", ""):
+            return self.reply(302, headers=headers | {"Location": self.server.storage + self.path})
+        xet = {"X-Xet-Hash": digest, "X-Xet-Refresh-Route": f"{self.server.url}/xet-read-token"}
+        return self.reply(200, headers=headers | xet)
 
     def send_file(self, name, data, commit):
         headers = {"X-Repo-Commit": commit, "ETag": f'"{hashlib.sha1(data).hexdigest()}"'}

@@ -48,9 +48,13 @@ class Handler(BaseHTTPRequestHandler):
         query = json.loads(self.rfile.read(int(self.headers["Content-Length"])))
         if self.path != "/api/search-all" or "sortIndexes" not in query or query["numResults"] > 100:
             return self.reply(500, "")
-        if f"{query['modelId']}/{query['selectedLayers'][0]}" != SOURCE or query["sourceSet"] not in SOURCE:
+        model, layer = SOURCE.split("/")
+        if query["modelId"] != model or query["sourceSet"] not in layer:
             return self.reply(404, "")
-        text = query["text"]
+        if query["selectedLayers"] != [layer]:
+            return self.reply(500, json.dumps({"error": "No inference host for this layer"}))
+        # The text is tokenised as it is sent, so without its space a word falls into other tokens.
+        text = query["text"][1:] if query["text"].startswith(" ") else f"bare {query['text']}"
         result = [
             entry(BOS_ONLY, [900, 0]),
             entry(EVERYWHERE, [0, 80]),

@@ -11,6 +11,7 @@ from hypothesis.extra import numpy as arrays
 from ensy_core import tasks
 from ensy_core.base import disk
 from ensy_core.base.packing import pack, unpack
+from ensy_core.geometry.engines import ENGINES, Parameter
 from ensy_core.spaces.space import Origin, Space
 from ensy_core.tasks import results
 from ensy_core.tasks.projections.project import ProjectRequest
@@ -101,3 +102,11 @@ def test_shipped_projections_can_be_recomputed(model, engine, tolerance):
     shipped, (fresh,) = results.run(task), task.steps(lambda *_: None)
     assert (fresh.labels, fresh.origin) == (shipped.labels, shipped.origin)
     assert fresh.quality.q_nx[10] == pytest.approx(shipped.quality.q_nx[10], abs=tolerance)
+
+
+@pytest.mark.parametrize("name", ["project", "stability", "token_map"])
+def test_a_key_changes_with_an_engines_frozen_parameters(name, monkeypatch):
+    request = tasks.load(name)(**{"projection": "umap"} if name == "token_map" else {})
+    before = request.key()
+    monkeypatch.setitem(ENGINES["umap"].parameters, "min_dist", Parameter(0.2, 0.0, 1.0, ""))
+    assert request.key() != before

@@ -10,3 +10,4 @@ _MODULES = ("projector", "arrays", "parquet", "checkpoint", "binary", "text", "t
 FORMATS: list[Format] = [import_module(f"{__name__}.{name}").FORMAT for name in _MODULES]
 SUFFIXES = sorted({suffix for format in FORMATS for suffix in format.suffixes} | {".gz", ".zip"})
 WRITERS = {suffix: write for format in FORMATS for suffix, write in format.writers.items()}
+WITH_LAYOUTS = (".json", ".npz", ".parquet", ".zip")

@@ -8,8 +8,8 @@ from typing import Any
 import numpy as np
 from tqdm import tqdm
 
+from ensy_core.base import memo
 from ensy_core.base.arrays import Floats
-from ensy_core.base.background import in_background
 from ensy_core.base.progress import Progress
 from ensy_core.geometry.engines import at_most
 from ensy_core.geometry.neighbours import Cloud
@@ -39,7 +39,7 @@ def fit(
     n_neighbors = int(at_most("n_neighbors", n_neighbors, n - 1, notes))
     near = cloud.nearest(n_neighbors - 1, progress)  # umap-learn counts the point itself
     stage = "Compiling UMAP (slow the first time only)"
-    umap = in_background("umap", stage, lambda _: import_module("umap"), progress)
+    umap = memo.load(("module", "umap"), lambda _: import_module("umap"), lambda *_: progress(stage, 0))
     umap.layouts.tqdm = _epochs
     progress(stage, 0.5)
     model = umap.UMAP(

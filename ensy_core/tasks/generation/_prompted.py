@@ -6,12 +6,14 @@ from typing import Annotated, Any, ClassVar, Literal
 
 from pydantic import Field
 
+from ensy_core.base.progress import Progress
 from ensy_core.generation import atlas, examples
 from ensy_core.generation.field import MOST_GRID
 from ensy_core.generation.forecast import HOTTEST
-from ensy_core.generation.passage import MOST_CHARACTERS, Passage
+from ensy_core.generation.passage import MOST_CHARACTERS, Passage, read_passage
 from ensy_core.generation.sphere import EXPONENTS, WIDTHS
 from ensy_core.models.hub import locate
+from ensy_core.models.network import checked_size
 from ensy_core.tasks.task import ModelName, R, Task
 
 Text = Annotated[str, Field(max_length=MOST_CHARACTERS)]
@@ -38,8 +40,20 @@ class Prompted(Task[R]):
     def depends_on(self) -> Any:
         return locate(self.model).revision, atlas.VERSION
 
+    def check(self, progress: Progress) -> None:
+        check_prompt(self.model, self.prompt, self.response, self.chat, self.ahead())
+
+    def ahead(self) -> int:
+        """The positions that the task reads beyond the response."""
+        return 1
+
     def remarks(self, result: R) -> list[str]:
         return result.notes if isinstance(result, Passage) else []
+
+
+def check_prompt(model: str, prompt: str, response: str, chat: bool, ahead: int) -> None:
+    read_passage(repo := locate(model), prompt, response, chat=chat, ahead=ahead)
+    checked_size(repo)
 
 
 def paced(stages: Iterator[Callable[[], R]]) -> Iterator[R]:

@@ -1,13 +1,23 @@
 """List what changes most under a second prompt or temperature."""
 
 from collections.abc import Iterator
+from typing import Self
 
-from pydantic import Field
+from pydantic import Field, model_validator
 
 from ensy_core.base.progress import Progress
 from ensy_core.base.spreadsheet import Table
 from ensy_core.generation.contrast import Contrast, field_contrast, next_token_contrast
-from ensy_core.tasks.generation._prompted import GridSize, MapName, Prompted, Temperature, Text, ToLayer
+from ensy_core.tasks.generation._prompted import (
+    GridSize,
+    MapName,
+    Prompted,
+    Step,
+    Temperature,
+    Text,
+    ToLayer,
+    check_prompt,
+)
 
 
 class ContrastRequest(Prompted[Contrast]):
@@ -17,10 +27,22 @@ class ContrastRequest(Prompted[Contrast]):
     prompt2: Text | None = Field(default=None, description="The second prompt; the first by default.")
     temperature: Temperature = 1.0
     temperature2: Temperature = 1.0
-    step: int = Field(default=0, ge=0, description="Tokens of the response to read first.")
+    step: Step = None
     grid: GridSize | None = Field(default=None, description="Compare fields on this grid, not next tokens.")
     projection: MapName = "pca"
     to_layer: ToLayer = None
+
+    @model_validator(mode="after")
+    def _all_used(self) -> Self:
+        if self.grid is None:
+            self.refuse_unused(
+                ["projection", "to_layer"], "on the next tokens. Add a grid, to compare fields"
+            )
+        return self
+
+    def check(self, progress: Progress) -> None:
+        super().check(progress)
+        check_prompt(self.model, self.prompt2 or self.prompt, self.response, self.chat, self.ahead())
 
     def steps(self, progress: Progress) -> Iterator[Contrast]:
         second = self.prompt if self.prompt2 is None else self.prompt2

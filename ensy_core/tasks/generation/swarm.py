@@ -29,6 +29,9 @@ class SwarmRequest(Prompted[Swarm]):
     seed: int = Field(default=0, ge=0, le=MOST_SEED, description="The same seed gives the same swarm.")
     rows: int = Field(default=ROWS, ge=1, le=MOST_ROWS, description="Tokens named at each position.")
 
+    def ahead(self) -> int:
+        return self.length - 1
+
     def steps(self, progress: Progress) -> Iterator[Swarm]:
         yield from paced(swarm_stages(**self.model_dump(), progress=progress))
 

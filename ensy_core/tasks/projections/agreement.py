@@ -10,14 +10,14 @@ from ensy_core.base.spreadsheet import Table
 from ensy_core.models.menu import DEFAULT_MODELS
 from ensy_core.spaces.agreement import Agreement, agreement
 from ensy_core.tasks.projections.project import ChosenWords, SpaceTask
-from ensy_core.tasks.task import ModelName, Task
+from ensy_core.tasks.task import Many, ModelName, Task
 
 
 class AgreementRequest(Task[Agreement]):
     result = Agreement
     positional = ("models",)
 
-    models: tuple[ModelName, ...] = Field(default=DEFAULT_MODELS, max_length=12, description="Two or more.")
+    models: Many[ModelName] = Field(default=DEFAULT_MODELS, max_length=12, description="Two or more.")
     words: ChosenWords = "lexicon"
     k: int = Field(default=10, ge=1, le=50, description="How many neighbours count.")
 
@@ -26,6 +26,10 @@ class AgreementRequest(Task[Agreement]):
 
     def depends_on(self) -> Any:
         return [source.depends_on() for source in self._sources()]
+
+    def check(self, progress: Progress) -> None:
+        for source in self._sources():
+            source.check(progress)
 
     def steps(self, progress: Progress) -> Iterator[Agreement]:
         yield agreement([source.space(progress) for source in self._sources()], self.k, progress=progress)

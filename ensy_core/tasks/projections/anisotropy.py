@@ -4,7 +4,7 @@ from collections.abc import Iterator
 from dataclasses import dataclass
 from typing import Any, Self
 
-from pydantic import Field
+from pydantic import Field, model_validator
 
 from ensy_core.base.progress import Progress
 from ensy_core.base.settings import DATA
@@ -13,6 +13,7 @@ from ensy_core.geometry.anisotropy import Anisotropy, anisotropy
 from ensy_core.models.hub import locate
 from ensy_core.models.in_context import word_states
 from ensy_core.models.menu import DEFAULT_MODELS
+from ensy_core.models.network import checked_size
 from ensy_core.tasks.projections.project import SpaceTask
 
 _SENTENCES = (DATA / "sentences.txt").read_text().splitlines()
@@ -28,6 +29,17 @@ class AnisotropyRequest(SpaceTask[Profile]):
     positional = ("model",)
 
     layers: bool = Field(default=False, description="At every layer, on the words of 40 everyday sentences.")
+
+    @model_validator(mode="after")
+    def _all_used(self) -> Self:
+        if self.layers:
+            self.refuse_unused(
+                ["words", "without"], "at every layer, where the words are those of fixed sentences"
+            )
+        return self
+
+    def check(self, progress: Progress) -> None:
+        checked_size(locate(self.model)) if self.layers else self.checked_rows(progress)
 
     def depends_on(self) -> Any:
         return super().depends_on(), _SENTENCES

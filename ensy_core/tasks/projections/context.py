@@ -10,7 +10,8 @@ from ensy_core.base.settings import DATA
 from ensy_core.base.spreadsheet import Table
 from ensy_core.geometry.engines import ENGINES, engine_named
 from ensy_core.models.hub import locate
-from ensy_core.spaces.context import Layers, context_spaces, score_layer
+from ensy_core.models.network import checked_size
+from ensy_core.spaces.context import Layers, context_spaces, read_sentences, score_layer
 from ensy_core.spaces.projection import Projection
 from ensy_core.spaces.space import project
 from ensy_core.tasks.projections.project import TABLE_K, ProjectRequest
@@ -35,6 +36,10 @@ class ContextRequest(Task[Layers]):
 
     def depends_on(self) -> Any:
         return locate(self.model).revision, engine_named(self.engine).settle(self.parameters)
+
+    def check(self, progress: Progress) -> None:
+        read_sentences(self.sentences, self.word)
+        checked_size(locate(self.model))
 
     def steps(self, progress: Progress) -> Iterator[Layers]:
         spaces = context_spaces(self.model, self.sentences, self.word, progress=progress)

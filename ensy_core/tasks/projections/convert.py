@@ -5,22 +5,24 @@ The ending of --out chooses: .txt, .vec, .bin, .csv, .tsv, .npz, .parquet, .json
 
 from collections.abc import Iterator
 from dataclasses import replace
-from typing import Any
+from typing import Any, Self
 
-from pydantic import Field
+from pydantic import Field, model_validator
 
 from ensy_core.base.errors import EnsyError
 from ensy_core.base.progress import Progress
 from ensy_core.base.spreadsheet import Table
 from ensy_core.base.trust import for_visitor
 from ensy_core.files import read_vectors, vector_bytes
+from ensy_core.files.formats import WITH_LAYOUTS, WRITERS
 from ensy_core.files.limits import VISITORS
-from ensy_core.files.sources import is_file, open_space
+from ensy_core.files.sources import extent_of, is_file, open_space
 from ensy_core.geometry.engines import ENGINES, engine_named
+from ensy_core.geometry.layout import checked_size
 from ensy_core.spaces.space import Space, project
 from ensy_core.tasks import results
 from ensy_core.tasks.projections.project import ChosenWords, ProjectRequest, WordList
-from ensy_core.tasks.task import ModelName, Task
+from ensy_core.tasks.task import Many, ModelName, Task
 
 
 class ConvertRequest(Task[Space]):
@@ -33,15 +35,26 @@ class ConvertRequest(Task[Space]):
     words: ChosenWords = "lexicon"
     without: WordList = Field(default=(), description="A word to leave out.")
     first: int | None = Field(default=None, ge=1, description="Keep only this many rows.")
-    engines: tuple[str, ...] = Field(
+    engines: Many[str] = Field(
         default=(), max_length=len(ENGINES), description="Add this engine's layout; in a .zip, as a bookmark."
     )
     ready_only: bool = Field(default=False, description="Skip engines whose layout is not in the cache yet.")
 
+    @model_validator(mode="after")
+    def _all_used(self) -> Self:
+        if not self.engines:
+            self.refuse_unused(["ready_only"], "without engines")
+        return self
+
+    def check(self, progress: Progress) -> None:
+        if for_visitor.get():
+            rows, dimensions = extent_of(self.model, self.words, self.without, progress)
+            VISITORS.check("This space", rows=(rows := min(rows, self.first or rows)), dimensions=dimensions)
+            for engine in () if self.ready_only else self.engines:
+                checked_size(engine_named(engine), rows)
+
     def steps(self, progress: Progress) -> Iterator[Space]:
         space = self._space(progress).first(self.first)
-        if for_visitor.get():
-            VISITORS.check(space.origin.name, rows=len(space), dimensions=space.vectors.shape[1])
         layouts = {}
         for engine in self.engines:
             title = engine_named(engine).title
@@ -78,4 +91,8 @@ class ConvertRequest(Task[Space]):
         }
 
     def export(self, result: Space, suffix: str) -> bytes:
+        if suffix in WRITERS and suffix not in WITH_LAYOUTS:
+            self.refuse_unused(
+                ["engines"], f"in {suffix}, which holds no layout. Write {', '.join(WITH_LAYOUTS)}"
+            )
         return vector_bytes(result, suffix)

@@ -11,7 +11,7 @@ from ensy_core.base.spreadsheet import Table
 from ensy_core.base.trust import own_path
 from ensy_core.models.menu import DEFAULT_MODELS
 from ensy_core.spaces.lexicon import Lexicon, frozen_lexicon
-from ensy_core.tasks.task import ModelName, Task
+from ensy_core.tasks.task import Many, ModelName, Task
 
 
 class DatasetRequest(Task[Lexicon]):
@@ -19,7 +19,7 @@ class DatasetRequest(Task[Lexicon]):
     cached = False  # asking for it means running the pipeline
     positional = ("models",)
 
-    models: tuple[ModelName, ...] = Field(
+    models: Many[ModelName] = Field(
         default=DEFAULT_MODELS,
         min_length=1,
         max_length=12,

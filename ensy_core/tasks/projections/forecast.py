@@ -21,7 +21,7 @@ class Forecast:
 
 class ForecastRequest(Task[Forecast]):
     result = Forecast
-    heavy = False
+    lane = "quick"
     cached = False
     positional = ("of",)
 
@@ -31,7 +31,7 @@ class ForecastRequest(Task[Forecast]):
         if results.lookup(self.of, self.of.key()):
             yield Forecast(0, "It is ready.")
             return
-        points, dimensions = extent_of(self.of.model, self.of.words, progress)
+        points, dimensions = extent_of(self.of.model, self.of.words, self.of.without, progress)
         seconds = seconds_for(self.of.engine, points, dimensions)
         time = f"{seconds / 60:.0f} minutes" if seconds > 90 else f"{max(5, round(seconds, -1)):.0f} seconds"
         scored = scored_points(points)

@@ -1,12 +1,13 @@
 """List one point's true, false and missing neighbours, also where the layout was scored on a sample."""
 
 from collections.abc import Iterator
+from typing import Annotated, Any
 
-from pydantic import Field
+from pydantic import Discriminator, Field, Tag
 
+from ensy_core.base import memo
 from ensy_core.base.arrays import Floats
 from ensy_core.base.errors import EnsyError
-from ensy_core.base.memo import Memo
 from ensy_core.base.progress import Progress
 from ensy_core.base.spreadsheet import Table
 from ensy_core.geometry.quality import Quality
@@ -16,16 +17,21 @@ from ensy_core.tasks.projections.project import TABLE_K, ProjectRequest
 from ensy_core.tasks.projections.score import ScoreRequest
 from ensy_core.tasks.task import Task
 
-_layouts: Memo[Floats] = Memo(4)
+
+def _task_of(request: Any) -> str:
+    given = request if isinstance(request, dict) else getattr(request, "__dict__", {})
+    return "score" if {"layout", "pick"} & given.keys() else "project"
 
 
 class ProbeRequest(Task[Quality]):
     result = Quality
-    heavy = False
+    lane = "quick"
     cached = False
     positional = ("of", "point")
 
-    of: ProjectRequest | ScoreRequest = Field(description="The projection's request, as JSON.")
+    of: Annotated[ProjectRequest, Tag("project")] | Annotated[ScoreRequest, Tag("score")] = Field(
+        discriminator=Discriminator(_task_of), description="The projection's request, as JSON."
+    )
     point: int = Field(ge=0, description="The point's row.")
     preview: bool = Field(default=False, description="In the PCA that shows while the engine runs.")
 
@@ -41,7 +47,7 @@ class ProbeRequest(Task[Quality]):
         space = self.of.space(progress)
         if self.point >= len(space):
             raise EnsyError(f"There is no row {self.point}: the rows are 0 to {len(space) - 1}.")
-        layout = _layouts.get((self.of.key(), self.preview), coords)
+        layout = memo.get(("probed layout", self.of.key(), self.preview), coords)
         yield coranking(space.vectors, layout, every_k(space), rows=[self.point])
 
     def table(self, result: Quality) -> Table:

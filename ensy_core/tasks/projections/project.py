@@ -6,20 +6,21 @@ from typing import Annotated, Any, Generic, Self
 from pydantic import BeforeValidator, Field, ValidationInfo, field_validator
 
 from ensy_core import files
+from ensy_core.base import memory
 from ensy_core.base.progress import Progress
 from ensy_core.base.spreadsheet import Table
-from ensy_core.base.trust import for_visitor
-from ensy_core.files.sources import extent_of, open_space, revision_of
+from ensy_core.files.sources import extent_of, is_own, open_space, revision_of
 from ensy_core.geometry.engines import BUILT_IN, ENGINES, engine_named
+from ensy_core.geometry.layout import checked_size
 from ensy_core.geometry.quality import PROTOCOL_KS
 from ensy_core.models.menu import DEFAULT_MODELS
 from ensy_core.spaces.lexicon import frozen_lexicon
 from ensy_core.spaces.projection import LARGE, Projection, preview, score
 from ensy_core.spaces.space import Space, project
 from ensy_core.tasks import results
-from ensy_core.tasks.task import ModelName, R, Task
+from ensy_core.tasks.task import Many, ModelName, R, Task
 
-WordList = Annotated[tuple[Annotated[str, Field(max_length=200)], ...], Field(max_length=100_000)]
+WordList = Annotated[Many[Annotated[str, Field(max_length=200)]], Field(max_length=100_000)]
 ChosenWords = Annotated[
     Annotated[int, Field(ge=1)] | Annotated[str, Field(max_length=1000)] | WordList | files.WordList,
     Field(description="lexicon, all, how many of the commonest, a word list's file, or a JSON list."),
@@ -40,6 +41,18 @@ class SpaceTask(Task[R], Generic[R]):
 
     def space(self, progress: Progress) -> Space:
         return open_space(self.model, self.words, self.without, progress)
+
+    def check(self, progress: Progress) -> None:
+        self.checked_rows(progress)
+
+    def checked_rows(self, progress: Progress) -> int:
+        rows, dimensions = extent_of(self.model, self.words, self.without, progress)
+        if not is_own(self.model):  # which is in memory by now
+            memory.check(4 * rows * dimensions, f"Reading {rows:,} tokens", "Choose fewer words")
+        return rows
+
+    def check_layout(self, engine: str, progress: Progress) -> None:
+        checked_size(engine_named(engine), self.checked_rows(progress))
 
 
 class ProjectionTask(Task[Projection]):
@@ -117,16 +130,18 @@ class ProjectRequest(SpaceTask[Projection], ProjectionTask):
     def depends_on(self) -> Any:
         return super().depends_on(), ENGINES[self.engine].frozen
 
+    def check(self, progress: Progress) -> None:
+        self.check_layout(self.engine, progress)
+
+    def previews(self, progress: Progress) -> Iterator[Projection]:
+        if self.classes is None and len(space := self.space(progress)) > LARGE:
+            yield preview(space, self.flat)
+
     def steps(self, progress: Progress) -> Iterator[Projection]:
-        if self.words == "all":  # refuse before the table is downloaded
-            ENGINES[self.engine].check_size(extent_of(self.model, self.words, progress)[0])
         space = self.space(progress)
         if self.classes is not None:  # another column needs new scores, but not a new layout
             layout = results.run(self.model_copy(update={"classes": None}), progress).layout
         else:
-            ENGINES[self.engine].check_size(len(space))
-            if len(space) > LARGE and for_visitor.get():
-                yield preview(space, self.flat)
             layout = project(space, self.engine, flat=self.flat, progress=progress, **self.parameters)
         yield score(space, layout, self.classes, progress)
 

@@ -9,9 +9,9 @@ from ensy_core.base.errors import EnsyError
 from ensy_core.base.progress import Progress
 from ensy_core.base.spreadsheet import Table
 from ensy_core.files import WordList
-from ensy_core.files.sources import KEPT, absent_words, is_file, open_space
+from ensy_core.files.sources import absent_words, is_own, open_space
 from ensy_core.spaces.lexicon import frozen_lexicon
-from ensy_core.tasks.task import ModelName, Task
+from ensy_core.tasks.task import Many, ModelName, Task
 
 
 @dataclass(frozen=True)
@@ -25,16 +25,16 @@ class SharedWords:
 
 class SharedWordsRequest(Task[SharedWords]):
     result = SharedWords
-    heavy = False
+    lane = "quick"
     cached = False  # a model that failed may be there next time
     positional = ("models",)
 
-    models: tuple[ModelName, ...] = Field(min_length=1, max_length=12, description="The models to compare.")
+    models: Many[ModelName] = Field(min_length=1, max_length=12, description="The models to compare.")
     words: WordList | None = Field(default=None, description="In place of the lexicon; as JSON.")
 
     def steps(self, progress: Progress) -> Iterator[SharedWords]:
         lexicon = frozen_lexicon()
-        own = [model for model in self.models if model.startswith(KEPT) or is_file(model)]
+        own = [model for model in self.models if is_own(model)]
         words = self.words
         if words is None and len(own) == len(self.models):
             first = open_space(own[0], "all", progress=progress)

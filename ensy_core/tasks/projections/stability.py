@@ -2,7 +2,7 @@
 
 from collections.abc import Iterator
 from dataclasses import dataclass
-from typing import Self
+from typing import Any, Self
 
 import numpy as np
 from pydantic import Field
@@ -36,13 +36,19 @@ class StabilityRequest(SpaceTask[Stability]):
         default=8, ge=2, le=40, description="The seeds from 1 to this; never the protocol's 42."
     )
 
-    def steps(self, progress: Progress) -> Iterator[Stability]:
-        from ensy_core.geometry.coranking import coranking
+    def depends_on(self) -> Any:
+        return super().depends_on(), engine_named(self.engine).frozen
 
+    def check(self, progress: Progress) -> None:
         if self.engine not in SEEDED:
             raise EnsyError(
                 f"{engine_named(self.engine).title} has no seed: it always gives the same layout."
             )
+        self.check_layout(self.engine, progress)
+
+    def steps(self, progress: Progress) -> Iterator[Stability]:
+        from ensy_core.geometry.coranking import coranking
+
         space = self.space(progress)
         runs: list[dict[str, dict[int, float]]] = []
 

@@ -20,7 +20,7 @@ Word = Annotated[str, Field(max_length=200)]
 class QuickTask(Task[R]):
     """Answers beside a running job, and sooner than the disk cache could store the answer."""
 
-    heavy = False
+    lane = "quick"
 
     @property
     def cached(self) -> bool:  # type: ignore[override]

@@ -8,13 +8,14 @@ from ensy_core.base.progress import Progress
 from ensy_core.base.spreadsheet import Table
 from ensy_core.semantics.views import Placed, place
 from ensy_core.tasks.semantics._words import BankTask, Word, axis_rows
+from ensy_core.tasks.task import Many
 
 
 class AxesRequest(BankTask[Placed]):
     result = Placed
     positional = ("model", "words")
 
-    words: tuple[Word, ...] = Field(default=(), max_length=5000, description="The words to place.")
+    words: Many[Word] = Field(default=(), max_length=5000, description="The words to place.")
 
     def steps(self, progress: Progress) -> Iterator[Placed]:
         yield place(self.space(progress), self.chosen_bank(), self.words)

@@ -5,6 +5,7 @@ from dataclasses import dataclass
 
 from ensy_core.base.progress import Progress
 from ensy_core.base.spreadsheet import Table
+from ensy_core.semantics.views import About, about
 from ensy_core.spaces.lookup import AbsentWord, row_of
 from ensy_core.tasks.semantics._words import SpaceTask, Word
 
@@ -13,6 +14,7 @@ from ensy_core.tasks.semantics._words import SpaceTask, Word
 class Suggestions:
     held: bool
     words: list[str]  # the word as the space spells it, or others to try
+    space: About
 
 
 class SuggestRequest(SpaceTask[Suggestions]):
@@ -24,12 +26,12 @@ class SuggestRequest(SpaceTask[Suggestions]):
     def steps(self, progress: Progress) -> Iterator[Suggestions]:
         space = self.space(progress)
         try:
-            yield Suggestions(True, [space.labels[row_of(space, self.word)]])
+            yield Suggestions(True, [space.labels[row_of(space, self.word)]], about(space))
         except AbsentWord as absent:
-            yield Suggestions(False, absent.suggestions or space.labels[:6])
+            yield Suggestions(False, absent.suggestions or space.labels[:6], about(space))
 
     def table(self, result: Suggestions) -> Table:
         return [{"held as" if result.held else "try": word} for word in result.words]
 
     def remarks(self, result: Suggestions) -> list[str]:
-        return [] if result.held else ["The space does not hold this word."]
+        return ["The space does not hold this word."] * (not result.held) + result.space.sentences()

@@ -12,6 +12,7 @@ from ensy_core.semantics.views import About, about
 from ensy_core.semantics.weat import CAVEAT, Weat, weat
 from ensy_core.spaces.lookup import split_list
 from ensy_core.tasks.semantics._words import SpaceTask, Word
+from ensy_core.tasks.task import Many
 
 
 def _split(given: Any) -> Any:
@@ -20,7 +21,7 @@ def _split(given: Any) -> Any:
 
 
 Words = Annotated[
-    tuple[Word, ...],
+    Many[Word],
     Field(max_length=2000, description="Words, with commas between."),
     BeforeValidator(_split),
 ]

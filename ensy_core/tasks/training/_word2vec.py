@@ -2,26 +2,23 @@
 
 from collections import deque
 from collections.abc import Iterator
-from typing import Annotated, Any
+from typing import Annotated, Any, Self
 
-from pydantic import Field
+from pydantic import Field, model_validator
 
-from ensy_core.base import disk
-from ensy_core.base.background import in_background
+from ensy_core.base import disk, memo
 from ensy_core.base.errors import EnsyError
-from ensy_core.base.memo import Memo
-from ensy_core.base.packing import digest, pack, unpack
+from ensy_core.base.packing import pack, unpack
 from ensy_core.base.progress import Progress
 from ensy_core.files import sources
 from ensy_core.spaces.space import Space
-from ensy_core.tasks.task import R, Task
+from ensy_core.tasks.task import Many, R, Task
 from ensy_core.training import texts
+from ensy_core.training.corpus import prepare
 from ensy_core.training.report import Run
 from ensy_core.training.settings import Settings
 
 Name = Annotated[str, Field(max_length=1000)]
-
-_runs: Memo[Run] = Memo(2)
 
 
 class RunTask(Task[R], Settings):
@@ -32,6 +29,17 @@ class RunTask(Task[R], Settings):
     def depends_on(self) -> Any:
         return RunTask.version, texts.revision_of(self.corpus)
 
+    def check(self, progress: Progress) -> None:
+        def count() -> int:
+            return len(prepare(texts.open_text(self.corpus, progress), self.min_count, progress).vocabulary)
+
+        key = disk.key(
+            "vocabulary", RunTask.version, self.corpus, texts.revision_of(self.corpus), self.min_count
+        )
+        self._settings().checked_size(
+            memo.get(("vocabulary size", key), lambda: disk.remember(key, int, count))
+        )
+
     def train(self, progress: Progress) -> Iterator[Run]:
         """The run as it grows. Once whole, it is stored."""
         from ensy_core.training.word2vec import train
@@ -40,7 +48,7 @@ class RunTask(Task[R], Settings):
         for run in train(texts.title_of(self.corpus), text, self._settings(), progress):
             yield run
         disk.write(key := self._run_key(), pack(run))
-        _runs.get(key, lambda: run)
+        memo.get(("run", key), lambda: run, most=2)
 
     def run(self, progress: Progress) -> Run:
         """The stored run. The opening one ships without vectors: all who need them share one training."""
@@ -49,19 +57,31 @@ class RunTask(Task[R], Settings):
             return unpack(data, Run) if (data := disk.read(key)) else deque(self.train(report), maxlen=1)[0]
 
         key = self._run_key()
-        return _runs.get(key, lambda: in_background(key, "Loading the vectors", find, progress))
+        return memo.load(("run", key), find, progress, most=2)
 
     def _settings(self) -> Settings:
         return Settings(**self.model_dump(include=set(Settings.model_fields)))
 
     def _run_key(self) -> str:
-        return digest(("word2vec run", self.corpus, self._settings(), RunTask.depends_on(self)))
+        return disk.key(
+            "word2vec run", RunTask.version, self.corpus, self._settings(), texts.revision_of(self.corpus)
+        )
 
 
 class CheckpointsTask(RunTask[R]):
-    imported: tuple[Name, ...] = Field(
+    imported: Many[Name] = Field(
         default=(), max_length=101, description="A checkpoint file to use in place of a run; one an epoch."
     )
+
+    @model_validator(mode="after")
+    def _all_used(self) -> Self:
+        if self.imported:
+            self.refuse_unused(["corpus", *Settings.model_fields], "on imported checkpoints")
+        return self
+
+    def check(self, progress: Progress) -> None:
+        if not self.imported:
+            super().check(progress)
 
     def depends_on(self) -> Any:
         return list(map(sources.revision_of, self.imported)) or super().depends_on()

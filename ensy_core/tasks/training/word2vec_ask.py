@@ -16,6 +16,7 @@ from ensy_core.semantics.history import (
     neighbor_history,
     similarity_history,
 )
+from ensy_core.tasks.task import Many
 from ensy_core.tasks.training._word2vec import CheckpointsTask
 
 Question = Literal["neighbors", "similarity", "analogy"]
@@ -35,12 +36,12 @@ class Answer:
 
 class AskRequest(CheckpointsTask[Answer]):
     result = Answer
-    heavy = False
+    lane = "quick"
     positional = ("question", "words")
 
     question: Question = Field(description="neighbors, similarity or analogy.")
-    words: tuple[Annotated[str, Field(max_length=200)], ...] = Field(
-        description="One word, two, or for an analogy A B C, which asks for A - B + C."
+    words: Many[Annotated[str, Field(max_length=200)]] = Field(
+        max_length=3, description="One word, two, or for an analogy A B C, which asks for A - B + C."
     )
     k: int = Field(default=10, ge=1, le=100, description="How many words to list.")
 
@@ -48,6 +49,8 @@ class AskRequest(CheckpointsTask[Answer]):
     def _enough_words(self) -> Self:
         if len(self.words) != (needed := len(OPENING[self.question])):
             raise EnsyError(f"The number of words for {self.question} is {needed}; got {len(self.words)}.")
+        if self.question == "similarity":
+            self.refuse_unused(["k"], "on the similarity of two words")
         return self
 
     def steps(self, progress: Progress) -> Iterator[Answer]:

@@ -13,7 +13,7 @@ from ensy_core.tasks.training._word2vec import CheckpointsTask
 
 class CheckpointRequest(CheckpointsTask[Space]):
     result = Space
-    heavy = False
+    lane = "quick"
     cached = False  # the run is
     positional = ("corpus",)
 

@@ -18,8 +18,8 @@ class KeptText:
 
 class TextRequest(Task[KeptText]):
     result = KeptText
-    heavy = False
-    cached = False  # the text may have left the cache, and must then be stored again
+    lane = "quick"
+    cached = False  # the text may have expired, and must then be stored again
     positional = ("text",)
 
     text: str = Field(max_length=MOST_CHARACTERS, description="Running text.")

@@ -13,10 +13,9 @@ from ensy_core.ui.waiting import sidecar
 
 def vector_exports(request: ConvertRequest, shown: Projection) -> dict[str, Export]:
     """The bundle has the layout on screen and every other that is ready, so that a click computes none."""
-    client = sidecar()  # a download is made outside the page's run
 
     def bundle() -> bytes:
-        space = client.run(request.model_copy(update={"engines": tuple(ENGINES), "ready_only": True}))
+        space = sidecar().run(request.model_copy(update={"engines": tuple(ENGINES), "ready_only": True}))
         if shown.layout.engine in ENGINES and (shown.origin, shown.labels) == (space.origin, space.labels):
             space = replace(space, layouts={shown.engine_title: shown.layout.coords} | space.layouts)
         return vector_bytes(space, ".zip")
@@ -25,7 +24,7 @@ def vector_exports(request: ConvertRequest, shown: Projection) -> dict[str, Expo
     return {
         "Vectors and metadata (CSV)": (
             f"{name}-vectors.csv",
-            lambda: vector_bytes(client.run(request), ".csv"),
+            lambda: vector_bytes(sidecar().run(request), ".csv"),
         ),
         "Projector bundle with layouts (zip)": (f"{name}-projector.zip", bundle),
     }

@@ -13,12 +13,11 @@ T = TypeVar("T")
 
 _SMALL = 1_000_000  # bytes
 _GROWTH = 8  # times a file's size: its numbers, and the copies made in handing them to the sidecar
-_turn = threading.Lock()
+one_at_a_time = threading.Lock()  # so that a class that uploads at once needs room for one copy
 
 
 def read_uploads(files: Sequence[UploadedFile], read: Callable[[list[Upload]], T]) -> T:
-    """One visitor's at a time, so that a class that uploads at once needs room for one reading."""
-    with _turn:
+    with one_at_a_time:
         if (size := sum(file.size for file in files)) > _SMALL:
             sidecar().make_room(_GROWTH * size)
         return read([Upload(file.name, file.getvalue()) for file in files])

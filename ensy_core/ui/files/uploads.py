@@ -16,6 +16,7 @@ from ensy_core.files.words import MOST_BYTES
 from ensy_core.spaces.space import Space
 from ensy_core.tasks.projections.convert import ConvertRequest
 from ensy_core.ui.files.reading import read_upload, read_uploads
+from ensy_core.ui.holding import Held
 from ensy_core.ui.pickers import LAYOUT, adopt, source_title
 from ensy_core.ui.text import literal
 from ensy_core.ui.waiting import sidecar
@@ -84,14 +85,14 @@ def _vectors(select: Callable[[str], None]) -> None:
 
     key = tuple(file.file_id for file in files)
     try:
-        space, whole = _once("vectors", key, read), files[0].name if len(files) == 1 else None
+        space, whole = _once(slot := "vectors", key, read), files[0].name if len(files) == 1 else None
     except Several as several:
         names = {literal(path): path for path in several.paths}
         if (name := st.radio("Which of these?", names, index=None)) is None:
             return
-        space, whole = _once("member", (key, name), partial(read, member=names[name])), None
+        space, whole = _once(slot := "member", (key, name), partial(read, member=names[name])), None
     _report(space.summary(), space.notes, {"label": space.labels, **space.columns})
-    _finish("Show these vectors", lambda: _show(select, space, whole))
+    _finish("Show these vectors", slot, lambda read: _show(select, read, whole))
 
 
 def _words() -> None:
@@ -110,7 +111,7 @@ def _words() -> None:
         words = _once("words", pasted, partial(read_words, Upload(name, pasted.encode())))
     columns = f", with {listed(list(words.columns))}" if words.columns else ""
     _report(f"{name}: {len(words):,} words{columns}.", words.notes, {"word": words.words, **words.columns})
-    _finish("Show these words", lambda: st.session_state.update({_WORDS: words, _ONLY: True}))
+    _finish("Show these words", "words", lambda read: st.session_state.update({_WORDS: read, _ONLY: True}))
 
 
 def _layout(select: Callable[[str], None], under: ConvertRequest) -> None:
@@ -131,7 +132,7 @@ def _layout(select: Callable[[str], None], under: ConvertRequest) -> None:
 
     space, known = _once("layout", (file.file_id, under.model_dump_json()), read)
     _report(space.summary(), space.notes[known:], {})
-    _finish("Score this layout", lambda: _show(select, space, None, engine=f"{LAYOUT}0"))
+    _finish("Score this layout", "layout", lambda read: _show(select, read[0], None, engine=f"{LAYOUT}0"))
 
 
 def _show(select: Callable[[str], None], space: Space, file: str | None, **settings: str) -> None:
@@ -153,8 +154,8 @@ def _once(slot: str, key: Hashable, read: Callable[[], T]) -> T:
     if held.get(slot, (None,))[0] != key:
         held.pop(slot, None)
         with st.spinner("Reading…"):
-            held[slot] = (key, read())
-    return held[slot][1]
+            held[slot] = (key, Held(read()))
+    return held[slot][1].get()
 
 
 def _report(summary: str, notes: list[str], columns: dict[str, list[str]]) -> None:
@@ -168,12 +169,12 @@ def _report(summary: str, notes: list[str], columns: dict[str, list[str]]) -> No
         )
 
 
-def _finish(label: str, act: Callable[[], None]) -> None:
-    """`act` is a callback, as only one may set a widget that the page has already drawn."""
+def _finish(label: str, slot: str, act: Callable[[Any], None]) -> None:
+    """`act` gets what was read. It is a callback, as only one may set a widget that the page has drawn."""
 
     def click() -> None:
         try:
-            act()
+            act(st.session_state[_READ][slot][1].get())
         except EnsyError as error:
             st.session_state[_READ]["failure"] = error
 

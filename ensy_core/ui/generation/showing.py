@@ -21,10 +21,9 @@ def chosen_step(result: Passage | None = None) -> int:
 
 def downloads(name: str, requests: Sequence[Task[Any]], formats: dict[str, str]) -> dict[str, Export]:
     """For each side, a file for each label and suffix. A request runs only when its file is asked for."""
-    client = sidecar()
 
     def export(request: Task[Any], suffix: str) -> bytes:
-        return request.export(client.run(request), suffix)
+        return request.export(sidecar().run(request), suffix)
 
     marks = ("A: ", "B: ") if len(requests) > 1 else ("",)
     return {

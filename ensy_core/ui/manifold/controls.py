@@ -1,11 +1,12 @@
 """The Manifold page's own controls, and the record of what it shows."""
 
+from functools import partial
 from typing import Any
 
 import streamlit as st
 
 from ensy_core.files import WordList
-from ensy_core.files.sources import KEPT, is_file
+from ensy_core.files.sources import KEPT, is_own
 from ensy_core.geometry.engines import ENGINES
 from ensy_core.spaces.projection import Projection
 from ensy_core.tasks.projections.context import EXAMPLE, ContextRequest
@@ -14,7 +15,15 @@ from ensy_core.tasks.projections.forecast import ForecastRequest
 from ensy_core.tasks.projections.project import ProjectRequest
 from ensy_core.tasks.projections.score import ScoreRequest
 from ensy_core.tasks.projections.shared_words import SharedWordsRequest
-from ensy_core.ui.pickers import choice, own_columns, own_layouts, source_named, source_title, unlink
+from ensy_core.ui.pickers import (
+    choice,
+    own_columns,
+    own_layouts,
+    source_named,
+    source_title,
+    unlink,
+    whole_number,
+)
 from ensy_core.ui.text import literal
 from ensy_core.ui.waiting import ask, ask_all, wait_for
 
@@ -30,7 +39,7 @@ def words_picker(model: str) -> str | int:
     titles = {"lexicon": "Every row", "common": "The first rows"} if own else _WORDS
     if (chosen := choice(st.selectbox, "Words", titles, "rows" if own else "words")) != "common":
         return chosen
-    return st.number_input("How many", 10, 500_000, 5_000, 1_000, key="n", bind="query-params")
+    return whole_number(st, "How many", 10, 500_000, 5_000, 1_000, key="n")
 
 
 def context_request(model: str) -> ContextRequest:
@@ -98,9 +107,9 @@ def explore(engine: str) -> dict[str, float]:
         return {}
     chosen = {}
     for name, parameter in known.items():
-        widget: Any = st.number_input if name == "seed" else st.slider
+        widget: Any = partial(whole_number, st) if name == "seed" else partial(st.slider, bind="query-params")
         bounds = (parameter.low, parameter.high, parameter.frozen)
-        chosen[name] = widget(literal(name), *bounds, key=name, bind="query-params", help=parameter.help)
+        chosen[name] = widget(literal(name), *bounds, key=name, help=parameter.help)
     return chosen
 
 
@@ -120,7 +129,7 @@ def anchor_request(request: Request) -> ProjectRequest | None:
     """What layouts are turned to match: the opening picture for the lexicon, else the same rows' PCA."""
     if isinstance(request, ScoreRequest):
         return None  # shown as it was made
-    if request.model.startswith(KEPT) or is_file(request.model) or isinstance(request.words, WordList):
+    if is_own(request.model) or isinstance(request.words, WordList):
         return ProjectRequest(model=request.model, words=request.words, engine="pca")
     return ProjectRequest()
 

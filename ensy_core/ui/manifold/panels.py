@@ -16,6 +16,7 @@ from ensy_core.tasks.projections.stability import SEEDED, StabilityRequest
 from ensy_core.tasks.task import R, Task
 from ensy_core.ui.exports import csv_export, export_menu
 from ensy_core.ui.files.reading import read_upload
+from ensy_core.ui.holding import Held
 from ensy_core.ui.manifold import comparisons
 from ensy_core.ui.manifold.comparisons import METRIC_TITLES, Drawn, Found
 from ensy_core.ui.pickers import choice, source_title
@@ -73,8 +74,8 @@ def sweep_panel() -> str:
     if file is None:
         return "Open the CSV that “ensy sweep” wrote, or one exported from this page."
     if st.session_state.get("sweep", (None,))[0] != file.file_id:
-        st.session_state["sweep"] = file.file_id, read_upload(file, read_scores)
-    found = st.session_state["sweep"][1]
+        st.session_state["sweep"] = file.file_id, Held(read_upload(file, read_scores))
+    found = st.session_state["sweep"][1].get()
     sentence, sheet = comparisons.sweep(file.name, found, metric)
     sheet.show()
     numbers = csv_export("sweep", lambda: [row for series in found for row in series.across_runs(metric)])

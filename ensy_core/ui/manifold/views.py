@@ -29,7 +29,7 @@ _scenes: WeakKeyDictionary[Projection, dict[str | None, dict[str, Any]]] = WeakK
 def chosen_k(projection: Projection) -> int:
     """The K that the scene last reported."""
     text = st.query_params.get("k", "")
-    return max(1, min(int(text) if text.isdecimal() else TABLE_K, projection.quality.ks[-1]))
+    return max(1, min(int(text[:9]) if text.isdecimal() else TABLE_K, projection.quality.ks[-1]))
 
 
 def flight_view(request: Request, projection: Projection, anchor: Projection | None) -> Mounted:

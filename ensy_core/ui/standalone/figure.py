@@ -10,6 +10,7 @@ import plotly.graph_objects as go
 
 from ensy_core.base.errors import EnsyError
 from ensy_core.base.progress import Progress, silent
+from ensy_core.base.writing import write_file
 from ensy_core.tasks.task import Task
 from ensy_core.ui.charts import Sheet
 from ensy_core.ui.fetching import InScript
@@ -37,7 +38,7 @@ class Figure:
     def save(self, path: str | Path) -> None:
         if Path(path).suffix.lower() != ".html":
             raise EnsyError("A figure is saved as .html. Its PNG button then saves the picture.")
-        Path(path).expanduser().write_text(self.html(), "utf-8")
+        write_file(Path(path).expanduser(), [self.html().encode()])
 
     def _repr_html_(self) -> str:
         style = "width: 100%; height: 680px; border: 0"

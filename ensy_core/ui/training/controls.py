@@ -14,13 +14,12 @@ from ensy_core.tasks.training.word2vec_text import TextRequest
 from ensy_core.training.settings import Settings
 from ensy_core.training.texts import CORPORA, KEPT, MOST_CHARACTERS
 from ensy_core.ui.files.reading import read_upload
-from ensy_core.ui.pickers import choice, own_files
+from ensy_core.ui.pickers import choice, own_files, whole_number
 from ensy_core.ui.text import literal
 from ensy_core.ui.waiting import sidecar
 
 _SOURCES = CORPORA | {"own": "Your text", "import": "Checkpoint files"}
 _STATE = "word2vec choice"
-_KEPT: dict[str, Any] = {"bind": "query-params", "persist_state": "session"}
 _NUMBERS: dict[str, tuple[str, dict[str, Any]]] = {
     "epochs": ("Epochs", {}),
     "dimensions": ("Dimensions", {"step": 10}),
@@ -141,10 +140,14 @@ def _settings(where: DeltaGenerator) -> dict[str, Any]:
         for place, (name, (label, options)) in enumerate(_NUMBERS.items()):
             field = schema[name]
             limits = field.get("anyOf", [field])[0]
-            kind = int if limits["type"] == "integer" else float
             column: Any = columns[place % 2]
-            bounds = (kind(limits["minimum"]), kind(limits["maximum"]), field["default"])
-            chosen[name] = column.number_input(
-                label, *bounds, key=name, help=field["description"], **options, **_KEPT
-            )
+            bounds = (limits["minimum"], limits["maximum"], field["default"])
+            about = {"key": name, "help": field["description"], "persist_state": "session", **options}
+            if limits["type"] == "integer":
+                chosen[name] = whole_number(column, label, *bounds, **about)
+            else:
+                low, high, default = bounds
+                chosen[name] = column.number_input(
+                    label, float(low), float(high), default, bind="query-params", **about
+                )
     return chosen

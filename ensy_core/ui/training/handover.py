@@ -20,10 +20,10 @@ def menus(shown: Shown, view: Mounted) -> None:
     if atlas is None or shown.training or len(atlas.coords) < len(atlas.epochs):
         return
     epoch = next((each for each in atlas.epochs if str(each) == view.view.get("epoch")), atlas.epochs[-1])
-    client, name = sidecar(), f"embeddings_epoch{epoch}"
+    name = f"embeddings_epoch{epoch}"
 
     def checkpoint() -> Space:
-        return client.run(CheckpointRequest(**shown.run, epoch=epoch))
+        return sidecar().run(CheckpointRequest(**shown.run, epoch=epoch))
 
     with st.sidebar.popover(f"Open epoch {epoch} in", width="stretch"):
         for path in (_MANIFOLD, "semantic_axes"):
