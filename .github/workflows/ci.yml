@@ -4,6 +4,8 @@ on:
   push:
     branches: [main]
   pull_request:
+  schedule:
+    - cron: "17 5 * * 1"
 
 permissions:
   contents: read
@@ -27,5 +29,8 @@ jobs:
         with:
           path: ~/.cache/huggingface
           key: models-${{ hashFiles('ensy_core/models/menu.py') }}
+      - name: Each week, take the newest releases that pyproject.toml allows
+        if: github.event_name == 'schedule'
+        run: echo > constraints.txt
       - run: python -m venv .venv && .venv/bin/pip install -r requirements.txt # for the CPU build of PyTorch
       - run: .ci/run
