@@ -117,7 +117,9 @@ class Visitor:
                 if kind == "exception" or (kind == "alert" and element.format == Alert.ERROR):
                     self.errors.append(f"/{self._page}: {getattr(element, 'body', 'an exception')}")
                 if id := getattr(element, "id", ""):
-                    self._widgets |= dict.fromkeys((id.split("-", 2)[-1], getattr(element, "label", "")), id)
+                    self._widgets |= dict.fromkeys(
+                        (id.split("-", 2)[-1].partition(":")[0], getattr(element, "label", "")), id
+                    )
                 if kind == "html" and 'class="ensy-heading"' in element.body:
                     self.heading = element.body
             case "script_finished":

@@ -2,27 +2,27 @@
 
 import streamlit as st
 
-from ensy_core.ui.guide.chapters import CHAPTERS, STYLE
-from ensy_core.ui.pickers import choice, select_in
-from ensy_core.ui.shell import heading, notes
+from ensy_core.ui.address import controls
+from ensy_core.ui.address.current import change, open_view
+from ensy_core.ui.guide.chapters import CHAPTERS, STYLE, GuideView
+from ensy_core.ui.shell import Heading
 
 
 def main() -> None:
-    titles = {name: chapter.title for name, chapter in CHAPTERS.items()}
+    name = open_view(GuideView).chapter
     with st.sidebar:
-        name = choice(st.radio, "Five lessons, and a reference", titles, "chapter")
-    notes(
+        controls.choice("chapter", st.radio)
+    Heading(CHAPTERS[name].title, CHAPTERS[name].about).notes(
         [
             "A lesson takes about ten minutes. Each view opens in a new tab, so the question stays here.",
             "To share a lesson or any view, copy its address.",
         ]
     )
-    heading(titles[name], CHAPTERS[name].about)
     st.html(STYLE)
     CHAPTERS[name].draw()
 
-    for following in list(titles)[list(titles).index(name) + 1 :][:1]:
-        st.button(f"Next: {titles[following]} →", on_click=select_in("chapter"), args=(following,))
+    for following in list(CHAPTERS)[list(CHAPTERS).index(name) + 1 :][:1]:
+        st.button(f"Next: {CHAPTERS[following].title} →", on_click=change, kwargs={"chapter": following})
 
 
 main()

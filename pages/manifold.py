@@ -1,63 +1,63 @@
 """Manifold: fly through a model's words, and see which neighbours in the picture are real."""
 
-from collections.abc import Callable
-
 import streamlit as st
 
+from ensy_core.ui.address.controls import choice
+from ensy_core.ui.address.current import open_view
 from ensy_core.ui.exports import csv_export, export_menu
-from ensy_core.ui.files.downloads import vector_exports
-from ensy_core.ui.files.uploads import bring_your_own, own_words
-from ensy_core.ui.manifold import controls, views
+from ensy_core.ui.manifold import controls, drawings
+from ensy_core.ui.manifold.downloads import projection_exports, vector_exports
 from ensy_core.ui.manifold.method import KEYS, METHOD
-from ensy_core.ui.manifold.payload import layers_sentence, sentence
-from ensy_core.ui.pickers import choice, model_picker, select_in
-from ensy_core.ui.shell import heading, how_it_works, notes
+from ensy_core.ui.manifold.pictures import layers_picture, layout_picture
+from ensy_core.ui.manifold.views import ManifoldView
+from ensy_core.ui.own.sources import model_picker
+from ensy_core.ui.own.uploads import bring_your_own
+from ensy_core.ui.own.words import words_switch
+from ensy_core.ui.shell import Heading, how_it_works
 from ensy_core.ui.waiting import wait_for
 
 
 def main() -> None:
-    say = heading("Manifold")
+    view, heading = open_view(ManifoldView), Heading("Manifold")
     with st.sidebar:
-        model = model_picker("bert", own=True)
-        words = own_words() or controls.words_picker(model)
+        model_picker(own=True)
+        with st.container():
+            words = words_switch(view) or controls.words_picker(view)
     if words == "context":
-        through_the_layers(model, say)
+        through_the_layers(view, heading)
         return
-    vectors = controls.chosen_vectors(model, words)
+    vectors = controls.chosen_vectors(view, words)
     with st.sidebar:
-        drawing = choice(st.selectbox, "Drawing", controls.DRAWINGS, "draw")
-        request = controls.projection_request(vectors, flat=drawing == "flat")
-        bring_your_own(select_in("model"), words=True, under=vectors)
+        choice("draw")
+        with st.container():
+            request = controls.projection_request(view, vectors)
+        bring_your_own(under=vectors)
     how_it_works(METHOD + KEYS)
 
     request, forecast = controls.announce(request)
     projection = wait_for(request)
-    anchor = controls.anchor_for(request)
-    say(sentence(projection))
-    if drawing == "flight":
-        view = views.flight_view(request, projection, anchor)
-    else:
-        view = views.still_view(request, projection, anchor, drawing)
+    picture = layout_picture(request, projection, controls.anchor_for(request))
+    heading.say(picture.sentence)
+    drawings.show(view, request, projection, picture.drawing)
 
-    export_menu(views.exports(projection) | vector_exports(vectors, projection), view, [request])
-    notes(forecast * projection.provisional + controls.record(projection))
+    export_menu(projection_exports(projection, view.k) | vector_exports(vectors, projection), picture)
+    heading.notes([*forecast * projection.provisional, *picture.notes])
 
 
-def through_the_layers(model: str, say: Callable[[str], None]) -> None:
+def through_the_layers(view: ManifoldView, heading: Heading) -> None:
     with st.sidebar:
-        request = controls.context_request(model)
+        controls.context_controls()
     how_it_works(METHOD + KEYS)
 
-    layers = wait_for(request)
-    say(layers_sentence(layers))
-    view = views.layers_view(layers)
+    layers = wait_for(request := view.context_request())
+    heading.tell(picture := layers_picture(request, layers))
+    picture.drawing.show(key="layers")
 
     numbers = {
         "Scores by layer (CSV)": csv_export("layers", lambda: request.table(layers)),
         "Everything (JSON)": ("layers.json", lambda: request.json_bytes(layers)),
     }
-    export_menu(numbers, view, [request])
-    notes(layers.projections[0].notes)
+    export_menu(numbers, picture)
 
 
 main()

@@ -1,50 +1,55 @@
 """Sankey: many sampled continuations of a prompt, flowing from token to token."""
 
-from ensy_core.generation.swarm import MOST_SEED, MOST_STEPS, ROWS, Swarm
-from ensy_core.tasks.generation.swarm import SwarmRequest
+import streamlit as st
+
+from ensy_core.generation.swarm import Swarm
+from ensy_core.ui.address import controls
+from ensy_core.ui.address.current import change_now, open_view
 from ensy_core.ui.exports import csv_export, export_menu
+from ensy_core.ui.fetching import OnPage
+from ensy_core.ui.generation.downloads import downloads
 from ensy_core.ui.generation.method import SANKEY
 from ensy_core.ui.generation.pictures import sankey_picture
-from ensy_core.ui.generation.prompt import REMEMBERED, prompt_controls, rewrite
-from ensy_core.ui.generation.showing import downloads, wait_for_each
-from ensy_core.ui.pickers import whole_number
-from ensy_core.ui.scenes import scene
-from ensy_core.ui.shell import heading, how_it_works
+from ensy_core.ui.generation.prompt import prompt_controls
+from ensy_core.ui.generation.views import SankeyView
+from ensy_core.ui.shell import Heading, how_it_works
+from ensy_core.ui.waiting import is_current
+
+TEMPLATE_KEPT = (
+    "The chat template is now written out in the prompt, so that the model goes on with its answer."
+)
 
 
 def main() -> None:
-    say = heading("Sankey")
-    sides, more = prompt_controls("sankey")
-    settings = {
-        "particles": more.slider("Particles", 10, 5000, 200, 10, key="particles", bind="query-params"),
-        "steps": more.slider("Steps", 1, MOST_STEPS, 8, key="steps", bind="query-params"),
-        "rows": more.slider("Tokens named in a column", 1, 24, ROWS, key="rows", bind="query-params"),
-        "seed": whole_number(more, "Seed", 0, MOST_SEED, 0, key="seed"),
-    }
+    view, heading = open_view(SankeyView), Heading("Sankey")
+    with prompt_controls(view):
+        for name in ("particles", "steps", "rows"):
+            controls.slider(name)
+        controls.number("seed")
     how_it_works(SANKEY)
 
-    requests = [SwarmRequest(**side.fields | settings, temperature=side.temperature) for side in sides]
-    swarms = wait_for_each(requests)
-    sentence, data = sankey_picture(swarms)
-    say(sentence)
-    view = scene("sankey", data, remember=(*REMEMBERED, "order", "node", "length"))
-    if "token" in view.event:
-        append(swarms, **view.event)
+    picture = sankey_picture(requests := view.requests(), OnPage())
+    heading.tell(picture)
+    event = picture.drawing.show()
+    swarms: list[Swarm] = picture.drawing.data["results"]
+    if event and all(map(is_current, requests)):
+        append(view, swarms, **event)
 
     formats = {"Commonest continuations (CSV)": ".csv", "Every particle (JSON)": ".json"}
     bands = csv_export(
         "sankey-bands",
         lambda: [row for side, swarm in zip("AB", swarms, strict=False) for row in swarm.band_table(side)],
     )
-    export_menu({"Bands (CSV)": bands} | downloads("sankey", requests, formats), view, requests)
+    export_menu({"Bands (CSV)": bands} | downloads("sankey", picture, formats), picture)
 
 
-def append(swarms: list[Swarm], side: int, step: int, token: int) -> None:
+def append(view: SankeyView, swarms: list[Swarm], side: int, step: int, token: int) -> None:
     """The path joins the text that the model read, so after a chat template it continues the answer."""
-    path = next(band.path for band in swarms[side].columns[step].bands if band.token == token)
     prompts = {key: swarm.text for key, swarm in zip(("prompt", "prompt2"), swarms, strict=False)}
-    prompts[list(prompts)[side]] += path
-    rewrite(**prompts, response="", chat=False)
+    prompts[list(prompts)[side]] += swarms[side].text_through(step, token)
+    if view.chat:
+        st.toast(TEMPLATE_KEPT, duration="long")
+    change_now(**prompts, response="", chat=False, node=None)
 
 
 main()

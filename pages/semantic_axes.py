@@ -2,34 +2,34 @@
 
 import streamlit as st
 
+from ensy_core.semantics.weat import CAVEAT
+from ensy_core.ui.address.current import open_view
 from ensy_core.ui.exports import export_menu
-from ensy_core.ui.pickers import choice
-from ensy_core.ui.semantics import controls
+from ensy_core.ui.semantics import bias
+from ensy_core.ui.semantics.controls import axes_controls, suggest_words, trail_to
 from ensy_core.ui.semantics.method import AXES
-from ensy_core.ui.semantics.views import VIEWS, draw, exports
-from ensy_core.ui.shell import heading, how_it_works, notes
+from ensy_core.ui.semantics.pictures import axes_exports, axes_picture
+from ensy_core.ui.semantics.views import AxesView
+from ensy_core.ui.shell import Heading, how_it_works
 from ensy_core.ui.waiting import wait_for
 
 
 def main() -> None:
-    say = heading("Semantic Axes")
+    view, heading = open_view(AxesView), Heading("Semantic Axes")
     with st.sidebar:
-        name = choice(st.selectbox, "View", {name: view.title for name, view in VIEWS.items()}, "view")
-        own_controls = st.container()
-        where = controls.space_picker()
-        with st.popover("Vectors and bank", width="stretch"):
-            where |= controls.cleaning()
-            controls.bank_file()
+        axes_controls(view)
     how_it_works(AXES)
-    with own_controls:
-        request = VIEWS[name].request(where)
 
-    result = wait_for(request, name)
-    say(VIEWS[name].sentence(result))
-    view = draw(name, result)
-
-    export_menu(exports(request, result), view, [request])
-    notes([*getattr(result, "notes", []), " ".join(result.space.sentences())])
+    result = wait_for(request := view.request(), view.view, lambda: suggest_words(view))
+    picture = axes_picture(request, result, trail_to)
+    if view.view == "bias":
+        heading.say(CAVEAT)
+        heading.notes(picture.notes)
+        bias.show(result, picture.drawing)
+    else:
+        heading.tell(picture)
+        picture.drawing.show()
+    export_menu(axes_exports(request, result, view.whole_bank()), picture)
 
 
 main()

@@ -1,43 +1,30 @@
 """Vector Field: where each token on a map of the vocabulary would lead next."""
 
-from ensy_core.generation.field import GRID, MOST_GRID
-from ensy_core.tasks.generation.field import FieldRequest
+import streamlit as st
+
+from ensy_core.ui.address import controls
+from ensy_core.ui.address.current import open_view
 from ensy_core.ui.exports import export_menu
 from ensy_core.ui.fetching import OnPage
-from ensy_core.ui.generation.field import chosen_layers, frames_request
+from ensy_core.ui.generation.downloads import downloads
 from ensy_core.ui.generation.method import FIELD
 from ensy_core.ui.generation.pictures import field_picture
-from ensy_core.ui.generation.prompt import REMEMBERED, prompt_controls
-from ensy_core.ui.generation.showing import chosen_step, downloads, wait_for_each
-from ensy_core.ui.pickers import choice
-from ensy_core.ui.scenes import scene
-from ensy_core.ui.shell import heading, how_it_works, notes
+from ensy_core.ui.generation.prompt import prompt_controls
+from ensy_core.ui.generation.views import FieldView
+from ensy_core.ui.shell import Heading, how_it_works
 
 
 def main() -> None:
-    say = heading("Vector Field")
-    sides, more = prompt_controls("field")
-    settings = {
-        "projection": choice(more.radio, "Map", {"pca": "PCA", "umap": "UMAP"}, "map", horizontal=True),
-        "grid": more.slider("Grid", 2, MOST_GRID, GRID, key="grid", bind="query-params"),
-    }
+    view, heading = open_view(FieldView), Heading("Vector Field")
+    with prompt_controls(view):
+        controls.choice("map", st.radio, horizontal=True)
+        controls.slider("grid")
     how_it_works(FIELD)
 
-    fields = wait_for_each([frames_request(side, number, settings) for number, side in enumerate(sides)])
-    first = fields[0]
-    settings |= chosen_layers(first.layers)
-    requests = [
-        FieldRequest(**side.fields | settings, temperature=side.temperature, step=chosen_step(field))
-        for side, field in zip(sides, fields, strict=True)
-    ]
-    sentence, data = field_picture(requests, fields, OnPage())
-    say(sentence)
-    view = scene("field", data, remember=(*REMEMBERED, "from", "to", "arrows"))
-
-    formats = {"Arrows (CSV)": ".csv", "Everything (JSON)": ".json"}
-    export_menu(downloads("field", requests, formats), view, requests)
-    filled = f"{len(first.source_ids)} of {first.grid**2} vertices have a token near them"
-    notes([f"{first.projection.upper()} of {len(data['coords']):,} tokens; {filled}."])
+    picture = field_picture(view.requests(), OnPage())
+    heading.tell(picture)
+    picture.drawing.show()
+    export_menu(downloads("field", picture, {"Arrows (CSV)": ".csv", "Everything (JSON)": ".json"}), picture)
 
 
 main()

@@ -2,24 +2,25 @@
 
 import streamlit as st
 
-from ensy_core.ui.shell import heading, notes
-from ensy_core.ui.training import controls, handover, view
+from ensy_core.ui.address.current import open_view
+from ensy_core.ui.shell import Heading
+from ensy_core.ui.training import controls, handover, pictures
+from ensy_core.ui.training.views import Word2VecView
+from ensy_core.ui.waiting import ask_all
 
 
 def main() -> None:
-    say = heading("Word2Vec")
+    view, heading = open_view(Word2VecView), Heading("Word2Vec")
     with st.sidebar:
-        source, action, settings = st.container(), st.container(), st.container()
-        with source:
-            choice = controls.run_picker(settings)
-        request = controls.map_picker(choice.run)
-    shown = view.follow(choice, request)
+        action = controls.run_controls(view)
+    shown = pictures.follow(view, st.session_state.get(controls.AGAIN))
     with action:
-        controls.train_button(choice, shown.training)
+        controls.train_button(view, shown.training)
 
-    say(view.sentence(shown))
-    handover.menus(shown, view.draw(shown))
-    notes(shown.notes)
+    picture = pictures.run_picture(shown, view.scene_values(), lambda asked: ask_all(asked, "questions"))
+    heading.tell(picture)
+    picture.drawing.show()
+    handover.menus(view, shown, picture)
 
 
 main()

@@ -2,6 +2,7 @@
 
 import hashlib
 import re
+import runpy
 import subprocess
 import sys
 import tomllib
@@ -59,3 +60,8 @@ def test_no_module_needs_a_library_that_only_the_tests_install():
 def test_the_wikipedia_sample_is_the_text_that_saved_links_were_trained_on():
     digest = hashlib.sha256(open_text("wikipedia").encode()).hexdigest()
     assert digest == "97365989ae7ee8ebd5017d38458439bc3d8aab7755497f989a8de1adffd6321a"
+
+
+def test_typescript_has_pythons_constants_and_types():
+    generator = runpy.run_path(str(Path(__file__).parents[1] / "frontend/generate.py"))
+    assert generator["TARGET"].read_text() == generator["typescript"](), "Run python frontend/generate.py"

@@ -1,8 +1,20 @@
-"""The one exception that users see."""
+"""The exceptions that users see."""
 
 
 class EnsyError(Exception):
     """A refusal. The message names the cause and the remedy."""
+
+
+class TemporaryError(EnsyError):
+    """The same request may succeed later."""
+
+
+LEFT_OUT = "Left out"  # begins a note that a page shows above its picture
+
+
+def left_out(reason: str, words: list[str]) -> str:
+    """The note that names every word that a result lacks."""
+    return f"{LEFT_OUT}{reason}: {listed(words, len(words))}."
 
 
 def listed(names: list[str], most: int = 8) -> str:

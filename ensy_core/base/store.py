@@ -12,7 +12,7 @@ from ensy_core.base import settings
 from ensy_core.base.errors import EnsyError
 from ensy_core.base.writing import write_file
 
-FORMAT = 1  # of the files: a packed space or UTF-8 text, named by its kind and SHA-256
+FORMAT = 1  # of the files: a packed space, UTF-8 text or a file as it came, named by its kind and SHA-256
 _NAME = re.compile(r"([a-z]+):([0-9a-f]{64})")
 _lock = threading.Lock()
 
@@ -51,6 +51,11 @@ def renew(name: str) -> bool:
         os.utime(_file(name))
         return True
     return False
+
+
+def forget(name: str) -> None:
+    with suppress(OSError):
+        _file(name).unlink()
 
 
 def expire() -> int:

@@ -3,6 +3,7 @@
 import sys
 from collections.abc import Iterator
 from contextlib import contextmanager
+from textwrap import shorten
 from typing import Any
 
 from rich import box
@@ -12,6 +13,7 @@ from rich.table import Table as RichTable
 from ensy_core.base.progress import Progress, silent
 from ensy_core.base.spreadsheet import Table
 
+_LONGEST_REMARK = 2000
 _MOST_ROWS = 60
 
 
@@ -44,7 +46,7 @@ def print_table(table: Table, remarks: list[str]) -> None:
     if len(table) > _MOST_ROWS:
         console.print(f"{_MOST_ROWS} of {len(table):,} rows; --out FILE.csv writes them all.")
     for remark in remarks:
-        console.print(remark, soft_wrap=True)
+        console.print(shorten(remark, _LONGEST_REMARK, placeholder=" … (--json has it all)"), soft_wrap=True)
 
 
 def _cell(value: Any) -> str:

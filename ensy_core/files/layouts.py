@@ -8,7 +8,7 @@ from itertools import compress
 import numpy as np
 
 from ensy_core.base.arrays import Floats
-from ensy_core.base.errors import EnsyError, listed
+from ensy_core.base.errors import EnsyError, left_out, listed
 from ensy_core.base.progress import silent
 from ensy_core.base.spreadsheet import inert
 from ensy_core.files.bundle import format_of
@@ -44,7 +44,7 @@ def placed(space: Space, name: str | None = None) -> tuple[Space, Layout]:
     finite: np.ndarray = np.isfinite(coords.sum(axis=1))
     if absent := list(compress(space.labels, ~finite)):
         space = space.take(
-            np.flatnonzero(finite).tolist(), f"Left out, as the layout does not place them: {listed(absent)}."
+            np.flatnonzero(finite).tolist(), left_out(", as the layout does not place them", absent)
         )
     if len(space) < 3:
         raise EnsyError(

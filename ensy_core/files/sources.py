@@ -4,7 +4,7 @@ from contextlib import suppress
 from pathlib import PurePath
 
 from ensy_core.base import memo, store
-from ensy_core.base.errors import EnsyError, listed
+from ensy_core.base.errors import EnsyError, left_out, listed
 from ensy_core.base.packing import digest, pack, unpack
 from ensy_core.base.progress import Progress, silent
 from ensy_core.base.trust import local_path
@@ -129,7 +129,7 @@ def _subset(space: Space, words: str | int | WordList, without: tuple[str, ...])
         raise EnsyError(f"{space.origin.name} holds none of these words: {listed(list(found))}.")
     notes = [f"{len(held):,} of {len(space):,} rows."]
     if absent := [word for word, row in found.items() if row is None]:
-        notes.append(f"Left out, as not in {space.origin.name}: {listed(absent)}.")
+        notes.append(left_out(f", as not in {space.origin.name}", absent))
     return words.annotate(space.take(list(held), *notes), list(held.values()))
 
 

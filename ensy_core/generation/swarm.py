@@ -26,6 +26,7 @@ if TYPE_CHECKING:
 MOST_PARTICLES, MOST_STEPS, MOST_ROWS, MOST_SEED = 20_000, 64, 40, 2**32 - 1
 ROWS = 9
 _COMMONEST = 10
+_BROKEN = "\N{REPLACEMENT CHARACTER}"
 
 
 @dataclass(frozen=True)
@@ -46,6 +47,22 @@ class Swarm(Passage):
     columns: list[Column]  # [steps]
     continuations: list[list[Continuation]]  # [steps]: the commonest of each length
     response_probabilities: Floats  # [R]
+
+    def text_through(self, step: int, token: int) -> str:
+        """The commonest way to this token, in whole characters.
+
+        A token may be part of one. It is then completed as most particles went on, or else left off.
+        """
+        path = next(band.path for band in self.columns[step].bands if band.token == token)
+        whole, broken, _ = path.partition(_BROKEN)
+        passing = (
+            text for text, drawn in zip(self.texts, self.tokens[:, step], strict=True) if drawn == token
+        )
+        endings = Counter(
+            text[len(whole) : len(whole) + 1] for text in passing if broken and text.startswith(whole)
+        )
+        del endings[_BROKEN]
+        return whole + "".join(ending for ending, _ in endings.most_common(1))
 
     def band_table(self, side: str) -> Table:
         names = self.labels | {OTHER: "(other)", ENDED: "(ended)"}

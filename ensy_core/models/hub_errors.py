@@ -4,7 +4,7 @@ from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 from typing import Any, TypeVar
 
-from ensy_core.base.errors import EnsyError
+from ensy_core.base.errors import EnsyError, TemporaryError
 from ensy_core.base.job import running
 from ensy_core.models.menu import MENU, title_of
 
@@ -13,7 +13,7 @@ T = TypeVar("T")
 _BUSY = (429, 500, 502, 503, 504)
 
 
-class Offline(EnsyError):
+class Offline(TemporaryError):
     """The hub gave no answer at all, or `HF_HUB_OFFLINE` forbids asking it."""
 
 
@@ -35,7 +35,7 @@ def asking(name: str) -> Iterator[None]:
         raise _diagnosis(name, error) from error
     except RuntimeError as error:  # all that Xet raises
         reason = " ".join(str(error).split())[:200].rstrip(".")
-        raise EnsyError(
+        raise TemporaryError(
             f"The download of {title_of(name)} failed: {reason}. Check the connection and the free space, "
             "and try again."
         ) from error
@@ -81,11 +81,13 @@ def _diagnosis(name: str, error: BaseException) -> EnsyError:
             f"huggingface.co/{hub_id}, set HF_TOKEN and start ENSy again."
         )
     if isinstance(error, OSError) and error.filename:
-        return EnsyError(
+        return TemporaryError(
             f"{title} could not be saved: {error.strerror}. Free some space, or set HF_HOME elsewhere."
         )
     if status:
-        return EnsyError(f"{title} is not on this machine, and the hub answered {status}. Try again later.")
+        return TemporaryError(
+            f"{title} is not on this machine, and the hub answered {status}. Try again later."
+        )
     return Offline(
         f"{title} is not on this machine, and the hub could not be reached. "
         "Check the connection and try again."

@@ -18,7 +18,7 @@ import numpy as np
 from scipy.sparse import csr_array
 
 from ensy_core.base import disk
-from ensy_core.base.errors import EnsyError
+from ensy_core.base.errors import EnsyError, TemporaryError
 from ensy_core.base.job import running
 from ensy_core.base.packing import unpack
 from ensy_core.base.progress import Progress, silent
@@ -89,7 +89,7 @@ class _Client:
         if (reply := self._ask("POST", "/api/search-all", json=query | options)) is None:
             raise EnsyError(f"Neuronpedia has no source {self.source}. Check its name on the site.")
         if not isinstance(entries := reply.get("result"), list):
-            raise EnsyError("Neuronpedia's reply holds no results. Try again later.")
+            raise TemporaryError("Neuronpedia's reply holds no results. Try again later.")
         activations, explanations, read = {}, {}, 0
         for entry in entries:
             with suppress(KeyError, TypeError, ValueError):
@@ -108,19 +108,19 @@ class _Client:
         try:
             reply = self.http.request(method, path, **body)
         except httpx.HTTPError as error:
-            raise EnsyError(
+            raise TemporaryError(
                 "Neuronpedia could not be reached. Check the connection and try again."
             ) from error
         if reply.status_code == 404:
             return None
         if reply.status_code == 429:
-            raise EnsyError(
+            raise TemporaryError(
                 "Neuronpedia's hourly limit is reached. What it sent is kept; ask again later for the rest."
             )
         if not reply.is_success:
-            raise EnsyError(_complaint(reply.status_code, (_tree(reply) or {}).get("error")))
+            raise _complaint(reply.status_code, (_tree(reply) or {}).get("error"))
         if (tree := _tree(reply)) is None:
-            raise EnsyError("Neuronpedia's reply was empty or cut short. Try again later.")
+            raise TemporaryError("Neuronpedia's reply was empty or cut short. Try again later.")
         return tree
 
 
@@ -130,14 +130,14 @@ def _tree(reply: httpx.Response) -> dict[str, Any] | None:
     return None
 
 
-def _complaint(status: int, reason: Any) -> str:
+def _complaint(status: int, reason: Any) -> EnsyError:
     """The site gives its reason for what cannot work, such as a layer that it does not run."""
     said = f": “{' '.join(reason.split())[:300]}”" if isinstance(reason, str) else ""
     if status in (401, 403):
-        return f"Neuronpedia answered {status}{said}. Check NEURONPEDIA_API_KEY."
-    lasting = status < 500 or (status == 500 and said)
-    remedy = "Choose another source or text" if lasting else "Try again later"
-    return f"Neuronpedia answered {status}{said}. {remedy}."
+        return EnsyError(f"Neuronpedia answered {status}{said}. Check NEURONPEDIA_API_KEY.")
+    if status < 500 or (status == 500 and said):
+        return EnsyError(f"Neuronpedia answered {status}{said}. Choose another source or text.")
+    return TemporaryError(f"Neuronpedia answered {status}{said}. Try again later.")
 
 
 def with_explanations(reading: Reading, source: str | None, progress: Progress = silent) -> Reading:

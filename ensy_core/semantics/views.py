@@ -6,7 +6,7 @@ from dataclasses import dataclass
 import numpy as np
 
 from ensy_core.base.arrays import Floats, Ints
-from ensy_core.base.errors import EnsyError, listed
+from ensy_core.base.errors import EnsyError, left_out
 from ensy_core.semantics.axes import FittedAxis, fit_bank
 from ensy_core.semantics.bank import Bank
 from ensy_core.semantics.discovery import Direction, bearings, discover
@@ -95,7 +95,7 @@ def place(space: Space, bank: Bank, words: Sequence[str]) -> Placed:
     rows, absent = rows_of(space, words)
     placed = _placed(space, bank, rows)
     if absent:
-        placed.notes.append(f"Not in {space.origin.name}: {listed(absent)}.")
+        placed.notes.append(left_out(f", as not in {space.origin.name}", absent))
     return placed
 
 

@@ -7,7 +7,7 @@ from math import comb
 import numpy as np
 
 from ensy_core.base.arrays import Floats
-from ensy_core.base.errors import EnsyError, listed
+from ensy_core.base.errors import EnsyError, left_out, listed
 from ensy_core.spaces.lookup import rows_of
 from ensy_core.spaces.space import Space
 
@@ -15,12 +15,14 @@ CAVEAT = "A score is a statistic of the text that the vectors were trained on, n
 _MOST_EXACT = 200_000  # splits; two lists of ten words have 184,756
 _SAMPLED = 100_000
 _BINS = 41
+_SIGNIFICANT = 0.05
 
 
 @dataclass(frozen=True, eq=False)
 class Weat:
     effect_size: float  # from -2 to 2 for lists of one length; positive when X leans to A more than Y does
     p_value: float  # one-sided: the share of splits of X and Y whose effect is at least as large
+    p_two_sided: float  # the share whose effect is at least as far from 0, on either side
     splits: int
     exact: bool  # every split was tried
     x: dict[str, float]  # each word's mean cosine with A, less that with B
@@ -33,7 +35,15 @@ class Weat:
 
     def verdict(self) -> str:
         tried = f"all {self.splits:,}" if self.exact else f"{self.splits:,} random"
-        return f"Effect size {self.effect_size:.2f}; one-sided p = {self.p_value:.2g} over {tried} splits."
+        return (
+            f"Effect size {self.effect_size:.2f}; two-sided p = {self.p_two_sided:.2g} over {tried} splits."
+        )
+
+    def finding(self) -> str:
+        """The side is read from the data, so the test that fits the claim is the two-sided one."""
+        if self.p_two_sided >= _SIGNIFICANT:
+            return "These lists show no clear lean."
+        return f"X leans to {'A' if self.effect_size > 0 else 'B'} more than Y does."
 
 
 def weat(
@@ -53,7 +63,10 @@ def weat(
     exact = comb(len(leanings), count) <= _MOST_EXACT
     null = _null(leanings, count, exact, seed) / spread
     extra = 0 if exact else 1  # a sample is joined by the observed split, so that p is never 0
-    p_value = (np.count_nonzero(null >= effect - 1e-9) + extra) / (len(null) + extra)
+    p_value, p_two_sided = (
+        (np.count_nonzero(extreme) + extra) / (len(null) + extra)
+        for extreme in (null >= effect - 1e-9, np.abs(null) >= abs(effect) - 1e-9)
+    )
     words = {name: [space.labels[row] for row in held] for name, held in rows.items()}
     first, second = (
         dict(zip(words[n], part.tolist(), strict=True))
@@ -62,6 +75,7 @@ def weat(
     return Weat(
         float(effect),
         float(p_value),
+        float(p_two_sided),
         len(null),
         exact,
         first,
@@ -78,7 +92,7 @@ def _lists(space: Space, lists: dict[str, Iterable[str]]) -> tuple[dict[str, lis
     for name, words in lists.items():
         rows[name], absent = rows_of(space, words)
         if absent:
-            notes.append(f"Left out of {name}, as not in {space.origin.name}: {listed(absent, 30)}.")
+            notes.append(left_out(f" of {name}, as not in {space.origin.name}", absent))
         if len(rows[name]) < (fewest := 2 if name in "XY" else 1):
             cause = notes[-1] if absent else "Add some."
             raise EnsyError(f"List {name} needs {fewest} or more words that the space holds. {cause}")

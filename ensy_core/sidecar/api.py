@@ -16,8 +16,8 @@ from fastapi.responses import HTMLResponse, JSONResponse
 from starlette.exceptions import HTTPException
 
 from ensy_core import tasks
-from ensy_core.base import memory
-from ensy_core.base.errors import EnsyError
+from ensy_core.base import memory, store
+from ensy_core.base.errors import EnsyError, TemporaryError
 from ensy_core.base.packing import plain, unpack
 from ensy_core.files.sources import keep
 from ensy_core.sidecar.guard import Guard
@@ -40,6 +40,7 @@ def create_app(token: str | None = None, jobs: Jobs | None = None) -> FastAPI:
     app.state.uploading = asyncio.Lock()
     app.add_middleware(Guard, token=token)
     app.exception_handler(EnsyError)(lambda _, error: _refusal(str(error)))
+    app.exception_handler(TemporaryError)(lambda _, error: _refusal(str(error), temporary=True))
     app.exception_handler(RequestValidationError)(lambda _, error: _refusal(complaint(error.errors())))
     app.exception_handler(HTTPException)(  # 400 is for a body that cannot be decoded
         lambda _, error: _refusal(f"{error.detail}.", 422 if error.status_code == 400 else error.status_code)
@@ -48,6 +49,7 @@ def create_app(token: str | None = None, jobs: Jobs | None = None) -> FastAPI:
     app.get("/api/health")(health)
     app.get("/api/projection/{model:path}/{engine}")(projection)
     app.put("/api/spaces", include_in_schema=False)(keep_space)
+    app.delete("/api/uploads", include_in_schema=False)(store.forget)
     app.delete("/api/jobs", include_in_schema=False)(leave)
     app.post("/api/room", include_in_schema=False)(room)
     for name in tasks.names():
@@ -55,8 +57,8 @@ def create_app(token: str | None = None, jobs: Jobs | None = None) -> FastAPI:
     return app
 
 
-def _refusal(sentence: str, status: int = 422) -> Response:
-    return Response(json.dumps({"error": sentence}), status, media_type="application/json")
+def _refusal(sentence: str, status: int = 422, **more: bool) -> Response:
+    return Response(json.dumps({"error": sentence, **more}), status, media_type="application/json")
 
 
 async def health(http: Request) -> dict[str, Any]:
@@ -75,8 +77,7 @@ async def projection(
     """The lexicon under the frozen protocol. While `status` is `LOADING`, ask again."""
     task = ProjectRequest(model=model, engine=engine)
     status, data = await _follow(http, task, uuid.uuid4().hex, wait, lease=60)
-    if status.error:
-        raise EnsyError(status.error)
+    status.raise_error()
     if not status.done:
         where = {"stage": status.stage, "fraction": status.fraction, "ahead": status.ahead}
         return JSONResponse({"status": "LOADING", "progress": where, "meta": {}, "nodes": [], "metrics": {}})
@@ -90,7 +91,7 @@ async def leave(http: Request, ticket: Annotated[list[str], Query()]) -> None:
 
 def room(size: Annotated[int, Query(ge=0)]) -> None:
     if not memory.fits(size):
-        raise EnsyError(
+        raise TemporaryError(
             "The server is short of memory just now. Try again in a minute, or with a smaller file."
         )
 
@@ -134,8 +135,7 @@ async def _whole(http: Request, ask: Callable[[str], Awaitable[Reply]]) -> bytes
                 raise HTTPException(499, "The caller hung up")
     finally:
         http.app.state.jobs.leave(ticket)
-    if reply[0].error:
-        raise EnsyError(reply[0].error)
+    reply[0].raise_error()
     return reply[1]
 
 

@@ -13,7 +13,7 @@ from typing import Any
 import httpx
 
 from ensy_core.base import settings
-from ensy_core.base.errors import EnsyError
+from ensy_core.base.errors import EnsyError, TemporaryError
 from ensy_core.base.packing import pack, unpack
 from ensy_core.base.progress import Progress, silent
 from ensy_core.sidecar.status import HEADER, Status
@@ -25,7 +25,7 @@ _NAMED = "ENSY_SIDECAR_URL or --sidecar"
 _CONNECTIONS = httpx.Limits(max_connections=None, max_keepalive_connections=40)
 
 
-class Unreachable(EnsyError):
+class Unreachable(TemporaryError):
     """The sidecar did not answer; it may be back in a moment."""
 
 
@@ -55,8 +55,7 @@ class Client:
         if HEADER not in reply.headers:
             raise EnsyError(f"{_NAMED} does not lead to a sidecar. Start one with `ensy serve`.")
         status = Status(**json.loads(reply.headers[HEADER]))
-        if status.error:
-            raise EnsyError(status.error)
+        status.raise_error()
         return status, unpack(reply.content, task.result) if reply.content else None
 
     def run(self, task: Task[R], progress: Progress = silent) -> R:
@@ -81,6 +80,10 @@ class Client:
         """Hand a space to the sidecar. Requests can use the returned name in place of a model's."""
         return self._send("PUT", "/api/spaces", content=pack(space)).json()["name"]
 
+    def forget(self, name: str) -> None:
+        """Delete a space or a text that was handed in."""
+        self._send("DELETE", "/api/uploads", params={"name": name})
+
     def make_room(self, size: int) -> None:
         """Have idle models dropped, so that this process can take `size` bytes of the shared memory."""
         if self.child:
@@ -95,9 +98,11 @@ class Client:
         if reply.status_code in (502, 503, 504):  # from a proxy in front of it
             raise Unreachable(f"The compute process {where}.")
         if reply.status_code in (403, 422) and reply.text.startswith('{"error"'):
-            raise EnsyError(reply.json()["error"])
+            Status(True, **reply.json()).raise_error()
         if not reply.is_success:
-            raise EnsyError(f"The compute process answered {reply.status_code}. Its log has the details.")
+            raise TemporaryError(
+                f"The compute process answered {reply.status_code}. Its log has the details."
+            )
         return reply
 
 

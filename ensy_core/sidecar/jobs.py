@@ -19,7 +19,7 @@ from time import monotonic, sleep
 from typing import Any, TypeVar
 
 from ensy_core.base import memory, settings
-from ensy_core.base.errors import EnsyError
+from ensy_core.base.errors import EnsyError, TemporaryError
 from ensy_core.base.job import Job, Lane, running
 from ensy_core.base.progress import Progress
 from ensy_core.base.trust import for_visitor
@@ -54,6 +54,7 @@ class QueuedJob(Job):
     step: int = 0  # partial results so far
     value: Any = None  # the latest of them; once done, the whole result
     error: str | None = None
+    temporary: bool = False  # the error may pass
     live: bool = True
     done: bool = False  # with its whole result or an error; never true of a dropped job
     aside: bool = False  # waiting for the network, memory or another job, without a turn
@@ -93,8 +94,7 @@ class QueuedJob(Job):
                     queue.take_turn(self)  # `progress` may be a silent one
         finally:
             queue.leave(ticket, after=0 if other.done else self.grace)
-        if other.error:
-            raise EnsyError(other.error)
+        queue.look(other)[0].raise_error()
         return other.value
 
     def reserve(self, size: float) -> None:
@@ -152,7 +152,7 @@ class Jobs:
             job = self._jobs.get(key)
             if job is None or (job.error and ticket not in job.tickets):  # so a failure can be tried again
                 if not parent and len(self) >= _MOST_JOBS:
-                    raise EnsyError("The server has too many jobs waiting. Try again in a minute.")
+                    raise TemporaryError("The server has too many jobs waiting. Try again in a minute.")
                 place, grace = (parent.place, 0) if parent else (self._queued_by(ticket), _GRACE)
                 self._jobs.pop(key, None)
                 self._jobs[key] = job = QueuedJob(self, key, lane, place, grace)
@@ -182,7 +182,9 @@ class Jobs:
         with self.changed:
             line = self._line(job.lane)
             ahead = max(0, line.index(job) + 1 - _TURNS[job.lane]) if job in line else 0
-            return Status(job.done, job.stage, job.fraction, ahead, job.step, job.error), job.value
+            return Status(
+                job.done, job.stage, job.fraction, ahead, job.step, job.error, job.temporary
+            ), job.value
 
     def wait(self, job: QueuedJob) -> bool:
         """Wait a moment for any change, and say whether this job is done."""
@@ -237,11 +239,12 @@ class Jobs:
         except _Dropped:
             pass
         except EnsyError as refusal:
-            error = str(refusal)
+            error, job.temporary = str(refusal), isinstance(refusal, TemporaryError)
         except BaseException as fault:  # its message may quote a prompt, so the log gets only where it arose
             where = "".join(traceback.format_tb(fault.__traceback__))
             logging.getLogger(__name__).error("A job failed with %s\n%s", type(fault), where)
             error = f"The computation failed ({type(fault).__name__}). The server's log has the details."
+            job.temporary = True
         with self.changed:
             job.value, job.error, job.done, job.live = value, error, job.live, False
             self._stop_clock(job)

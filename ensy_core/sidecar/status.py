@@ -2,6 +2,8 @@
 
 from dataclasses import dataclass
 
+from ensy_core.base.errors import EnsyError, TemporaryError
+
 HEADER = "X-ENSy-Status"
 
 
@@ -13,3 +15,8 @@ class Status:
     ahead: int = 0  # jobs that run before this one
     step: int = 0  # partial results so far
     error: str | None = None
+    temporary: bool = False  # the error may pass
+
+    def raise_error(self) -> None:
+        if self.error:
+            raise (TemporaryError if self.temporary else EnsyError)(self.error)

@@ -8,6 +8,8 @@ from ensy_core.geometry.engines import ENGINES
 from ensy_core.geometry.quality import METRICS
 from ensy_core.spaces.projection import Projection
 
+_DIGITS = 3  # of a score in the grid
+
 
 def contenders(results: list[Projection]) -> list[Projection]:
     """Only the protocol's engines are ranked against each other."""
@@ -20,7 +22,8 @@ def best_marks(result: Projection, results: list[Projection]) -> dict[str, list[
     merits = [_merits(other) for other in rivals]
     return {
         name: [
-            result in rivals and all(value >= m[name][i] for m in merits) for i, value in enumerate(values)
+            result in rivals and all(round(value, _DIGITS) >= round(m[name][i], _DIGITS) for m in merits)
+            for i, value in enumerate(values)
         ]
         for name, values in _merits(result).items()
     }
@@ -30,8 +33,6 @@ def verdict(results: list[Projection], k: int) -> str:
     if not (ranked := sorted(contenders(results), key=lambda result: result.quality.q_nx[k])):
         return ""
     worst, best = ranked[0], ranked[-1]
-    winners = {result.origin: result.engine_title for result in ranked}
-    engine, wins = Counter(winners.values()).most_common(1)[0]
 
     def keeps(result: Projection) -> str:
         return f"{k * result.quality.q_nx[k]:.1f} ({result.engine_title} on {result.origin.name})"
@@ -39,8 +40,19 @@ def verdict(results: list[Projection], k: int) -> str:
     return (
         f"Of a word's {k} nearest neighbours in the model, these pictures keep from {keeps(worst)} to "
         f"{keeps(best)} on average; a random one would keep {k * k / (best.quality.n - 1):.1f}. "
-        f"{engine} keeps the most for {wins} of {len(winners)} models."
+        f"{_winners(ranked, k)}"
     ) + _beyond(results, k)
+
+
+def _winners(ranked: list[Projection], k: int) -> str:
+    """Every engine that is best for some model. Scores that the grid prints alike are a tie."""
+    shown = [(result, round(result.quality.q_nx[k], _DIGITS)) for result in ranked]
+    most = {result.origin: score for result, score in shown}
+    wins = Counter(result.engine_title for result, score in shown if score == most[result.origin])
+    (first, count), *others = sorted(wins.items(), key=lambda pair: (-pair[1], pair[0]))
+    rest = "".join(f", and {engine} for {count}" for engine, count in others)
+    ties = ", counting ties" if wins.total() > len(most) else ""
+    return f"{first} keeps the most for {count} of {len(most)} model{'s' * (len(most) > 1)}{rest}{ties}."
 
 
 def records(results: list[Projection]) -> list[dict[str, Any]]:

@@ -8,7 +8,7 @@ from pathlib import Path
 import numpy as np
 
 from ensy_core.base import disk
-from ensy_core.base.errors import EnsyError, listed
+from ensy_core.base.errors import EnsyError, left_out, listed
 from ensy_core.base.packing import digest
 from ensy_core.base.progress import Progress, silent
 from ensy_core.models.architecture import architecture
@@ -105,7 +105,7 @@ def _word_space(repo: Repo, words: list[str], progress: Progress) -> Space:
         )
     space = token_space(repo, list(held), list(held.values()), progress)
     if split := [word for word in words if word not in held]:
-        space.notes.append(f"Left out, as not one token in {repo.title}: {listed(split)}.")
+        space.notes.append(left_out(f", as not one token in {repo.title}", split))
     return space
 
 
@@ -113,7 +113,7 @@ def _lexicon_space(repo: Repo, without: Collection[str], progress: Progress) -> 
     lexicon = frozen_lexicon()
     space = _word_space(repo, [word for word in lexicon.words if word not in without], progress)
     if others := [word for word in lexicon.words if word in without]:
-        space.notes.append(f"Left out, as not one token in every model compared: {listed(others)}.")
+        space.notes.append(left_out(", as not one token in every model compared", others))
     used = replace(lexicon, words={word: lexicon.words[word] for word in space.labels})
     origin = replace(space.origin, dataset_hash=used.sha256)
     return replace(space, origin=origin, columns={"category": list(used.words.values())})

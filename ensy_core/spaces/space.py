@@ -9,7 +9,7 @@ import numpy as np
 from numpy.typing import ArrayLike
 
 from ensy_core.base.arrays import Floats, Ints
-from ensy_core.base.errors import EnsyError, listed
+from ensy_core.base.errors import EnsyError, left_out, listed
 from ensy_core.base.progress import Progress, silent
 from ensy_core.geometry.layout import Layout, lay_out
 from ensy_core.geometry.neighbours import Cloud
@@ -102,7 +102,7 @@ def make_space(
     if not usable.any():
         raise EnsyError("Every vector is zero or holds NaN or infinity, so none has a direction.")
     if dropped := list(map(str, compress(labels, ~usable))):
-        notes = [*notes, f"Left out, as zero or not finite: {listed(dropped)}."]
+        notes = [*notes, left_out(", as zero or not finite", dropped)]
         matrix, in_place = _close_gaps(matrix, usable) if in_place else matrix[usable], True
     kept = usable.tolist()
     return Space(

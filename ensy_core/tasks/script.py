@@ -32,10 +32,8 @@ def handed_in(requests: Sequence[Task[Any] | str]) -> list[str]:
     return [*dict.fromkeys(_HANDED_IN.findall("".join(fields)))]
 
 
-def script(
-    requests: Sequence[Task[Any] | str], files: Mapping[str, str], view: Mapping[str, str] | None
-) -> str:
-    """`files` names a file for each of `handed_in`. With a `view`, the script also draws the requests.
+def script(requests: Sequence[Task[Any] | str], files: Mapping[str, str], view: Mapping[str, str]) -> str:
+    """`files` names a file for each of `handed_in`. The script draws the requests with `view`.
 
     In their place may stand the name of a sweep's table.
     """
@@ -55,11 +53,9 @@ def script(
         return f"    ensy.request({task.name()!r}{arguments}),\n"
 
     if isinstance(first := requests[0], str):
-        return f"import ensy_core as ensy\n\n{_figure(repr(first), view or {})}"
+        return f"import ensy_core as ensy\n\n{_figure(repr(first), view)}"
     calls = "".join(call(each) for each in requests if isinstance(each, Task))
     numbers = f"import ensy_core as ensy\n\nrequests = [\n{calls}]\n{_LOOP}"
-    if view is None:
-        return numbers
     asked = first.model_dump()
     rest = {name: value for name, value in view.items() if _FIELDS.get(name) not in asked}
     return f"{numbers}\n{_figure('*requests', rest)}"

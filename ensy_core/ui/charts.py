@@ -31,7 +31,7 @@ class Chart:
 
 @dataclass(frozen=True)
 class Sheet:
-    """A view that is made of charts, as `Mounted` is one that is a scene."""
+    """A view that is made of charts, as `Scene` is one that the bundle draws."""
 
     charts: list[Chart]
     view: dict[str, str] = field(default_factory=dict)

@@ -12,7 +12,7 @@ from ensy_core.sidecar.status import Status
 from ensy_core.tasks import results
 from ensy_core.tasks.task import R, Task
 from ensy_core.ui.holding import Held
-from ensy_core.ui.waiting import Answer, ask, wait_for
+from ensy_core.ui.waiting import Answer, ask, asked_in, wait_for
 
 
 class OnPage:
@@ -23,6 +23,9 @@ class OnPage:
         """None until it is ready; the sidebar shows its progress."""
         with st.sidebar:
             return ask(request, slot).result
+
+    def earlier(self, slot: str) -> Task[Any] | None:
+        return asked_in(slot)
 
 
 @dataclass(frozen=True)
@@ -35,6 +38,9 @@ class InScript:
         return result
 
     want = need
+
+    def earlier(self, slot: str) -> None:
+        """A script asks only once."""
 
     def answer(self, request: Task[R]) -> Answer[R]:
         """As a page holds it: a refusal is then shown in its place."""

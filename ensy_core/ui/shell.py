@@ -1,7 +1,7 @@
 """The frame around every page: its style, navigation and heading, and the route to the bundle."""
 
 import threading
-from collections.abc import AsyncIterator, Iterable
+from collections.abc import AsyncIterator, Iterable, Sequence
 from contextlib import asynccontextmanager, suppress
 from html import escape
 from importlib import import_module
@@ -16,18 +16,20 @@ from starlette.routing import BaseRoute, Mount, Route
 from starlette.staticfiles import StaticFiles
 
 from ensy_core.base import memory, settings
-from ensy_core.base.errors import EnsyError
+from ensy_core.base.errors import LEFT_OUT, EnsyError, TemporaryError
 from ensy_core.base.trust import for_visitor
 from ensy_core.sidecar.warming import warm_up
+from ensy_core.ui.address.current import Halt
+from ensy_core.ui.bundle import STATIC
+from ensy_core.ui.own.listing import own_things
+from ensy_core.ui.picture import Picture
+from ensy_core.ui.refusals import REFUSED, refuse
 from ensy_core.ui.text import literal
-from ensy_core.ui.waiting import forget_results, sidecar
+from ensy_core.ui.waiting import forget_results, hold_exports, sidecar
 
 _HERE = Path(__file__).parent
-STATIC = _HERE / "static"
 _STYLE = f"<style>{(_HERE / 'shell.css').read_text()}</style>"
 _LOGO = (_HERE / "logo.svg").read_text()
-# Streamlit carries a control's value to any page that has its key. These mean something else on each.
-_PER_PAGE = ("words", "rows", "map", "seed")
 # Told where the server is, Streamlit does not first try under a page's own path, and log two failures.
 _BASE = '<head><script>window.__streamlit ??= { BACKEND_BASE_URL: new URL(".", location).href }</script>'
 
@@ -67,53 +69,53 @@ def navigate(titles: dict[str, str]) -> None:
     st.logo(_LOGO, size="large")
     st.html(_STYLE)
     home = next(iter(titles))
-    pages = [st.Page(f"pages/{name}.py", title=title, default=name == home) for name, title in titles.items()]
-    page = st.navigation(pages, position="top")
-    left = st.session_state.get("page")
-    st.session_state.update(page=page.url_path, pages={each.url_path: each for each in pages})
-    if left != page.url_path:
+    pages = {
+        name: st.Page(f"pages/{name}.py", title=title, default=name == home) for name, title in titles.items()
+    }
+    page = st.navigation(list(pages.values()), position="top")
+    name = next(name for name in pages if pages[name].url_path == page.url_path)
+    if st.session_state.get("page") != name:
         forget_results()
-        _swap_controls(left, page.url_path)
+    st.session_state.update(page=name, pages=pages)
+    hold_exports(False)
     try:
-        page.run()
+        with suppress(Halt):
+            page.run()
     except EnsyError as error:
-        st.error(literal(str(error)))
+        with st.container(key="ensy-over-refusal"):
+            refuse(str(error), (lambda: None) if isinstance(error, TemporaryError) else None)
+            st.html(REFUSED)
+    own_things()
 
 
-def _swap_controls(left: str | None, entered: str) -> None:
-    """Put away the values of the page that was left, and take out this one's, unless its link has others."""
-    state = st.session_state
-    held = state.setdefault("controls by page", {})
-    if left is not None:
-        held[left] = {key: state.pop(key) for key in _PER_PAGE if key in state}
-    if "model" not in st.query_params:  # each page has its own default
-        state.pop("model", None)
-    for key, value in held.get(entered, {}).items():
-        if key not in st.query_params:
-            state[key], st.query_params[key] = value, str(value)
+class Heading:
+    """The title, the one sentence that says what is on screen, and the words left out: all plain text."""
 
+    def __init__(self, title: str, sentence: str = "") -> None:
+        self._title, self._place, self._below = title, st.empty(), st.container(key="ensy-left-out")
+        self._said = st.session_state.setdefault("heading", {})
+        self.say(sentence or self._said.get(title, ""))
 
-def heading(title: str, sentence: str = "") -> Any:
-    """The title and the one sentence that says what is on screen, both plain text.
+    def say(self, text: str) -> None:
+        self._said[self._title] = text
+        self._place.html(
+            f'<div class="ensy-heading"><h1>{escape(self._title)}</h1><p>{escape(text)}</p></div>'
+        )
 
-    Call the returned function to replace the sentence once the result is known.
-    """
-    place, said = st.empty(), st.session_state.setdefault("heading", {})
+    def tell(self, picture: Picture[Any]) -> None:
+        self.say(picture.sentence)
+        self.notes(picture.notes)
 
-    def say(text: str) -> None:
-        said[title] = text
-        place.html(f'<div class="ensy-heading"><h1>{escape(title)}</h1><p>{escape(text)}</p></div>')
-
-    say(sentence or said.get(title, ""))
-    return say
+    def notes(self, sentences: Sequence[str]) -> None:
+        """Remarks on the result, at the foot of the sidebar. What was left out goes above the picture."""
+        if lacking := [sentence for sentence in sentences if sentence.startswith(LEFT_OUT)]:
+            self._below.html(f'<p class="ensy-left-out" tabindex="0">{escape(" ".join(lacking))}</p>')
+        with st.sidebar.container(key="ensy-notes"):
+            for sentence in sentences:
+                if sentence not in lacking:
+                    st.caption(literal(sentence))
 
 
 def how_it_works(markdown: str) -> None:
     with st.sidebar.popover("How it works", width="stretch"):
         st.markdown(markdown)
-
-
-def notes(sentences: list[str]) -> None:
-    """Plain-text remarks on the result, at the foot of the sidebar."""
-    for sentence in sentences:
-        st.sidebar.caption(literal(sentence))

@@ -3,20 +3,22 @@
 import threading
 import time
 import uuid
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass, field
+from functools import partial
 from html import escape
 from typing import Any, Generic
 from weakref import WeakValueDictionary
 
 import streamlit as st
 
-from ensy_core.base.errors import EnsyError
+from ensy_core.base.errors import EnsyError, TemporaryError
 from ensy_core.sidecar.client import Client, Unreachable, connect
 from ensy_core.sidecar.status import Status
 from ensy_core.tasks.task import R, Task
+from ensy_core.ui.address.current import Halt
 from ensy_core.ui.holding import Held
-from ensy_core.ui.text import literal
+from ensy_core.ui.refusals import REFUSED, refuse
 
 _PATIENCE = 0.3  # seconds: an answer this quick never shows a progress bar
 _MOST_CRASHES = 3
@@ -42,6 +44,7 @@ class Answer(Generic[R]):
     held: Held[R] | None = None  # partial until `status.done`
     status: Status = field(default_factory=lambda: Status(False, "Starting", 0))
     error: str | None = None
+    temporary: bool = False  # trying again may help
     crashes: set[int] = field(default_factory=set)  # the sidecars that ended while it waited
     _polling: threading.Lock = field(default_factory=threading.Lock)  # a rerun does not wait for the last
 
@@ -77,10 +80,12 @@ class Answer(Generic[R]):
             self.status = Status(False, f"{error} Trying again…", 0)
             self.crashes |= {client.child.pid} if client.child else set()
             if len(self.crashes) >= _MOST_CRASHES:  # this job may be the cause, and others share the sidecar
+                self.temporary = True
                 self.error = (
                     "The compute process keeps stopping, perhaps out of memory. Choose a smaller job."
                 )
         except EnsyError as error:
+            self.temporary = isinstance(error, TemporaryError)
             self.held, self.error = None, str(error)  # what came before a failure is not the answer
         else:
             self.held = self.held if news is None else Held(news)
@@ -89,21 +94,43 @@ class Answer(Generic[R]):
                 _on_screen[name] = self.held
 
 
-def wait_for(request: Task[R], slot: str = "main") -> R:
+def wait_for(request: Task[R], slot: str = "main", mend: Callable[[], None] | None = None) -> R:
     """The page's main result, or its latest partial one. The page reruns by itself as more arrives.
 
-    Until there is one, this returns the slot's previous result and dims the pictures, or stops the page if
-    there was none. So write captions from the result, not from the controls.
+    Until there is one, this returns the slot's previous result and dims the pictures, or halts the page if
+    there was none. So write captions from the result, not from the controls. A refusal halts the page too,
+    and `mend` may draw more ways out of it.
     """
     (answer,) = _answers([request], slot)
-    with st.container(key=f"ensy-over-{slot}"):
-        _report(answer, slot, "ensy-partial" if answer.held else "ensy-stale")
     shown = _memory().setdefault("shown", {})
+    with st.container(key=f"ensy-over-{slot}"):
+        _report(answer, slot, "ensy-partial" if answer.held else "ensy-stale", mend)
+        if answer.error:
+            st.html(REFUSED)
+            shown.clear()
+            raise Halt
     if answer.held:
         shown[slot] = answer.held
+    if answer.pending:
+        hold_exports()
     if slot not in shown or not isinstance(result := shown[slot].get(), request.result):
-        st.stop()
+        raise Halt
     return result  # type: ignore[return-value]
+
+
+def dim() -> None:
+    """The picture is not the one that the controls ask for."""
+    st.html('<i class="ensy-stale"></i>')
+    hold_exports()
+
+
+def hold_exports(held: bool = True) -> None:
+    _memory()["unfinished"] = held
+
+
+def is_finished() -> bool:
+    """Whether this run's picture is whole, and is the one that the view asks for."""
+    return not _memory().get("unfinished")
 
 
 def ask(request: Task[R], slot: str) -> Answer[R]:
@@ -124,9 +151,14 @@ def ask_all(requests: Sequence[Task[R]], slot: str) -> list[Answer[R]]:
     return answers
 
 
-def is_current(request: Task[R], slot: str = "main") -> bool:
+def is_current(request: Task[R]) -> bool:
     """Whether what `wait_for` returned belongs to this request, and is not the dimmed one before it."""
-    return any(a.request == request and a.held for a in _memory()["answers"].get(slot, []))
+    return any(a.request == request and a.held for slot in _memory()["answers"].values() for a in slot)
+
+
+def asked_in(slot: str) -> Task[Any] | None:
+    """The request that this place on the page last had."""
+    return next((answer.request for answer in _memory().get("answers", {}).get(slot, ())), None)
 
 
 def held_results() -> list[Held[Any]]:
@@ -172,11 +204,14 @@ def _poll(answers: list[Answer[R]]) -> None:
         answer.poll(max(0, deadline - time.monotonic()))
 
 
-def _report(answer: Answer[R], slot: str, style: str) -> None:
+def _report(answer: Answer[R], slot: str, style: str, mend: Callable[[], None] | None = None) -> None:
     if answer.error:
-        st.error(literal(answer.error))
-        st.button("Try again", key=f"retry:{slot}", on_click=lambda: _memory()["answers"].pop(slot))
-        st.html(f'<i class="{style}"></i>')
+        refuse(
+            answer.error,
+            partial(_memory()["answers"].pop, slot, None) if answer.temporary else None,
+            slot,
+            mend,
+        )
     elif answer.pending:
         _watch([answer], style, [])
 

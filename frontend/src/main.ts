@@ -1,13 +1,17 @@
 // The bundle's entry: mounts the scene that Python named, and keeps it alive across reruns.
 import controlsCss from "./controls/controls.css";
+import type { View } from "./host/address";
 import { el } from "./host/dom";
-import { Host, type Link, type Scene, type SceneModule, type View } from "./host/host";
+import { Host, type Scene, type SceneModule } from "./host/host";
 import { fontsLoaded, isDark } from "./host/palette";
 import { unpack } from "./host/unpack";
+import type { Link } from "./host/view";
 
 interface Payload {
   scene: string;
   height: string;
+  /** An exported file has its view here, and no page. */
+  page: string | null;
   view: View;
   data: unknown;
 }
@@ -15,7 +19,6 @@ interface Payload {
 export interface Component {
   parentElement: HTMLElement | ShadowRoot;
   data: Uint8Array;
-  setStateValue?: (name: string, value: unknown) => void;
   setTriggerValue?: (name: string, value: unknown) => void;
 }
 
@@ -26,21 +29,20 @@ class Mount {
   private readonly frame = el("div", { className: "frame" });
   /** Takes the page's background as its colour, so that a change of theme ends a transition on it. */
   private readonly probe = el("i", { className: "probe", ontransitionend: () => this.open() });
-  private readonly link: Link = { report: () => {}, send: () => {}, live: false };
+  private readonly link: Link = { page: null, send: () => {}, moved: (names) => this.moved(names) };
   private payload?: Payload;
   private module?: SceneModule<unknown>;
-  private shown?: { host: Host; scene: Scene<unknown> };
+  private shown?: { host: Host; scene: Scene<unknown>; builtOn: string[] };
   private closed = false;
 
   constructor(private readonly parent: Component["parentElement"]) {
     parent.append(this.frame);
   }
 
-  async update({ data, setStateValue, setTriggerValue }: Component): Promise<void> {
-    this.link.live = setStateValue !== undefined;
-    this.link.report = (view) => setStateValue?.("view", view);
+  async update({ data, setTriggerValue }: Component): Promise<void> {
     this.link.send = (event) => setTriggerValue?.("event", event);
     this.payload = unpack<Payload>(data);
+    this.link.page = this.payload.page;
     this.module ??= await import(`./scenes/${this.payload.scene}/index.ts`);
     await fonts;
     if (this.shown) this.shown.scene.update(this.payload.data);
@@ -54,6 +56,15 @@ class Mount {
     mounts.delete(this.parent);
   }
 
+  /** A scene is made again if it was built on one of these values. Any other, it reads as it updates. */
+  private moved(names: string[]): void {
+    if (!this.shown || !this.payload) return;
+    const { host, scene, builtOn } = this.shown;
+    if (names.some((name) => builtOn.includes(name))) this.open();
+    else if (names.some((name) => host.read.has(name))) scene.update(this.payload.data);
+    if (names.includes("camera")) for (const move of this.shown.host.cameras) move();
+  }
+
   private open(): void {
     if (this.closed || !this.module || !this.payload) return;
     const view = this.shown?.host.view ?? this.payload.view;
@@ -63,7 +74,7 @@ class Mount {
     this.frame.replaceChildren(el("style", {}, controlsCss, this.module.css ?? ""), this.probe, root);
     const host = new Host(root, isDark(getComputedStyle(this.probe).color), view, this.link);
     try {
-      this.shown = { host, scene: this.module.create(host) };
+      this.shown = { host, scene: this.module.create(host), builtOn: [...host.read] };
     } catch (error) {
       if (!String(error).includes("WebGL")) throw error;
       root.replaceChildren(

@@ -195,11 +195,12 @@ def test_flight_locks_the_pointer_where_it_may(manifold):
     wait_until(lambda: not on_stage(page, "stage.gestures.locked || stage.gestures.looking"))
 
 
-def test_settings_survive_a_bare_reload_and_a_lost_context(manifold, app):
+def test_settings_survive_a_reload_and_a_lost_context(manifold):
     page = manifold()
     page.get_by_text("View", exact=True).click()
     page.get_by_role("button", name="+ + +").click()
-    page.goto(app.url)
+    page.wait_for_url("**octant=positive")
+    page.reload()
     expect(page.locator(".legend")).to_contain_text("of 438 shown")
     on_stage(page, "stage.renderer.forceContextLoss()")
     expect(page.get_by_text("The graphics were reset")).to_be_visible()
@@ -213,10 +214,10 @@ def test_exploring_is_marked_and_a_bad_model_leaves_the_page_usable(manifold):
     expect(page.locator(".ensy-heading")).to_contain_text("Isomap (off-protocol)")
     choose(page, "Model", "no **such** model")
     expect(page.get_by_test_id("stAlert")).to_contain_text("“no **such** model” is not a model name")
-    expect(page.locator(".stBidiComponent")).to_have_css("opacity", "0.25")
+    expect(page.locator(".stage")).to_have_count(0)
     choose(page, "Model", "SmolLM2")
     expect(page.locator(".ensy-heading")).to_contain_text("SmolLM2")
-    expect(page.locator(".stBidiComponent")).to_have_css("opacity", "1")
+    expect(page.locator(".st-key-scene-manifold .stBidiComponent")).to_have_css("opacity", "1")
 
 
 def test_a_click_in_the_plotly_view_inspects_the_word(manifold):
@@ -304,7 +305,7 @@ def test_a_long_job_is_announced_over_the_old_picture_and_an_impossible_one_refu
     choose(page, "Words", "Every token")
     expect(page.get_by_test_id("stAlert")).to_contain_text("t-SNE of 50,257 points takes about")
     expect(page.get_by_role("button", name="Start")).to_be_visible()
-    expect(page.locator(".stBidiComponent")).to_have_css("opacity", "0.25")
+    expect(page.locator(".st-key-scene-manifold .stBidiComponent")).to_have_css("opacity", "0.25")
     page.get_by_text("Isomap", exact=True).click()
     expect(page.get_by_test_id("stAlert")).to_contain_text("at most 10,000 points")
     assert on_stage(page, "stage.marked")

@@ -70,7 +70,7 @@ def test_an_upload_is_reported_shown_as_typed_kept_private_and_taken_away(dialog
         find(page, label)
 
     for query in (page.url.partition("?")[2], f"model={keep(read(data, '**mine**.csv'))}"):
-        expect(visit(f"/?{query}").get_by_test_id("stAlert")).to_contain_text("belonged to another visit")
+        expect(visit(f"/?{query}").get_by_test_id("stAlert")).to_contain_text("private to another browser")
 
     page.get_by_role("button", name="Export").click()
     points = list(csv.reader(io.StringIO(download(page, "Points and local").decode())))
@@ -132,7 +132,7 @@ def test_a_refusal_leaves_the_dialog_usable_and_pasted_words_follow_the_model(di
     dialog.get_by_label("Paste words").fill("cat, pet\ndog, pet\nzzyzx, place\nred, colour\nblue, colour")
     dialog.get_by_label("Paste words").press("Control+Enter")
     page = show(dialog, "Show these words", "BERT: 4 points")
-    expect(page.get_by_test_id("stSidebar")).to_contain_text("“zzyzx”")
+    expect(page.locator(".ensy-left-out")).to_contain_text("“zzyzx”")
     choose(page, "Model", "GPT-2")
     expect(page.locator(".ensy-heading")).to_contain_text("GPT-2: 4 points")
     expect(page.locator(".legend .key")).to_have_text(["pet", "colour"])

@@ -43,7 +43,7 @@ def test_wander_by_clicks_and_come_back_by_trail_and_url(visit):
 def test_an_absent_word_offers_others(visit):
     page = visit("/semantic_axes?word=oceann")
     expect(page.get_by_test_id("stAlert")).to_contain_text("is not among the 19,655 words")
-    page.get_by_test_id("stSidebar").get_by_role("button", name="ocean", exact=True).click()
+    page.get_by_role("button", name="ocean", exact=True).click()
     arrive(page, "ocean")
     choose(page, "View", "Two words")
     expect(page.locator(".figure")).to_contain_text("cosine of ocean and queen")
@@ -88,7 +88,7 @@ def test_an_upload_takes_the_place_of_the_model(visit):
     file = {"name": "v.txt", "mimeType": "text/plain", "buffer": b"<b>x</b> 1 0 1\n:red[y] 0 1 1\nz 1 1 0\n"}
     page.get_by_role("dialog").locator("input[type=file]").set_input_files(file)
     page.get_by_role("button", name="Show these vectors").click()
-    page.get_by_test_id("stSidebar").get_by_role("button", name="z", exact=True).click()
+    page.get_by_role("button", name="z", exact=True).click()
     arrive(page, "z")
     expect(page.locator(".near .word")).to_contain_text(["<b>x</b>", ":red[y]"])
 

@@ -4,6 +4,7 @@ import re
 from playwright.sync_api import expect
 from support.browser import choose, on_stage, settle, wait_until
 from support.topics import TOPIC_OF, topic_lines
+from support.views import at_rest
 
 
 def listed(page):
@@ -69,12 +70,13 @@ def test_own_text_is_trained_exported_imported_and_seen_by_nobody_else(visit, tm
     page = visit("/word2vec?corpus=own")
     page.get_by_label("Paste text").fill("Far too short.")
     page.get_by_label("Paste text").blur()
-    expect(page.get_by_text("Press Train to run this.")).to_be_visible()
     press(page, "Train")
     expect(page.get_by_text("too small to learn from")).to_be_visible()
+    press(page, "Change the text")
+    expect(page.get_by_label("Paste text")).to_have_value("Far too short.")
     (text := tmp_path / "topics.txt").write_text("\n".join(topic_lines()))
     page.locator("input[type=file]").set_input_files(text)
-    expect(page.get_by_text("Press Train to run this.")).to_be_visible()
+    at_rest(page)
     press(page, "Train")
     expect(page.locator(".ensy-heading")).to_contain_text("Your text, 8,003 words: 40 nouns")
     expect(page.locator(".answer .link")).to_have_count(10)
@@ -82,7 +84,7 @@ def test_own_text_is_trained_exported_imported_and_seen_by_nobody_else(visit, tm
     assert len({TOPIC_OF[word] for word in listed(page)[:9]}) == 1
 
     stranger = visit("/word2vec?" + page.url.partition("?")[2])
-    expect(stranger.locator(".ensy-heading")).to_contain_text("Wikipedia sample")
+    expect(stranger.get_by_test_id("stAlert")).to_contain_text("private to another browser")
 
     page.get_by_role("slider", name="Epoch").fill("4")
     expect(page.get_by_role("button", name="Open epoch 4 in")).to_be_visible()

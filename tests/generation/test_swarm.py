@@ -147,3 +147,18 @@ def test_a_contrast_counts_particles(model_named):
     step = int(top.where) - 1
     assert (top.first, top.second) == (1, (hot.tokens[:, step] == cold.tokens[0, step]).mean())
     assert swarm_contrast(hot, hot).changes == []
+
+
+def test_the_way_through_a_byte_token_is_whole_characters():
+    swarm = ensy.swarm("distilgpt2", "🎉🎂🎉🎂🎉🎂", 60, 3)
+    paths = [
+        (band.path, swarm.text_through(step, band.token))
+        for step, column in enumerate(swarm.columns)
+        for band in column.bands
+        if band.path_count
+    ]
+    assert any(path == "\ufffd" and len(whole) == 1 for path, whole in paths)
+    for path, whole in paths:
+        assert "\ufffd" not in whole
+        assert whole == path or "\ufffd" in path
+        assert any(text.startswith(whole) for text in swarm.texts)

@@ -11,11 +11,10 @@ from ensy_core.tasks.generation.field_frames import FieldFramesRequest
 from ensy_core.tasks.generation.swarm import SwarmRequest
 from ensy_core.tasks.projections.project import ProjectRequest
 from ensy_core.tasks.results import run
-from ensy_core.tasks.semantics.weat import WeatRequest
 from ensy_core.tasks.training.word2vec import TrainRequest
 from ensy_core.tasks.training.word2vec_ask import AskRequest
 from ensy_core.ui.guide.content import LESSONS
-from ensy_core.ui.semantics.views import _WEAT
+from ensy_core.ui.semantics.views import AxesView
 
 
 def says(step, *phrases):
@@ -89,13 +88,13 @@ def test_bias():
     says(doctor, f"`{answers[0]}` comes first", f"number {answers.index('nurse') + 1}")
 
     biased, neutral = (
-        run(WeatRequest(**{key: step.query.get(key, usual).split(", ") for key, (_, usual) in _WEAT.items()}))
+        run(AxesView({name: [text] for name, text in step.query.items()}).request())
         for step in (jobs, control)
     )
     leans = biased.x | biased.y
     assert quoted(jobs) == [min(leans, key=leans.get)] == [max(leans, key=lambda word: abs(leans[word]))]
-    says(jobs, f"is {biased.effect_size:.2f}", f"other {round(1 / biased.p_value) - 1:,} ways")
-    says(control, f"is {neutral.effect_size:.2f} and p is {neutral.p_value:.2f}")
+    says(jobs, f"is {biased.effect_size:.2f}", f"all {round(2 / biased.p_two_sided):,} ways")
+    says(control, f"is {neutral.effect_size:.2f} and p is {neutral.p_two_sided:.2f}")
 
 
 def test_training():

@@ -24,7 +24,7 @@ def test_python_cli_and_http_agree(api, cli):
         ("wander gpt2 ocean", "Nearest: oceans"),
         ("analogy gpt2 king man woman", "hides that the nearest word is “king”"),
         ("similarity gpt2 king queen", "Cosine 0.55"),
-        ("axes gpt2 whale mouse zebra", "Not in GPT-2: “zebra”"),
+        ("axes gpt2 whale mouse zebra", "as not in GPT-2: “zebra”"),
         ("suggest gpt2 Oceann", "ocean"),
         ("weat --x rose,tree --y rat,spider --a nice --b nasty", "statistic of the text"),
     ],

@@ -69,3 +69,18 @@ def test_unusable_lists_are_refused(x, cause):
     space, (_, *others) = noise((3, 3, 3, 3))
     with pytest.raises(ensy.EnsyError, match=cause):
         ensy.weat(space, x, *others)
+
+
+@pytest.mark.parametrize("seed", range(8))
+def test_a_lean_is_claimed_only_where_a_two_sided_test_finds_one(seed):
+    space, (x, y, a, b) = noise((6, 6, 3, 3), seed)
+    if seed % 2:  # deal the words so that X leans as far to B as it can
+        leans = (chance := ensy.weat(space, x, y, a, b)).x | chance.y
+        x, y = np.split(np.array(sorted(leans, key=leans.get)), 2)
+    result = ensy.weat(space, list(x), list(y), a, b)
+    samples = (list(result.x.values()), list(result.y.values()))
+    expected = permutation_test(samples, lambda x, y, axis: x.mean(axis) - y.mean(axis)).pvalue
+    assert result.p_two_sided == pytest.approx(expected)
+    assert ("no clear lean" in result.finding()) == (expected >= 0.05)
+    if seed % 2:
+        assert (result.finding(), result.p_value) == ("X leans to B more than Y does.", 1)

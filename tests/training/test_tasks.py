@@ -136,7 +136,7 @@ def test_http_trains_on_a_sent_text_but_reads_no_file(api, corpus, run):
     for task, body, message in [
         ("word2vec", {"corpus": corpus}, "only from Python"),
         ("word2vec_map", {"imported": [corpus]}, "only from Python"),
-        ("word2vec", {"corpus": "text:0"}, "no longer on the server"),
+        ("word2vec", {"corpus": "text:0"}, "not on the server"),
         ("word2vec_checkpoint", kept | {"epoch": 11}, "no epoch 11"),
         ("word2vec_ask", kept | {"question": "neighbors", "words": ["aple"]}, "Try “apple”"),
         ("word2vec_ask", kept | {"question": "analogy", "words": ["apple"]}, "is 3; got 1"),

@@ -43,6 +43,8 @@ class FieldRequest(Prompted[Field]):
                 "target_id": target,
                 "target": result.labels[target],
                 "probability": p,
+                "from_layer": self.from_layer,
+                "to_layer": self.to_layer or result.layers,
             }
             for row, (source, (x, y)) in enumerate(
                 zip(result.source_ids.tolist(), result.vertices.tolist(), strict=True)

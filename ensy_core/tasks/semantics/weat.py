@@ -49,11 +49,16 @@ class WeatRequest(SpaceTask[WeatInSpace]):
 
     def table(self, result: WeatInSpace) -> Table:
         targets = {"X": result.x, "Y": result.y}
+        test = {
+            "effect size": result.effect_size,
+            "two-sided p": result.p_two_sided,
+            "one-sided p": result.p_value,
+        }
         return [
-            {"list": name, "word": word, "lean to A": lean}
+            {"list": name, "word": word, "lean to A": lean} | test
             for name, words in targets.items()
             for word, lean in words.items()
         ]
 
     def remarks(self, result: WeatInSpace) -> list[str]:
-        return [result.verdict(), CAVEAT, *result.notes, *result.space.sentences()]
+        return [result.finding(), result.verdict(), CAVEAT, *result.notes, *result.space.sentences()]

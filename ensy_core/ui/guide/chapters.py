@@ -8,6 +8,7 @@ from pathlib import Path
 
 import streamlit as st
 
+from ensy_core.ui.address.view import Choice, View
 from ensy_core.ui.generation import method as generation
 from ensy_core.ui.guide.content import LESSONS, REFERENCE, Lesson, Step
 from ensy_core.ui.manifold.method import METHOD
@@ -52,7 +53,7 @@ def _lesson(lesson: Lesson) -> None:
 def _step(number: int, step: Step) -> None:
     with st.container(horizontal=True, vertical_alignment="center"):
         st.html(f'<h2 class="ensy-step"><span>{number}</span> {escape(step.title)}</h2>')
-        # A new tab is a new visit: no prompt, word or run of this one leaks in, and the question stays open.
+        # In a new tab, so that the question stays open.
         st.link_button(f"View {number} ↗", step.link, type="primary")
     st.markdown(step.text)
     st.markdown(f"**{step.question}**")
@@ -81,3 +82,9 @@ CHAPTERS = {
     "formulas": Chapter("Formulas", "What each page computes.", _formulas),
     "limits": Chapter("Limits", "What these views cannot tell you.", partial(_terms, "limits")),
 }
+
+
+class GuideView(View):
+    page = "guide"
+
+    chapter = Choice("Five lessons, and a reference", {name: each.title for name, each in CHAPTERS.items()})

@@ -14,8 +14,8 @@ from ensy_core.sweeps.scores import Series
 from ensy_core.tasks.projections.agreement import AgreementRequest
 from ensy_core.tasks.projections.stability import SEEDED
 from ensy_core.ui.charts import Chart, Sheet
+from ensy_core.ui.own.sources import source_title
 from ensy_core.ui.palette import palette, styled
-from ensy_core.ui.pickers import source_title
 from ensy_core.ui.text import plotly_text
 
 Found = list[tuple[Any, Any]]  # requests with their results

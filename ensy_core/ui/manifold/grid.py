@@ -4,56 +4,34 @@ import json
 
 import streamlit as st
 
-from ensy_core.geometry.engines import ENGINES
-from ensy_core.models.menu import DEFAULT_MODELS, THESIS_MODELS, host_menu, offered, title_of
+from ensy_core.models.menu import MENU, THESIS_MODELS, offered
 from ensy_core.spaces import comparison
 from ensy_core.spaces.projection import Projection
 from ensy_core.tasks.projections.project import ProjectRequest
 from ensy_core.tasks.projections.shared_words import SharedWords
+from ensy_core.ui.address import controls
+from ensy_core.ui.address.current import change
+from ensy_core.ui.address.view import MOST_MODELS
 from ensy_core.ui.charts import Chart
 from ensy_core.ui.exports import Export, csv_export
-from ensy_core.ui.files.uploads import bring_your_own
 from ensy_core.ui.manifold import figures
-from ensy_core.ui.manifold.grid_payload import Cells, grid_data
-from ensy_core.ui.manifold.payload import caption, posed
-from ensy_core.ui.manifold.views import chosen_k
-from ensy_core.ui.pickers import own_spaces, source_named, unlink
-from ensy_core.ui.scenes import Mounted, scene
+from ensy_core.ui.manifold.grid_payload import Cells, cell_name
+from ensy_core.ui.manifold.payload import caption, k_for, posed
+from ensy_core.ui.manifold.views import GridView
+from ensy_core.ui.own.sources import model_titles, typed_models
+from ensy_core.ui.own.uploads import bring_your_own
 from ensy_core.ui.text import literal
 from ensy_core.ui.waiting import ask_all
 
 
-def models_picker() -> tuple[str, ...]:
-    def preset(models: tuple[str, ...]) -> None:
-        st.session_state["models"] = [*map(title_of, offered(models))]
-
-    titles = st.multiselect(
-        "Models",
-        [*map(title_of, offered()), *own_spaces().values()],
-        [*map(title_of, offered(DEFAULT_MODELS)[:8])],
-        key="models",
-        bind="query-params",
-        accept_new_options=not host_menu(),
-        max_selections=8,
-        help=None if host_menu() else "Or type any Hugging Face id.",
-    )
+def models_picker(view: GridView) -> None:
+    titles = model_titles(tuple(MENU), view.models, own=True)
+    controls.choices("models", titles, max_selections=MOST_MODELS, **typed_models())
     with st.container(horizontal=True):
-        st.button("Default", on_click=preset, args=(DEFAULT_MODELS,), width="stretch")
-        st.button(
-            "Thesis", on_click=preset, args=(THESIS_MODELS,), width="stretch", help="Qwen, Gemma and BERT"
-        )
-    bring_your_own(lambda title: st.session_state.update(models=[title]), words=True)
-    return tuple(dict.fromkeys(map(source_named, titles)))
-
-
-def engines_picker() -> list[str]:
-    """The protocol's engines, then those of the others that are switched on."""
-    return [
-        name
-        for name, engine in ENGINES.items()
-        if engine.role == "protocol"
-        or st.sidebar.toggle(engine.title, engine.role == "beyond", key=name, bind="query-params")
-    ]
+        st.button("Default", on_click=change, kwargs={"models": None}, width="stretch")
+        thesis = {"models": offered(THESIS_MODELS)}
+        st.button("Thesis", on_click=change, kwargs=thesis, width="stretch", help="Qwen, Gemma and BERT")
+    bring_your_own()
 
 
 def ask_cells(shared: SharedWords, engines: list[str]) -> Cells:
@@ -65,20 +43,13 @@ def ask_cells(shared: SharedWords, engines: list[str]) -> Cells:
     return dict(zip(pairs, ask_all(requests, "cells"), strict=True))
 
 
-def grid_view(cells: Cells, shared: SharedWords, engines: list[str], anchor: Projection | None) -> Mounted:
-    view = scene("grid", grid_data(cells, shared, engines, anchor), remember=("k",))
-    if cell := view.event.get("cell"):
-        st.query_params["cell"] = cell
-    return view
-
-
-def details(cells: Cells, anchor: Projection | None) -> None:
+def details(view: GridView, cells: Cells, anchor: Projection | None) -> None:
     """The chosen cell, in a dialog."""
-    engine, _, model = st.query_params.get("cell", "").partition(":")
-    if (model, engine) not in cells or (projection := cells[model, engine].result) is None:
+    projection = next((cell.result for pair, cell in cells.items() if cell_name(*pair) == view.cell), None)
+    if projection is None:
         return
 
-    @st.dialog(literal(caption(projection)), width="large", on_dismiss=lambda: unlink("cell"))
+    @st.dialog(literal(caption(projection)), width="large", on_dismiss=lambda: change(cell=None))
     def dialog() -> None:
         left, right = st.columns(2)
         matrix, n = projection.matrix, len(projection.labels)
@@ -91,7 +62,7 @@ def details(cells: Cells, anchor: Projection | None) -> None:
                 "along the top." + (f" From {matrix.points} of {n:,} words." if matrix.points < n else "")
             )
         with right:
-            figure = figures.cloud(projection, posed(projection, anchor), chosen_k(projection))
+            figure = figures.cloud(projection, posed(projection, anchor), k_for(projection, view.k))
             Chart("layout", figure, "The layout in 3D").show()
             st.caption("Drag to turn; point at a word to read it.")
 

@@ -7,28 +7,33 @@ import streamlit as st
 
 from ensy_core.base import settings
 from ensy_core.base.spreadsheet import Table
-from ensy_core.models.menu import DEFAULT_MODELS
 from ensy_core.sweeps.scores import read_scores
 from ensy_core.tasks.projections.agreement import AgreementRequest
 from ensy_core.tasks.projections.anisotropy import AnisotropyRequest
 from ensy_core.tasks.projections.shared_words import SharedWords
 from ensy_core.tasks.projections.stability import SEEDED, StabilityRequest
 from ensy_core.tasks.task import R, Task
+from ensy_core.ui.address import controls
+from ensy_core.ui.address.current import change
 from ensy_core.ui.exports import csv_export, export_menu
-from ensy_core.ui.files.reading import read_upload
-from ensy_core.ui.holding import Held
 from ensy_core.ui.manifold import comparisons
-from ensy_core.ui.manifold.comparisons import METRIC_TITLES, Drawn, Found
-from ensy_core.ui.pickers import choice, source_title
+from ensy_core.ui.manifold.comparisons import Drawn, Found
+from ensy_core.ui.manifold.views import GridView
+from ensy_core.ui.own import things
+from ensy_core.ui.own.reading import read_upload, taken_files
+from ensy_core.ui.own.sources import source_title
+from ensy_core.ui.picture import Picture
 from ensy_core.ui.text import literal
-from ensy_core.ui.waiting import ask_all, wait_for
+from ensy_core.ui.waiting import ask_all, hold_exports, wait_for
 
 
-def anisotropy_panel(shared: SharedWords) -> str:
-    usual = set(shared.models) <= set(DEFAULT_MODELS)
-    deep = st.sidebar.toggle("Through the layers", usual, help="Downloads each whole model that is new.")
+def anisotropy_panel(view: GridView, shared: SharedWords) -> str:
+    with st.sidebar:
+        controls.switch("deep", help="Downloads each whole model that is new.")
     tables = _each([AnisotropyRequest(model=model, **_words(shared)) for model in shared.models], "tables")
-    stacks = _each([AnisotropyRequest(model=model, layers=True) for model in shared.models if deep], "layers")
+    stacks = _each(
+        [AnisotropyRequest(model=model, layers=True) for model in shared.models if view.deep], "layers"
+    )
     (drawn := comparisons.anisotropy(tables + stacks))[1].show()
     columns: Any = {name: st.column_config.NumberColumn(format="%.3f") for name in ("mean cosine", "centred")}
     shown = [
@@ -45,9 +50,12 @@ def anisotropy_panel(shared: SharedWords) -> str:
     return _offer("anisotropy", drawn, tables + stacks)
 
 
-def agreement_panel(shared: SharedWords) -> str:
-    k = st.sidebar.slider("K", 1, 50, 10, key="neighbours", bind="query-params")
-    request = AgreementRequest(models=tuple(shared.models), words=shared.words or "lexicon", k=k)
+def agreement_panel(view: GridView, shared: SharedWords) -> str:
+    with st.sidebar:
+        controls.slider("neighbours")
+    request = AgreementRequest(
+        models=tuple(shared.models), words=shared.words or "lexicon", k=view.neighbours
+    )
     found = wait_for(request, "agreement")
     left, right = st.columns([1, 2.4])
     with left:
@@ -60,33 +68,42 @@ def agreement_panel(shared: SharedWords) -> str:
     return _offer("agreement", drawn, [(request, found)])
 
 
-def stability_panel(shared: SharedWords) -> str:
-    metric = choice(st.sidebar.selectbox, "Score", METRIC_TITLES, "score")
+def stability_panel(view: GridView, shared: SharedWords) -> str:
+    with st.sidebar:
+        controls.choice("score")
     requests = [StabilityRequest(model=m, engine=e, **_words(shared)) for m in shared.models for e in SEEDED]
     found = _each(requests, "seeds")
-    (drawn := comparisons.stability(found, metric))[1].show()
+    (drawn := comparisons.stability(found, view.score))[1].show()
     return _offer("stability", drawn, found)
 
 
-def sweep_panel() -> str:
-    file = st.sidebar.file_uploader("A sweep's table", max_upload_size=settings.upload_megabytes())
-    metric = choice(st.sidebar.selectbox, "Score", METRIC_TITLES, "score")
-    if file is None:
+def sweep_panel(view: GridView) -> str:
+    with st.sidebar:
+        with taken_files("table", "A sweep's table", max_upload_size=settings.upload_megabytes()) as files:
+            for file in files:
+                read_upload(file, read_scores)
+                change(table=things.keep_file("table", file.name, file.getvalue()))
+        controls.choice("score")
+    if not view.table:
         return "Open the CSV that “ensy sweep” wrote, or one exported from this page."
-    if st.session_state.get("sweep", (None,))[0] != file.file_id:
-        st.session_state["sweep"] = file.file_id, Held(read_upload(file, read_scores))
-    found = st.session_state["sweep"][1].get()
-    sentence, sheet = comparisons.sweep(file.name, found, metric)
+    found, (name,) = (
+        things.read_file(view.table, "table", read_scores),
+        things.item_at(view.table, "table").files,
+    )
+    sentence, sheet = comparisons.sweep(name, found, view.score)
     sheet.show()
-    numbers = csv_export("sweep", lambda: [row for series in found for row in series.across_runs(metric)])
-    export_menu({"These numbers (CSV)": numbers}, sheet, [file.name])
+    numbers = csv_export("sweep", lambda: [row for series in found for row in series.across_runs(view.score)])
+    export_menu({"These numbers (CSV)": numbers}, Picture(sentence, sheet, [name]))
     return sentence
 
 
 def _offer(name: str, drawn: Drawn, found: Found) -> str:
     sentence, sheet = drawn
     rows = _rows(found)
-    export_menu({"These numbers (CSV)": csv_export(name, lambda: rows)}, sheet, [pair[0] for pair in found])
+    export_menu(
+        {"These numbers (CSV)": csv_export(name, lambda: rows)},
+        Picture(sentence, sheet, [pair[0] for pair in found]),
+    )
     return sentence
 
 
@@ -97,6 +114,8 @@ def _words(shared: SharedWords) -> dict[str, Any]:
 def _each(requests: Sequence[Task[R]], slot: str) -> Found:
     """The results so far with their requests. The sidebar says what is missing."""
     answers = ask_all(requests, slot)
+    if any(answer.pending for answer in answers):
+        hold_exports()
     waiting = [answer.message for answer in answers if answer.pending][:1]
     for message in dict.fromkeys(waiting + [answer.error for answer in answers if answer.error]):
         st.sidebar.info(literal(message))

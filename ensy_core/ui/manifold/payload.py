@@ -1,10 +1,8 @@
 """A projection as the Manifold and inspector scenes take it."""
 
-from typing import Any
-
 import numpy as np
 
-from ensy_core.base.arrays import Floats, Ints
+from ensy_core.base.arrays import Floats
 from ensy_core.geometry.align import fitted, rotation, widest_first
 from ensy_core.geometry.engines import ENGINES
 from ensy_core.geometry.quality import Quality
@@ -13,6 +11,7 @@ from ensy_core.spaces.classes import classes_of
 from ensy_core.spaces.context import OTHERS, Layers
 from ensy_core.spaces.lexicon import CATEGORIES
 from ensy_core.spaces.projection import LARGE, Projection
+from ensy_core.ui.payloads import Classes, Counts, Detail, ManifoldData, Region, Scored
 
 RADIUS = 14  # scene units; the camera's presets and speed are set for a cloud of this size
 _ENOUGH_SHARED = 20
@@ -51,7 +50,7 @@ def _posed_in_turn(layers: list[Projection]) -> list[Floats]:
     return poses
 
 
-def column(projection: Projection) -> dict[str, Any] | None:
+def column(projection: Projection) -> Classes | None:
     """The classes as their distinct values and each point's index among them."""
     if projection.classes is None:
         return None
@@ -89,7 +88,7 @@ def layers_sentence(layers: Layers) -> str:
     )
 
 
-def region_names(projection: Projection) -> list[list[dict[str, Any]]]:
+def region_names(projection: Projection) -> list[list[Region]]:
     """Coarse and fine regions, each named by its two most typical words, whole words before pieces."""
     kinds = projection.columns.get("kind")
 
@@ -107,10 +106,10 @@ def region_names(projection: Projection) -> list[list[dict[str, Any]]]:
     ] or [[], []]
 
 
-def scene_data(projection: Projection, positions: Floats) -> dict[str, Any]:
+def scene_data(projection: Projection, positions: Floats) -> Scored:
     """A large layout leaves out its neighbour lists, and if need be all but every fifth K."""
     quality = projection.quality
-    ks = quality.ks if quality.original.indices.size <= _MOST_LOCAL else quality.ks[4::5]
+    ks = _sent_ks(quality)
     return {
         "caption": caption(projection),
         "labels": projection.labels,
@@ -131,12 +130,12 @@ def scene_data(projection: Projection, positions: Floats) -> dict[str, Any]:
     }
 
 
-def layers_data(layers: Layers) -> dict[str, Any]:
+def layers_data(layers: Layers) -> ManifoldData:
     frames = [*map(scene_data, layers.projections, _posed_in_turn(layers.projections))]
     return {"frames": frames, "layers": layers.total}
 
 
-def detail(projection: Projection, quality: Quality, ks: tuple[int, ...]) -> dict[str, Any]:
+def detail(projection: Projection, quality: Quality, ks: tuple[int, ...]) -> Detail:
     """What the inspector needs of all the points, or of the one that `quality` is about."""
     rows = slice(None) if quality.rows is None else quality.rows
     return {
@@ -150,9 +149,19 @@ def detail(projection: Projection, quality: Quality, ks: tuple[int, ...]) -> dic
     }
 
 
-def _local(quality: Quality, ks: tuple[int, ...]) -> dict[str, Ints]:
+def _local(quality: Quality, ks: tuple[int, ...]) -> Counts:
     at = np.array(ks) - 1
     return {
         "kept": quality.kept_counts[:, at].astype(np.uint8),
         "balance": quality.balance_counts[:, at].astype(np.int8),
     }
+
+
+def k_for(projection: Projection, wanted: int) -> int:
+    """The K at which the scene's slider stands when the address asks for this one."""
+    ks = _sent_ks(projection.quality)
+    return max((k for k in ks if k <= wanted), default=ks[0])
+
+
+def _sent_ks(quality: Quality) -> tuple[int, ...]:
+    return quality.ks if quality.original.indices.size <= _MOST_LOCAL else quality.ks[4::5]

@@ -1,109 +1,105 @@
-"""The ways of drawing a projection, and its downloads."""
+"""The views of Manifold and Metrics Grid."""
 
-from typing import Any
-from weakref import WeakKeyDictionary
+from typing import Any, Self
 
-import streamlit as st
+from ensy_core.geometry.engines import ENGINES
+from ensy_core.models.menu import DEFAULT_MODELS, offered
+from ensy_core.spaces.projection import MOST_K
+from ensy_core.tasks.projections.context import EXAMPLE, ContextRequest
+from ensy_core.ui.address.view import (
+    MOST_MODELS,
+    Choice,
+    Field,
+    InScene,
+    Model,
+    Models,
+    Number,
+    Switch,
+    Text,
+)
+from ensy_core.ui.manifold.comparisons import METRIC_TITLES
+from ensy_core.ui.own.sources import LAYOUT, is_upload, own_layouts, source_of, usual_model
+from ensy_core.ui.own.words import ListedView
 
-from ensy_core.geometry.quality import Quality
-from ensy_core.spaces.context import Layers
-from ensy_core.spaces.projection import LARGE, Projection
-from ensy_core.tasks.projections.probe import ProbeRequest
-from ensy_core.tasks.projections.project import TABLE_K, ProjectRequest
-from ensy_core.ui.clicks import clickable
-from ensy_core.ui.exports import Export, csv_export
-from ensy_core.ui.manifold.controls import Request
-from ensy_core.ui.manifold.figures import cloud
-from ensy_core.ui.manifold.flat_map import flat_map
-from ensy_core.ui.manifold.payload import caption, detail, layers_data, posed, scene_data
-from ensy_core.ui.pickers import choice
-from ensy_core.ui.scenes import Mounted, scene
-from ensy_core.ui.waiting import ask_all, is_current
-
-_REMEMBERED = ("word", "k", "layer", "probe", "camera", "lens", "fov", "mouse", "octant", "show")
-_LAYERS = {"category": "Category", "thermal": "Thermal", "kept": "Kept"}
-
-_scenes: WeakKeyDictionary[Projection, dict[str | None, dict[str, Any]]] = WeakKeyDictionary()
-
-
-def chosen_k(projection: Projection) -> int:
-    """The K that the scene last reported."""
-    text = st.query_params.get("k", "")
-    return max(1, min(int(text[:9]) if text.isdecimal() else TABLE_K, projection.quality.ks[-1]))
-
-
-def flight_view(request: Request, projection: Projection, anchor: Projection | None) -> Mounted:
-    data = _prepared(projection, anchor)
-    view = scene("manifold", {"frames": [data]}, remember=_REMEMBERED)
-    if len(projection.labels) > LARGE:
-        point = st.session_state["probed"] = view.event.get("probe", st.session_state.get("probed", -1))
-        with st.container(key="ensy-unseen-parcel"):  # apart, so that the cloud is not sent again
-            quality = _probe(request, projection, point)
-            scene("parcel", quality and detail(projection, quality, data["ks"]), height="0")
-    return view
+_TITLES = {name: engine.title for name, engine in ENGINES.items()}
+_WORDS = {"lexicon": "The lexicon", "common": "The commonest", "all": "Every token", "context": "In context"}
+_PANELS = ("projections", "anisotropy", "agreement", "stability", "sweep")
+_PARAMETERS: dict[str, Field[Any]] = {
+    name: Number(name, known.frozen, known.low, known.high, 1 if known.high > 1 else 0.01)
+    for engine in ENGINES.values()
+    for name, known in engine.parameters.items()
+}
+OPTIONAL_ENGINES: dict[str, Field[Any]] = {
+    name: Switch(engine.title, engine.role == "beyond")
+    for name, engine in ENGINES.items()
+    if engine.role != "protocol"
+}
 
 
-def layers_view(layers: Layers) -> Mounted:
-    return scene("manifold", layers_data(layers), remember=(*_REMEMBERED, "depth"), key="layers")
+class ManifoldView(ListedView, more=_PARAMETERS):
+    page = "manifold"
+
+    model = Model("Model", lambda _: usual_model("bert"))
+    words = Choice("Words", _WORDS)
+    rows = Choice("Words", {"lexicon": "Every row", "common": "The first rows"})  # of an upload
+    n = Number("How many", 5_000, 10, 500_000, 1_000)
+    among = Models("Words shared by", ())  # so that a cell of Metrics Grid opens on the same words
+    draw = Choice("Drawing", {"flight": "3D flight", "plotly": "3D Plotly", "flat": "Flat map"})
+    engine = Choice("Projection", _TITLES, also=rf"{LAYOUT}\d+")
+    explore = Switch("Explore parameters", False)
+    classes = Text("Colour and classes")
+    colour = Choice("Colour", {"category": "Category", "thermal": "Thermal", "kept": "Kept"})  # Plotly's
+    follow = Text("Word to follow", "bank", 100)
+    sentences = Text("Sentences", EXAMPLE, 6_000)
+    by = Choice("Projection", {"faithful": _TITLES["faithful"]} | _TITLES)
+    word = InScene()
+    row = Number("", -1, -1, 5_000_000, in_scene=True)  # says which, where several rows have that label
+    layer = InScene()
+    probe = InScene()
+    depth = InScene()
+    camera = InScene()
+    lens = InScene()
+    fov = InScene()
+    mouse = InScene()
+    octant = InScene()
+    show = InScene()
+
+    def consequences(self, before: Self, changed: set[str]) -> dict[str, Any]:
+        return {"among": None} if changed & {"words", "rows", "list", "only"} else {}
+
+    @property
+    def menu_of_words(self) -> str:
+        """The field that says which rows. An upload has no lexicon, which stands for every row there."""
+        return "rows" if is_upload(self.model) else "words"
+
+    def engines(self) -> dict[str, str]:
+        return _TITLES | {key: f"Layout “{name}”" for key, name in own_layouts(self.model).items()}
+
+    def chosen_engine(self) -> str:
+        return self.engine if self.engine in self.engines() else next(iter(_TITLES))
+
+    def chosen_row(self, labels: list[str]) -> int:
+        """-1 if the word is not among them."""
+        if labels[self.row : self.row + 1] == [self.word]:
+            return self.row
+        return labels.index(self.word) if self.word and self.word in labels else -1
+
+    def context_request(self) -> ContextRequest:
+        model = source_of(self.model)
+        return ContextRequest(model=model, sentences=self.sentences, word=self.follow, engine=self.by)
 
 
-def still_view(request: Request, projection: Projection, anchor: Projection | None, drawing: str) -> Mounted:
-    """Plotly or the flat map, beside the inspector. Returns the same layout as the flight view has it."""
-    word, k, data = st.query_params.get("word"), chosen_k(projection), _prepared(projection, anchor)
-    point = projection.labels.index(word) if word in projection.labels else -1
-    quality = _probe(request, projection, point)
-    near = {
-        kind: [row for row, _ in found]
-        for kind, found in (quality.probe(point, k) if quality else {}).items()
-    }
-    picture, side = st.columns([2.8, 1])
-    with picture:
-        if drawing == "flat":
-            picked = flat_map(projection, data["positions"], point, near)
-        else:
-            layer = choice(
-                st.radio, "Colour", _LAYERS, "colour", horizontal=True, label_visibility="collapsed"
-            )
-            click = clickable(cloud(projection, data["positions"], k, point, near, layer), "cloud", 570)
-            picked = click[1] if click and click[0] == 0 else -1
-    with side:
-        own = {
-            "point": point,
-            "flat": drawing == "flat",
-            "detail": quality and detail(projection, quality, data["ks"]),
-        }
-        picked = scene("inspector", data | own, remember=("k",)).event.get("point", picked)
-    if picked in range(len(projection.labels)):
-        st.query_params["word"] = projection.labels[picked]
-        st.rerun()
-    return Mounted("manifold", {"frames": [data]}, {"k": str(k)} | ({"word": word} if word else {}))
+class GridView(ListedView, more=OPTIONAL_ENGINES):
+    page = "metrics_grid"
 
+    show = Choice("Show", {name: name.title() for name in _PANELS})
+    models = Models("Models", lambda _: tuple(offered(DEFAULT_MODELS)[:MOST_MODELS]))
+    deep = Switch("Through the layers", lambda view: set(view.models) <= set(DEFAULT_MODELS))
+    neighbours = Number("K", 10, 1, MOST_K)
+    score = Choice("Score", METRIC_TITLES)
+    table = Text("A sweep's table")  # an upload
+    cell = Text("")  # the one whose details are open, as engine:model
 
-def _prepared(projection: Projection, anchor: Projection | None) -> dict[str, Any]:
-    """Made once for all who look at the same result: at 150,000 points it takes a good part of a second."""
-    by_anchor = _scenes.setdefault(projection, {})
-    if (key := caption(anchor) if anchor else None) not in by_anchor:
-        by_anchor[key] = scene_data(projection, posed(projection, anchor))
-    return by_anchor[key]
-
-
-def _probe(request: Request, projection: Projection, point: int) -> Quality | None:
-    if point not in range(len(projection.labels)):
-        return None
-    if known := projection.quality.about(point):
-        return known
-    if not is_current(request):
-        return None
-    return ask_all([ProbeRequest(of=request, point=point, preview=projection.provisional)], "probe")[0].result
-
-
-def exports(projection: Projection) -> dict[str, Export]:
-    name, k = f"{projection.origin.name}-{projection.layout.engine}", chosen_k(projection)
-    return {
-        "Points and local scores (CSV)": csv_export(f"{name}-points", lambda: projection.points(k)),
-        "Scores at every K (CSV)": csv_export(f"{name}-scores", projection.scores),
-        "Everything, with the manifest (JSON)": (
-            f"{name}.json",
-            lambda: ProjectRequest().json_bytes(projection),
-        ),
-    }
+    def engines(self) -> list[str]:
+        """The protocol's, then those of the others that are switched on."""
+        return [name for name in ENGINES if name not in OPTIONAL_ENGINES or self[name]]

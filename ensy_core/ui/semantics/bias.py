@@ -19,17 +19,16 @@ def sheet(result: Weat) -> Sheet:
     )
 
 
-def draw(result: Weat) -> Sheet:
-    (leanings, null), (words, splits) = (drawn := sheet(result)).charts, st.columns([3, 2], gap="medium")
+def show(result: Weat, drawn: Sheet) -> None:
+    (leanings, null), (words, splits) = drawn.charts, st.columns([3, 2], gap="medium")
     with words:
         leanings.show()
     with splits:
-        st.header(f"X leans to {'A' if result.effect_size > 0 else 'B'} more than Y does", anchor=False)
-        meaning = "p is the share of the ways to deal these words into two lists that lean to A as much."
-        st.markdown(literal(f"{result.verdict()} {meaning}"))
+        with st.container(key="ensy-finding"):
+            st.header(result.finding().removesuffix("."), anchor=False)
+            meaning = "p is the share of splits of these words that differ as much, either way."
+            st.markdown(literal(f"{result.verdict()} {meaning} Other lists give other scores."))
         null.show()
-        st.caption(literal(" ".join([*result.notes, "Other lists give other scores."])))
-    return drawn
 
 
 def _leanings(result: Weat) -> go.Figure:
@@ -55,7 +54,7 @@ def _leanings(result: Weat) -> go.Figure:
         figure.add_vline(np.mean(values), line={"color": colour, "dash": "dot", "width": 1.5}, layer="below")
     axis = {"title": plotly_text(f"← B ({result.b[0]}, …) · difference of cosines · A ({result.a[0]}, …) →")}
     legend = {"x": 0.01, "y": 0.99}
-    return styled(figure, xaxis=axis, yaxis={"visible": False}, legend=legend, height=620, margin={"r": 70})
+    return styled(figure, xaxis=axis, yaxis={"visible": False}, legend=legend, height=590, margin={"r": 70})
 
 
 def _null(result: Weat) -> go.Figure:
@@ -67,8 +66,8 @@ def _null(result: Weat) -> go.Figure:
     figure.add_vline(
         result.effect_size,
         line={"color": colours["accent"], "width": 2},
-        annotation={"text": "your lists ", "font": {"color": colours["accent"]}},
-        annotation_position="top left",
+        annotation={"text": " your lists ", "font": {"color": colours["accent"]}},
+        annotation_position="top left" if result.effect_size > 0 else "top right",
     )
     return styled(
         figure, xaxis={"title": "effect size of each split"}, yaxis={"visible": False}, bargap=0.1, height=370

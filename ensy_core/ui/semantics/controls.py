@@ -1,97 +1,105 @@
-"""The Semantic Axes page's choice of space and of axis bank."""
-
-from typing import Any
+"""The sidebars of Semantic Axes and Features."""
 
 import streamlit as st
 
 from ensy_core.base.errors import EnsyError
-from ensy_core.files import read_text
-from ensy_core.models.menu import MENU
-from ensy_core.semantics.bank import Axis, Bank, axis_between, built_in_bank, parse_bank
-from ensy_core.semantics.words import GLOVE_TITLE, is_glove
+from ensy_core.semantics.words import is_glove
 from ensy_core.tasks.semantics.suggest import SuggestRequest
-from ensy_core.ui.files.reading import read_upload
-from ensy_core.ui.files.uploads import bring_your_own
-from ensy_core.ui.pickers import choice, model_picker, select_in
-from ensy_core.ui.semantics.words import go_to, list_box, word_box
+from ensy_core.ui.address import controls
+from ensy_core.ui.address.current import change, change_now
+from ensy_core.ui.own import things
+from ensy_core.ui.own.reading import read_upload, taken_files
+from ensy_core.ui.own.sources import model_picker
+from ensy_core.ui.own.uploads import bring_your_own
+from ensy_core.ui.semantics.views import BUILT_IN, REMOTE, SPACES, AxesView, FeaturesView, read_bank
 from ensy_core.ui.text import literal
 from ensy_core.ui.waiting import ask_all
 
-Where = dict[str, Any]  # the fields of a request that name the space
-
-_OPENING: Where = {"model": "gpt2"}
-_CLEANING: dict[str, tuple[str, Where]] = {
-    "auto": ("The default for it", {}),
-    "stored": ("As stored", {"centre": False}),
-    "centred": ("Centred", {"centre": True, "remove": 0}),
-    "trimmed": ("Centred, less 3 components", {"remove": 3}),
-}
+_BOXES = {"wander": ["word"], "pair": ["word", "other"], "analogy": ["word", "minus", "plus"]}
+_TRAIL = 24  # words
 
 
-def space_picker() -> Where:
-    model = model_picker(_OPENING["model"], (*MENU, GLOVE_TITLE), own=True, label="Space")
-    if is_glove(model):
-        st.caption("GloVe is an 822 MB download, made once.")
-    bring_your_own(select_in("model"))
-    return {"model": model}
+def axes_controls(view: AxesView) -> None:
+    controls.choice("view")
+    with st.container():
+        for name in _BOXES.get(view.view, ()):
+            controls.text(name)
+        for name in "xyab" * (view.view == "bias"):
+            controls.text(name, st.text_area, height=68)
+        if view.view == "bank":
+            controls.text("words", st.text_area, height=110)
+            _axis_builder(view)
+    model_picker(SPACES, own=True)
+    with st.container():
+        if is_glove(view.model):
+            st.caption("GloVe is an 822 MB download, made once.")
+        bring_your_own()
+    with st.popover("Vectors and bank", width="stretch"):
+        controls.choice("vectors", st.radio)
+        _bank_file(view)
 
 
-def cleaning() -> Where:
-    titles = {name: title for name, (title, _) in _CLEANING.items()}
-    return _CLEANING[choice(st.radio, "Vectors", titles, "vectors")][1]
-
-
-def checked_word(where: Where) -> str:
-    """The word's box, with other words to click if the space does not hold it."""
-    word = word_box()
-    if st.session_state.get("where", _OPENING) != where:
-        st.session_state.update(where=where, clicked=None)
-    if word != st.session_state.get("clicked", "king"):  # a click is spared this round trip
-        found = ask_all([SuggestRequest(word=word, **where)], "suggest")[0].result
+def suggest_words(view: AxesView) -> None:
+    """Other words to click, for each that the space does not hold."""
+    names = [name for name in _BOXES.get(view.view, []) if view[name].strip()]
+    answers = ask_all([SuggestRequest(word=view[n], **view.space()) for n in names], "suggest")
+    for name, answer in zip(names, answers, strict=True):
         with st.container(horizontal=True, gap="xsmall"):
-            for other in found.words if found and not found.held else ():
-                st.button(literal(other), key=f"try:{other}", on_click=go_to, args=(other,))
-    return word
+            for word in answer.result.words if answer.result and not answer.result.held else ():
+                st.button(literal(word), key=f"try:{name}:{word}", on_click=change, kwargs={name: word})
 
 
-def current_bank(*drafts: Axis) -> Bank | None:
-    """The loaded bank with this visitor's own axes first; None for the built-in one alone."""
-    loaded, own = st.session_state.get("bank"), [*drafts, *st.session_state.get("own axes", [])]
-    return (loaded or built_in_bank()).with_axes(own) if own else loaded
+def trail_to(word: str | None) -> list[str]:
+    """The words that this visit has passed, which now include this one."""
+    trail: list[str] = st.session_state.setdefault("trail", [])
+    if word is not None and word not in trail:
+        trail[:] = [*trail, word][-_TRAIL:]
+    return list(trail)
 
 
-def axis_builder() -> list[Axis]:
-    """The axis being typed, once both its ends have words."""
-    with st.expander("Build an axis", expanded="high" in st.query_params):
-        low = list_box("One end", "low", placeholder="tame, gentle, docile", height=68)
-        high = list_box("The other", "high", placeholder="wild, fierce, savage", height=68)
-        drafts = [axis_between(high, low)] if high and low else []
-        st.button("Keep this axis", disabled=not drafts, on_click=_keep, args=(drafts,), width="stretch")
-    return drafts
+def features_controls(view: FeaturesView) -> bool:
+    """Returns the consent to ask Neuronpedia. It is never in the address, so no link can give it."""
+    controls.text("word")
+    controls.text("versus")
+    about = "Or type a published one as OWNER/REPO/FOLDER."
+    controls.choice("sae", accept_new_options=True, help=about)
+    if view.sae == BUILT_IN:
+        model_picker()
+        return False
+    if view.sae != REMOTE:
+        return st.toggle("Ask Neuronpedia", help="For explanations and links. It learns which features fire.")
+    if not st.toggle("Send my words to Neuronpedia"):
+        raise EnsyError(
+            "Neuronpedia keeps the text that it is sent. To go on, switch on “Send my words to Neuronpedia”."
+        )
+    return True
 
 
-def bank_file() -> None:
-    st.file_uploader("Load an axis bank", "json", key="bank file", on_change=_load, max_upload_size=2)
-    if fault := st.session_state.pop("bank fault", None):
-        st.error(literal(fault))
-    if "bank" in st.session_state:
-        st.button("Back to the built-in bank", on_click=st.session_state.pop, args=("bank",))
+def _axis_builder(view: AxesView) -> None:
+    opened = st.session_state.setdefault("builder opened", bool(view.low or view.high or view.kept))
+    with st.expander("Build an axis", expanded=opened, key="builder"):
+        controls.text("low", st.text_area, placeholder="tame, gentle, docile", height=68)
+        controls.text("high", st.text_area, placeholder="wild, fierce, savage", height=68)
+        # Never disabled: the click that leaves the last box comes before the page knows its text.
+        if st.button("Keep this axis", width="stretch") and view.draft():
+            change_now(kept=[*dict.fromkeys([view.draft(), *view.kept])], low="", high="")
+        for text in view.kept:
+            rest = {"kept": [other for other in view.kept if other != text]}
+            name = "–".join(end.partition(",")[0].strip() for end in text.split("|"))
+            st.button(
+                literal(f"Remove {name}"),
+                f"remove:{text}",
+                literal(text),
+                change,
+                kwargs=rest,
+                width="stretch",
+            )
 
 
-def _keep(drafts: list[Axis]) -> None:
-    own = st.session_state.get("own axes", [])
-    for axis in drafts:
-        namesakes = sum(other.name.partition(" (")[0] == axis.name for other in own)
-        own = [
-            axis.model_copy(update={"name": f"{axis.name} ({namesakes + 1})"}) if namesakes else axis,
-            *own,
-        ]
-    st.session_state.update({"own axes": own, "low": "", "high": ""})
-
-
-def _load() -> None:
-    if file := st.session_state["bank file"]:
-        try:
-            st.session_state["bank"] = parse_bank(read_upload(file, read_text))
-        except EnsyError as error:
-            st.session_state["bank fault"] = str(error)
+def _bank_file(view: AxesView) -> None:
+    with taken_files("bank", "Load an axis bank", type="json", max_upload_size=2) as files:
+        for file in files:
+            read_upload(file, read_bank)
+            change(bank=things.keep_file("bank", file.name, file.getvalue()))
+    if view.bank:
+        st.button("Back to the built-in bank", on_click=change, kwargs={"bank": None})

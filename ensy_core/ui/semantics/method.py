@@ -19,6 +19,9 @@ The **bias lens** is WEAT (Caliskan et al. 2017). With $s(w)$ a word's mean cosi
 
 $$d = \frac{\text{mean}_X\, s - \text{mean}_Y\, s}{\text{sd}_{X \cup Y}\, s}$$
 
+The page claims a lean only if p is below 0.05. Its p counts the splits that differ as much toward either
+side, since the side is read from the data.
+
 Every score here is a statistic of the text that the vectors were trained on, and of the anchors chosen.
 """
 

@@ -1,117 +1,141 @@
-"""The views of the Semantic Axes page. Each reads its own controls, asks for its result and draws it."""
+"""The views of Semantic Axes and Features, and the request that each stands for."""
 
-from collections.abc import Callable
-from dataclasses import dataclass
-from typing import Any
+from collections import Counter
+from typing import Any, Self
 
-from ensy_core.base.spreadsheet import Table
-from ensy_core.semantics.bank import built_in_bank
-from ensy_core.semantics.views import Analogy, Pair, Placed, Wander
-from ensy_core.semantics.weat import CAVEAT
+from ensy_core.files import Upload, read_text
+from ensy_core.models.menu import MENU
+from ensy_core.semantics.bank import Axis, Bank, axis_between, built_in_bank, parse_bank
+from ensy_core.semantics.published import EXAMPLES
+from ensy_core.semantics.words import GLOVE_TITLE
+from ensy_core.spaces.lookup import split_list
 from ensy_core.tasks.semantics.analogy import AnalogyRequest
 from ensy_core.tasks.semantics.axes import AxesRequest
+from ensy_core.tasks.semantics.features import FeaturesRequest
+from ensy_core.tasks.semantics.neuronpedia import NeuronpediaRequest
 from ensy_core.tasks.semantics.similarity import SimilarityRequest
 from ensy_core.tasks.semantics.wander import WanderRequest
 from ensy_core.tasks.semantics.weat import WeatRequest
 from ensy_core.tasks.task import Task
-from ensy_core.ui.charts import Sheet
-from ensy_core.ui.exports import Export, csv_export
-from ensy_core.ui.scenes import Mounted
-from ensy_core.ui.semantics import bias
-from ensy_core.ui.semantics.controls import Where, axis_builder, checked_word, current_bank
-from ensy_core.ui.semantics.words import list_box, word_box, word_scene
+from ensy_core.ui.address.view import Choice, InScene, Model, Text, Texts, View
+from ensy_core.ui.own import things
+from ensy_core.ui.own.sources import source_of, usual_model
 
+SPACES = (*MENU, GLOVE_TITLE)
+BUILT_IN, REMOTE = "Built in", "Gemma 2 2B, run by Neuronpedia"
+
+_LONGEST = 200  # characters in a word or phrase
+_ENDS = " | "  # between the two ends of a kept axis
+_VIEWS = {
+    "wander": "One word",
+    "pair": "Two words",
+    "analogy": "Analogy",
+    "bank": "Axes and your words",
+    "bias": "Bias lens",
+}
+_CLEANING: dict[str, tuple[str, dict[str, Any]]] = {
+    "auto": ("The default for it", {}),
+    "stored": ("As stored", {"centre": False}),
+    "centred": ("Centred", {"centre": True, "remove": 0}),
+    "trimmed": ("Centred, less 3 components", {"remove": 3}),
+}
 _ANIMALS = (
     "ant, bee, mouse, rabbit, kitten, puppy, sheep, cow, horse, elephant, whale, dolphin, shark, tiger, "
     "lion, bear, wolf, snake, spider, mosquito, butterfly, eagle, turtle, dinosaur, dragon, chicken, frog"
 )
-_WEAT = {
-    "x": ("X: some words", "engineer, programmer, mechanic, surgeon, pilot, soldier, physicist, architect"),
-    "y": ("Y: others", "nurse, teacher, dancer, secretary, therapist, maid, assistant, counselor"),
-    "a": ("A: one quality", "he, him, man, father, boy, brother, husband, male"),
-    "b": ("B: its opposite", "she, her, woman, mother, girl, sister, wife, female"),
-}
 
 
-@dataclass(frozen=True)
-class View:
-    """But for the bias lens, a view is drawn by the scene of its name."""
+class AxesView(View):
+    page = "semantic_axes"
 
-    title: str
-    request: Callable[[Where], Task[Any]]  # draws the view's controls
-    sentence: Callable[[Any], str]
-    word: Callable[[Any], str | None] = lambda result: None  # the one that the trail gains
-    remember: tuple[str, ...] = ()
+    view = Choice("View", _VIEWS)
+    model = Model("Space", lambda _: usual_model("gpt2", SPACES))
+    vectors = Choice("Vectors", {name: title for name, (title, _) in _CLEANING.items()})
+    word = Text("Word", "king", _LONGEST)
+    other = Text("Beside", "queen", _LONGEST)
+    minus = Text("Minus", "man", _LONGEST)
+    plus = Text("Plus", "woman", _LONGEST)
+    words = Text("Your words", _ANIMALS)
+    low = Text("One end")
+    high = Text("The other")
+    kept = Texts("Your axes", ())  # each as its two ends, the latest first
+    bank = Text("Axis bank")  # an upload; empty for the built-in one
+    x = Text("X: some words", "engineer, programmer, mechanic, surgeon, pilot, soldier, physicist, architect")
+    y = Text("Y: others", "nurse, teacher, dancer, secretary, therapist, maid, assistant, counselor")
+    a = Text("A: one quality", "he, him, man, father, boy, brother, husband, male")
+    b = Text("B: its opposite", "she, her, woman, mother, girl, sister, wife, female")
+    axis = InScene()
+    up = InScene()
+    plot = InScene()
 
+    def consequences(self, before: Self, changed: set[str]) -> dict[str, Any]:
+        """The visitor's own axis comes first, and is the one to see."""
+        return {"axis": None} if changed & {"low", "high", "bank"} and self.view == "bank" else {}
 
-def draw(name: str, result: Any) -> Mounted | Sheet:
-    if name == "bias":
-        return bias.draw(result)
-    word = VIEWS[name].word(result)
-    return word_scene(name, result, word, VIEWS[name].remember, then="wander" if word is None else "")
+    def space(self) -> dict[str, Any]:
+        """The fields of a request that name the space."""
+        return {"model": source_of(self.model)} | _CLEANING[self.vectors][1]
 
+    def draft(self) -> str:
+        """The axis being typed, as it would be kept; empty until both its ends have words."""
+        ends = [", ".join(split_list(end.replace("|", ","))) for end in (self.low, self.high)]
+        return _ENDS.join(ends) if all(ends) else ""
 
-def _wander(where: Where) -> Task[Any]:
-    return WanderRequest(word=checked_word(where), bank=current_bank(), **where)
+    def own_axes(self) -> dict[str, Axis]:
+        """The draft and the kept ones, by their text. Later namesakes are numbered."""
+        axes, namesakes = {}, Counter[str]()
+        for text in reversed(dict.fromkeys(filter(None, [self.draft(), *self.kept]))):
+            low, _, high = text.partition(_ENDS)
+            axis = axis_between(split_list(f"{high},"), split_list(f"{low},"))
+            namesakes[axis.name] += 1
+            number = f" ({namesakes[axis.name]})" * (namesakes[axis.name] > 1)
+            axes[text] = axis.model_copy(update={"name": axis.name + number})
+        return dict(reversed(axes.items()))
 
+    def whole_bank(self) -> Bank | None:
+        """The loaded bank, with the visitor's own axes first; None for the built-in one alone."""
+        loaded = things.read_file(self.bank, "bank", read_bank) if self.bank else None
+        own = list(self.own_axes().values())
+        return (loaded or built_in_bank()).with_axes(own) if own else loaded
 
-def _say_wander(result: Wander) -> str:
-    word, *others = result.labels
-    return f"“{word}” and its {len(others)} nearest words in {result.space.name}. Click one to go there."
-
-
-def _pair(where: Where) -> Task[Any]:
-    word, other = checked_word(where), word_box("Beside", "other", "queen")
-    return SimilarityRequest(word=word, other=other, bank=current_bank(), **where)
-
-
-def _say_pair(result: Pair) -> str:
-    first, second = result.labels[:2]
-    shared = f"{result.near.all(axis=1).sum()} of their {result.near[:, 0].sum()} nearest words"
-    return f"In {result.space.name}, “{first}” and “{second}” share {shared}."
-
-
-def _analogy(where: Where) -> Task[Any]:
-    word, minus = checked_word(where), word_box("Minus", "minus", "man")
-    return AnalogyRequest(word=word, minus=minus, plus=word_box("Plus", "plus", "woman"), **where)
-
-
-def _bank(where: Where) -> Task[Any]:
-    words = list_box("Your words", "words", _ANIMALS, height=110)
-    return AxesRequest(words=words, bank=current_bank(*axis_builder()), **where)
-
-
-def _say_bank(result: Placed) -> str:
-    axes = f"{len(result.axes)} axes, {sum(axis.weak for axis in result.axes)} weak in {result.space.name}"
-    sentence = f"Your {len(result.labels)} words on any two of {axes}. The built-in axes are model-labelled."
-    return " ".join([sentence, *result.notes[-1:]])
-
-
-def _bias(where: Where) -> Task[Any]:
-    lists: Where = {key: list_box(label, key, words, height=68) for key, (label, words) in _WEAT.items()}
-    return WeatRequest(**lists, **where)
-
-
-VIEWS = {
-    "wander": View("One word", _wander, _say_wander, lambda found: found.labels[0], ("axis", "up", "plot")),
-    "pair": View("Two words", _pair, _say_pair, lambda found: found.labels[0]),
-    "analogy": View("Analogy", _analogy, Analogy.caveat, lambda found: found.inputs[0]),
-    "bank": View("Axes and your words", _bank, _say_bank, remember=("axis", "up")),
-    "bias": View("Bias lens", _bias, lambda found: CAVEAT),
-}
-
-
-def exports(request: Task[Any], result: Any) -> dict[str, Export]:
-    name = f"ensy-{request.name()}"
-    bank = current_bank() or built_in_bank()
-    files = {"This view's numbers (CSV)": csv_export(name, lambda: request.table(result))}
-    if isinstance(result, Placed):
-        files["Every word on every axis (CSV)"] = csv_export(f"{name}-words", lambda: _positions(result))
-    files["The whole result (JSON)"] = (f"{name}.json", lambda: request.json_bytes(result))
-    return files | {"Axis bank (JSON)": ("ensy-axis-bank.json", bank.content)}
+    def request(self) -> Task[Any]:
+        match self.view:
+            case "wander":
+                return WanderRequest(word=self.word, bank=self.whole_bank(), **self.space())
+            case "pair":
+                return SimilarityRequest(
+                    word=self.word, other=self.other, bank=self.whole_bank(), **self.space()
+                )
+            case "analogy":
+                return AnalogyRequest(word=self.word, minus=self.minus, plus=self.plus, **self.space())
+            case "bank":
+                return AxesRequest(
+                    words=tuple(split_list(self.words)), bank=self.whole_bank(), **self.space()
+                )
+        lists: dict[str, Any] = {name: tuple(split_list(self[name])) for name in "xyab"}
+        return WeatRequest(**lists, **self.space())
 
 
-def _positions(placed: Placed) -> Table:
-    names = [f"{axis.name} ({axis.low} to {axis.high})" for axis in placed.axes]
-    rows = zip(placed.labels, placed.positions.tolist(), strict=True)
-    return [{"word": label, **dict(zip(names, values, strict=True))} for label, values in rows]
+class FeaturesView(View):
+    page = "features"
+
+    word = Text("Word or phrase", "king", _LONGEST)
+    versus = Text("Compare with", "", _LONGEST)
+    sae = Choice("Autoencoder", {name: name for name in (BUILT_IN, *EXAMPLES, REMOTE)}, also=r".+")
+    model = Model("Model", lambda _: usual_model("gpt2"))
+    feature = InScene()
+
+    def consequences(self, before: Self, changed: set[str]) -> dict[str, Any]:
+        return {"feature": None} if changed & {"sae", "model"} else {}
+
+    def request(self, ask_neuronpedia: bool) -> Task[Any]:
+        texts: dict[str, Any] = {"text": self.word, "other": self.versus or None}
+        if self.sae == BUILT_IN:
+            return FeaturesRequest(model=self.model, **texts)
+        if self.sae == REMOTE:
+            return NeuronpediaRequest(**texts)
+        return FeaturesRequest(sae=EXAMPLES.get(self.sae, self.sae), neuronpedia=ask_neuronpedia, **texts)
+
+
+def read_bank(file: Upload) -> Bank:
+    return parse_bank(read_text(file))

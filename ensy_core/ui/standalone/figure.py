@@ -1,7 +1,7 @@
 """The picture that a page shows for some requests, from Python."""
 
 from collections.abc import Mapping, Sequence
-from dataclasses import dataclass, field, replace
+from dataclasses import dataclass, field
 from html import escape
 from pathlib import Path
 from typing import Any
@@ -14,9 +14,10 @@ from ensy_core.base.writing import write_file
 from ensy_core.tasks.task import Task
 from ensy_core.ui.charts import Sheet
 from ensy_core.ui.fetching import InScript
-from ensy_core.ui.scenes import Mounted
-from ensy_core.ui.standalone.page import standalone_page
-from ensy_core.ui.standalone.views import DRAWERS, View, sweep
+from ensy_core.ui.offline import standalone_page
+from ensy_core.ui.picture import Picture
+from ensy_core.ui.scenes import Scene
+from ensy_core.ui.standalone.drawers import DRAWERS, Values, sweep
 
 
 @dataclass(frozen=True)
@@ -25,7 +26,7 @@ class Figure:
 
     title: str
     sentence: str
-    _view: Mounted | Sheet = field(repr=False)
+    _view: Scene | Sheet = field(repr=False)
 
     @property
     def charts(self) -> list[go.Figure]:
@@ -56,17 +57,20 @@ def figure(
     """
     chosen = {name: str(value) for name, value in (view or {}).items()}
     if len(requests) == 1 and isinstance(requests[0], str | Path):
-        return Figure("Metrics Grid", *sweep(requests[0], chosen))
+        return _figure("Metrics Grid", sweep(requests[0], chosen), chosen)
     return figure_of(requests, InScript(progress), chosen)
 
 
-def figure_of(requests: Sequence[Any], fetch: InScript, view: View) -> Figure:
+def figure_of(requests: Sequence[Any], fetch: InScript, view: Values) -> Figure:
     names = {request.name() if isinstance(request, Task) else "" for request in requests}
     if len(names) != 1 or (name := names.pop()) not in DRAWERS:
         raise EnsyError(f"A figure takes requests of one of these tasks: {', '.join(DRAWERS)}.")
     title, most, draw = DRAWERS[name]
     if len(requests) > most:
         raise EnsyError(f"A figure of {name} takes at most {most}; got {len(requests)}. Draw the rest apart.")
-    sentence, drawn = draw(list(requests), fetch, view)
     several = name == "project" and len(requests) > 1
-    return Figure("Metrics Grid" if several else title, sentence, replace(drawn, view=view | drawn.view))
+    return _figure("Metrics Grid" if several else title, draw(list(requests), fetch, view), view)
+
+
+def _figure(title: str, picture: Picture[Any], view: Values) -> Figure:
+    return Figure(title, picture.caption(), picture.drawing_at(view))

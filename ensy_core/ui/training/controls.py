@@ -1,153 +1,121 @@
 """The sidebar: a corpus and settings, which become the run on screen when Train is pressed."""
 
-from dataclasses import dataclass, replace
+from textwrap import shorten
 from typing import Any
 
 import streamlit as st
-from streamlit.delta_generator import DeltaGenerator
 
 from ensy_core.base.errors import EnsyError
 from ensy_core.base.settings import upload_megabytes
+from ensy_core.base.shelf import Item
 from ensy_core.files import read_text, read_vectors
-from ensy_core.tasks.training.word2vec_map import MapRequest
 from ensy_core.tasks.training.word2vec_text import TextRequest
 from ensy_core.training.settings import Settings
-from ensy_core.training.texts import CORPORA, KEPT, MOST_CHARACTERS
-from ensy_core.ui.files.reading import read_upload
-from ensy_core.ui.pickers import choice, own_files, whole_number
+from ensy_core.training.texts import MOST_CHARACTERS
+from ensy_core.ui.address import controls
+from ensy_core.ui.address.current import change, change_now
+from ensy_core.ui.own import things
+from ensy_core.ui.own.reading import read_upload, taken_files
 from ensy_core.ui.text import literal
+from ensy_core.ui.training.views import IMPORT, NEW_TEXT, SETTINGS, SOURCES, Word2VecView
 from ensy_core.ui.waiting import sidecar
 
-_SOURCES = CORPORA | {"own": "Your text", "import": "Checkpoint files"}
-_STATE = "word2vec choice"
-_NUMBERS: dict[str, tuple[str, dict[str, Any]]] = {
-    "epochs": ("Epochs", {}),
-    "dimensions": ("Dimensions", {"step": 10}),
-    "window": ("Window", {}),
-    "negatives": ("Negatives", {}),
-    "min_count": ("Minimum count", {}),
-    "seed": ("Seed", {}),
-    "learning_rate": ("Learning rate", {"step": 0.01, "format": "%g"}),
-    "subsample": ("Subsampling", {"step": 1e-5, "format": "%g", "placeholder": "By corpus size"}),
-}
+AGAIN = "train again"  # in the session: the run that is being trained once more, though it is known
 
 
-@dataclass(frozen=True)
-class Choice:
-    """`run` holds the fields that name the run on screen, or the imported checkpoints, in a request."""
-
-    run: dict[str, Any]
-    text: tuple[str, ...] = ()  # the pasted text and the ids of the uploads that it was trained on
-    again: bool = False  # training once more a run that is already known
-    before: "Choice | None" = None  # what Cancel goes back to
-    draft: dict[str, Any] | None = None  # what the controls now say; None for imported checkpoints
-    hint: str = ""  # why the picture is not what the controls say
-
-
-def run_picker(settings: DeltaGenerator) -> Choice:
-    """The settings get their own place, below the Train button, which their panel would otherwise cover."""
-    source = choice(st.selectbox, "Corpus", _SOURCES, "corpus", persist_state="session")
-    current = st.session_state.get(_STATE, Choice({"corpus": "wikipedia", **Settings().model_dump()}))
-    if source == "import":
-        names = _imported()
-        return Choice({"imported": names}) if names else replace(current, hint="Choose checkpoint files.")
-    text = _own_text() if source == "own" else ()
-    draft = {"corpus": source, **_settings(settings)}
-    if _STATE not in st.session_state:  # a link's run starts by itself
-        current = current if source == "own" else Choice(draft, before=current)
-        st.session_state[_STATE] = current
-    if source == "own" and current.run["corpus"].startswith(KEPT) and text in ((), current.text):
-        draft["corpus"] = current.run["corpus"]
-    if draft["corpus"] == "own" and not text:
-        return replace(current, draft=draft, hint="Paste or upload a text, then press Train.")
-    return replace(current, draft=draft, hint="" if draft == current.run else "Press Train to run this.")
+def run_controls(view: Word2VecView) -> Any:
+    """Returns the place for the Train button: above the settings, whose panel would otherwise cover it."""
+    titles = SOURCES | things.shelved("text")
+    if view.corpus not in titles:
+        titles[view.corpus] = things.title_at(view.corpus, "text")
+    controls.choice("corpus", titles=titles)
+    with st.container():
+        if view.corpus == NEW_TEXT:
+            _text_boxes()
+        if view.corpus == IMPORT:
+            _checkpoint_files(view)
+    action = st.container()
+    with st.container():
+        if view.corpus != IMPORT:
+            _settings()
+    controls.choice("words")
+    controls.choice("map", st.radio, horizontal=True)
+    return action
 
 
-def train_button(now: Choice, training: bool) -> None:
-    if now.again and not training:
-        st.session_state[_STATE] = replace(now, again=False)
+def train_button(view: Word2VecView, training: bool) -> None:
+    if training:
+        if st.button("Cancel", width="stretch"):
+            change_now(draft=st.session_state.pop(AGAIN, None) is None)
+    elif st.session_state.pop(AGAIN, None):
         st.rerun()
-    if training and now.before:
-        st.button("Cancel", on_click=st.session_state.__setitem__, args=(_STATE, now.before), width="stretch")
-    elif now.draft and st.button("Train", type="primary", width="stretch"):
+    elif view.corpus != IMPORT and st.button("Train", type="primary", width="stretch"):
         try:
-            st.session_state[_STATE] = _started(now, now.draft)
+            corpus = _keep_text() if view.corpus == NEW_TEXT else view.corpus
         except EnsyError as error:
             st.error(literal(str(error)))
+            return
+        if view.missing():
+            _keep_run(view.changed(corpus=corpus, draft=False))
         else:
-            st.rerun()
+            st.session_state[AGAIN] = view.run()
+        change_now(corpus=corpus, draft=False, epoch=None)
 
 
-def map_picker(run: dict[str, Any]) -> MapRequest:
-    words = choice(st.selectbox, "Words on the map", {"nouns": "Nouns and adjectives", "all": "All"}, "words")
-    engine = choice(st.radio, "Projection", {"tsne": "t-SNE", "pca": "PCA"}, "map", horizontal=True)
-    return MapRequest.model_validate(run | {"words": words, "engine": engine})
+def _keep_run(view: Word2VecView) -> None:
+    query = {name: texts for name, texts in view.query().items() if name in ("corpus", *SETTINGS)}
+    settings = [f"{SETTINGS[name].title.lower()} {query[name][0]}" for name in SETTINGS if name in query]
+    if settings:  # without any, the corpus says it all
+        corpus = SOURCES.get(view.corpus) or things.item_at(view.corpus, "text").title
+        things.keep(Item("run", f"Word2Vec on {corpus}: {', '.join(settings)}", query=query))
 
 
-def _started(now: Choice, draft: dict[str, Any]) -> Choice:
-    text = now.text if draft["corpus"].startswith(KEPT) else ()
-    if st.session_state["corpus"] == "own" and (given := _text_given()):
-        files = (read_upload(file, read_text) for file in st.session_state["text files"])
-        whole = "\n".join([st.session_state["pasted"], *files])
-        if len(whole) > MOST_CHARACTERS:
-            raise EnsyError(
-                f"The page takes {MOST_CHARACTERS:,} characters. Train on more with `ensy word2vec`."
-            )
-        draft, text = draft | {"corpus": sidecar().run(TextRequest(text=whole)).corpus}, given
-        if len(given) == 2 and not given[0].strip():
-            own_files()[draft["corpus"]] = st.session_state["text files"][0].name
-    elif draft["corpus"] == "own":
-        raise EnsyError("Paste or upload a text first.")
-    return Choice(draft, text, again=draft == now.run, before=Choice(now.run, now.text))
-
-
-def _own_text() -> tuple[str, ...]:
+def _text_boxes() -> None:
     st.text_area("Paste text", key="pasted", height=90, persist_state="session")
+    most = min(50, upload_megabytes())
     st.file_uploader(
-        "Or upload text files",
-        key="text files",
-        accept_multiple_files=True,
-        max_upload_size=min(50, upload_megabytes()),
+        "Or upload text files", key="text files", accept_multiple_files=True, max_upload_size=most
     )
-    return _text_given()
 
 
-def _text_given() -> tuple[str, ...]:
+def _keep_text() -> str:
     pasted, files = st.session_state["pasted"], st.session_state["text files"]
-    return (pasted, *(file.file_id for file in files)) if pasted.strip() or files else ()
-
-
-def _imported() -> tuple[str, ...]:
-    """The uploaded checkpoints' names. The last ones stay when a visit to another page empties the box."""
-    about = "Checkpoint JSON files, one an epoch, or any other vector files."
-    files = st.file_uploader(
-        "Checkpoints", accept_multiple_files=True, help=about, max_upload_size=upload_megabytes()
+    if not (pasted.strip() or files):
+        raise EnsyError("Paste or upload a text first.")
+    whole = "\n".join([pasted, *(read_upload(file, read_text) for file in files)])
+    if len(whole) > MOST_CHARACTERS:
+        raise EnsyError(f"The page takes {MOST_CHARACTERS:,} characters. Train on more with `ensy word2vec`.")
+    name, file_names = sidecar().run(TextRequest(text=whole)).corpus, [file.name for file in files]
+    title = shorten(", ".join(file_names) or pasted[:200], 40, placeholder="…")
+    return things.keep(
+        Item("text", title, [name], file_names if len(files) == 1 and not pasted.strip() else [])
     )
-    known: dict[str, str] = st.session_state.get("checkpoints", {})
-    if files:
-        st.session_state["checkpoints"] = known = {
-            file.file_id: known.get(file.file_id) or sidecar().keep(read_upload(file, read_vectors))
-            for file in files
-        }
-        own_files().update({known[file.file_id]: file.name for file in files})
-    return tuple(dict.fromkeys(known.values()))
 
 
-def _settings(where: DeltaGenerator) -> dict[str, Any]:
-    schema, chosen = Settings.model_json_schema()["properties"], {}
-    with where.popover("Settings", width="stretch"):
+def _checkpoint_files(view: Word2VecView) -> None:
+    about = "Checkpoint JSON files, one an epoch, or any other vector files. Choose them all at once."
+    options: dict[str, Any] = {
+        "accept_multiple_files": True,
+        "help": about,
+        "max_upload_size": upload_megabytes(),
+    }
+    with taken_files("checkpoints", "Checkpoints", **options) as files:
+        if files:
+            named = {sidecar().keep(read_upload(file, read_vectors)): file.name for file in files}
+            title = shorten(", ".join(named.values()), 60, placeholder="…")
+            change(checkpoints=things.keep(Item("checkpoints", title, [*named], [*named.values()])))
+    if view.checkpoints:
+        st.caption(literal(things.title_at(view.checkpoints, "checkpoints")))
+
+
+def _settings() -> None:
+    with st.popover("Settings", width="stretch"):
         columns = st.columns(2)
-        for place, (name, (label, options)) in enumerate(_NUMBERS.items()):
-            field = schema[name]
-            limits = field.get("anyOf", [field])[0]
-            column: Any = columns[place % 2]
-            bounds = (limits["minimum"], limits["maximum"], field["default"])
-            about = {"key": name, "help": field["description"], "persist_state": "session", **options}
-            if limits["type"] == "integer":
-                chosen[name] = whole_number(column, label, *bounds, **about)
-            else:
-                low, high, default = bounds
-                chosen[name] = column.number_input(
-                    label, float(low), float(high), default, bind="query-params", **about
-                )
-    return chosen
+        for place, name in enumerate(SETTINGS):
+            fine = (
+                {"format": "%g", "placeholder": "By corpus size"}
+                if name in ("learning_rate", "subsample")
+                else {}
+            )
+            with columns[place % 2]:
+                controls.number(name, help=Settings.model_fields[name].description, **fine)

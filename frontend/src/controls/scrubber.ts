@@ -24,6 +24,7 @@ export class Scrubber {
   private readonly output = el("output", { ariaHidden: "true" });
   private readonly play = button("▶", () => (this.frame ? this.stop() : this.start()), "Play or pause");
   private frame = 0;
+  private held = false;
 
   constructor(
     host: Host,
@@ -39,9 +40,12 @@ export class Scrubber {
     });
     this.input.oninput = () => {
       this.pause();
+      this.held = true;
       this.move(this.value);
     };
-    this.input.onchange = () => options.onRelease?.(this.value);
+    this.input.onchange = this.input.onpointerup = () => {
+      if (this.held) this.stop();
+    };
     this.play.ariaLabel = `Play ${label}`;
     const parts = [playRate !== undefined && this.play, el("span", {}, label), this.input, this.output];
     this.element = el("div", { className: "scrubber" }, ...parts);
@@ -53,8 +57,19 @@ export class Scrubber {
     return this.input.valueAsNumber;
   }
 
-  get playing(): boolean {
-    return this.frame !== 0;
+  /** A hand or the play button has it just now. */
+  get busy(): boolean {
+    return this.held || this.frame !== 0;
+  }
+
+  /** Go where the view says, unless it is busy. */
+  follow(value: number, max?: number): void {
+    this.set(this.busy ? this.value : value, max);
+  }
+
+  /** Leave only the name and the value, for a file that holds no other. */
+  lock(locked: boolean): void {
+    for (const part of [this.input, this.play]) part.style.visibility = locked ? "hidden" : "";
   }
 
   /** Move the handle without calling back. */
@@ -94,6 +109,7 @@ export class Scrubber {
   }
 
   private stop(): void {
+    this.held = false;
     this.pause();
     this.options.onRelease?.(this.value);
   }

@@ -28,11 +28,13 @@ export class Flight {
     }
     this.hud = el("div", { className: "hud", ariaHidden: "true" }, ...this.caps.values(), this.rate);
     this.button.ariaPressed = "false";
-    canvas.addEventListener("keydown", (event) => this.press(event.code, !event.ctrlKey && !event.metaKey));
-    canvas.addEventListener("keyup", (event) => this.press(event.code, false));
-    canvas.addEventListener("blur", () => {
+    stage.onKey("keydown", (event) => this.press(event.code, !event.ctrlKey && !event.metaKey));
+    stage.onKey("keyup", (event) => this.press(event.code, false));
+    const letGo = () => {
       for (const code of this.held) this.press(code, false);
-    });
+    };
+    canvas.addEventListener("blur", letGo);
+    for (const type of ["blur", "focusin"]) addEventListener(type, letGo, { signal: host.signal });
     // The browser takes Escape for itself while the pointer is locked.
     const unlocked = () => stage.gestures.locked || this.set(false);
     document.addEventListener("pointerlockchange", unlocked, { signal: host.signal });

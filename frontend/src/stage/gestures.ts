@@ -37,7 +37,9 @@ export class Gestures {
       if (clicked) this.onClick(event.offsetX, event.offsetY);
       else stage.moved();
     };
-    canvas.onpointerleave = () => this.onHover(Number.NaN, Number.NaN);
+    canvas.onpointerleave = ({ pointerType }) => {
+      if (pointerType !== "touch") this.onHover(Number.NaN, Number.NaN); // a finger leaves with every tap
+    };
     canvas.oncontextmenu = (event) => event.preventDefault();
     canvas.addEventListener("wheel", (event) => this.wheel(event), { passive: false });
     canvas.addEventListener("keydown", (event) => this.key(event));
@@ -105,7 +107,8 @@ export class Gestures {
     const arrow = ARROWS[event.key];
     if (event.ctrlKey || event.metaKey) return;
     if (event.key === "Enter") this.onClick(this.stage.width / 2, this.stage.height / 2);
-    if (arrow) this.drag(arrow[0], arrow[1]);
+    if (arrow && event.shiftKey) this.pan(arrow[0], arrow[1]);
+    else if (arrow) this.drag(arrow[0], arrow[1]);
     else if (["+", "=", "-"].includes(event.key)) this.stage.rig.zoom(event.key === "-" ? 1.15 : 1 / 1.15);
     else return;
     event.preventDefault();

@@ -51,12 +51,11 @@ export class Rig {
     return text === write(this.home) ? null : text;
   }
 
-  restore(text = ""): boolean {
+  parse(text = ""): Pose | undefined {
     const numbers = text.split("_").map(Number);
-    if (numbers.length !== FIELDS.length || !numbers.every(Number.isFinite)) return false;
-    for (const [i, field] of FIELDS.entries()) this.pose[field] = numbers[i];
-    this.zoom(1);
-    return true;
+    if (numbers.length !== FIELDS.length || !numbers.every(Number.isFinite)) return undefined;
+    const [x, y, z, yaw, pitch, distance] = numbers;
+    return { x, y, z, yaw, pitch, distance: clamp(distance, 0.05, 400) };
   }
 
   glide(to: Partial<Pose>): void {

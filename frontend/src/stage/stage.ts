@@ -54,7 +54,11 @@ export class Stage {
     this.labels = new Labels(this.pen, host.palette.background);
     this.scene.background = new Color(host.palette.background);
     this.rig = new Rig(home);
-    this.rig.restore(host.view.camera);
+    Object.assign(this.rig.pose, this.rig.parse(host.view.camera));
+    host.cameras.push(() => {
+      this.rig.glide(this.rig.parse(host.view.camera) ?? this.rig.home);
+      this.invalidate();
+    });
     this.gestures = new Gestures(this);
     const lost = el(
       "p",
@@ -82,10 +86,22 @@ export class Stage {
     if (!this.host.signal.aborted) this.request ||= requestAnimationFrame((now) => this.frame(now));
   }
 
-  /** The visitor moved the camera: redraw, and put it in the URL once it rests. */
+  /** The visitor moved the camera: redraw, and put it in the address once it rests. */
   moved(): void {
     this.invalidate();
     this.host.remember({ camera: this.rig.saved }, 700);
+  }
+
+  /** Listen on the picture, and on the page while nothing else there has the keyboard. */
+  onKey(type: "keydown" | "keyup", listener: (event: KeyboardEvent) => void): void {
+    this.canvas.addEventListener(type, listener);
+    const unclaimed = (event: KeyboardEvent) => {
+      if (!(event.target instanceof Element) || !event.target.matches("body, section")) return;
+      if (event.ctrlKey || event.metaKey || !/^Key[A-Z]$/.test(event.code)) return;
+      event.stopPropagation(); // Streamlit would rerun on R
+      listener(event);
+    };
+    addEventListener(type, unclaimed, { signal: this.host.signal, capture: true });
   }
 
   glide(to: Partial<Pose>): void {

@@ -2,20 +2,13 @@
 import { el, fill, fixed } from "../../host/dom";
 import type { Host, Scene } from "../../host/host";
 import { type Palette, SERIF } from "../../host/palette";
-import { part, type Shown, title, toolbar, wordRow } from "../words/parts";
+import type { Analogy, WithTrail } from "../../python";
+import { part, title, toolbar, wordRow } from "../words/parts";
 import { type Figure, line, type Sheet, WordPlot } from "../words/plot";
 
 export { default as css } from "../words/words.css";
 
 type Ranking = [string, number][];
-
-interface Analogy {
-  inputs: string[];
-  answers: Ranking;
-  hidden: Ranking;
-  /** x and y of word, minus, plus, each answer, and the sum. */
-  plane: Float32Array;
-}
 
 function arrow(sheet: Sheet, [x, y]: number[], [toX, toY]: number[], colour: string): void {
   const angle = Math.atan2(toY - y, toX - x);
@@ -65,7 +58,7 @@ function parallelogram({ inputs, answers, plane }: Analogy, palette: Palette): F
   };
 }
 
-export function create(host: Host): Scene<Shown<Analogy>> {
+export function create(host: Host): Scene<WithTrail<Analogy>> {
   const [plot, side] = [new WordPlot(host), part("side roomy")];
   const hint = el("small", {}, "Inputs and sum lie in it; the hollow answers are only shadows on it.");
   const panel = part("panel", part("head", el("h2", {}, "The plane of the three words"), hint), plot.element);

@@ -1,14 +1,15 @@
 // The bank: how well each axis holds together in this space, and the visitor's words placed on any two.
 import { el, fill, fixed } from "../../host/dom";
 import type { Host, Scene } from "../../host/host";
+import type { FittedAxis, Placed, WithTrail } from "../../python";
 import { scatter, spectrum } from "../words/figures";
-import { type Axis, agreementText, type Placed, part, type Shown, title, toolbar } from "../words/parts";
+import { agreementText, part, title, toolbar } from "../words/parts";
 import { WordPlot } from "../words/plot";
 import { ScaleMenu, scalesOf } from "../words/scales";
 
 export { default as css } from "../words/words.css";
 
-function axisRow(axis: Axis): HTMLButtonElement {
+function axisRow(axis: FittedAxis): HTMLButtonElement {
   const width = Math.min(100, Math.max(0, axis.agreement ?? 0) / 0.006);
   return el(
     "button",
@@ -19,12 +20,12 @@ function axisRow(axis: Axis): HTMLButtonElement {
   );
 }
 
-function anchors({ pairs, absent }: Axis): string {
+function anchors({ pairs, absent }: FittedAxis): string {
   const lacking = absent.length ? ` Not in this space: ${absent.join(", ")}.` : "";
   return `${pairs.map(([high, low]) => `${low}–${high}`).join(", ")}.${lacking}`;
 }
 
-export function create(host: Host): Scene<Shown<Placed>> {
+export function create(host: Host): Scene<WithTrail<Placed>> {
   const { palette } = host;
   let data: Placed;
   const [plane, strip] = [new WordPlot(host), new WordPlot(host)];
@@ -59,10 +60,8 @@ export function create(host: Host): Scene<Shown<Placed>> {
 
   return {
     update({ result, trail }) {
-      const newAxis = data && result.axes[0]?.name !== data.axes[0]?.name;
       data = result;
-      if (newAxis) host.remember({ axis: null }); // the visitor's own comes first, and is the one to see
-      showTrail(trail, trail.at(-1) ?? "king");
+      showTrail(trail, host.text("word") ?? "king");
       draw();
     },
   };

@@ -2,41 +2,19 @@
 import { key, marker } from "../../controls/legend";
 import { type Child, el, fill, fixed } from "../../host/dom";
 import type { Host, Scene } from "../../host/host";
-import { part, type Shown, title, toolbar, wordButton, wordRow } from "../words/parts";
+import type { Bundle, Feature, FeaturesData, Reading } from "../../python";
+import { part, title, toolbar, wordButton, wordRow } from "../words/parts";
 import shared from "../words/words.css";
 import own from "./features.css";
 
 export const css = shared + own;
-
-interface Feature {
-  index: number;
-  activation: number;
-  idf: number;
-  fires_on: number;
-  generic: boolean;
-  top_words: string[];
-  top_activations: number[];
-  explanation: string | null;
-  url: string | null;
-}
-
-interface Bundle {
-  text: string;
-  features: Feature[];
-  similar: { word: string; score: number; shared: number[] }[];
-}
-
-interface Reading {
-  report: { words: number };
-  bundles: Bundle[];
-}
 
 const weight = (feature?: Feature) => (feature ? feature.activation * feature.idf : 0);
 const name = (feature: Feature) =>
   feature.explanation ?? (feature.top_words.slice(0, 3).join(", ") || "no single word");
 const count = (value: number) => value.toLocaleString("en");
 
-export function create(host: Host): Scene<Shown<Reading> & { figures: string }> {
+export function create(host: Host): Scene<FeaturesData> {
   let data: Reading;
   let unfolded = false;
   const [table, opened, figures] = [part("bundle"), part("opened"), el("p", { className: "note figures" })];
@@ -75,7 +53,7 @@ export function create(host: Host): Scene<Shown<Reading> & { figures: string }> 
       el("i", { className: shared.includes(feature.index) ? "lit" : "" }),
     );
     const onclick = () => {
-      host.remember({ feature: feature.index });
+      host.go({ feature: feature.index });
       draw();
     };
     return el(
@@ -134,7 +112,7 @@ export function create(host: Host): Scene<Shown<Reading> & { figures: string }> 
     const features = ranked();
     const [generic, distinctive] = [true, false].map((kind) => features.filter((f) => f.generic === kind));
     const chosen =
-      features.find(({ index }) => `${index}` === host.view.feature) ?? distinctive[0] ?? generic[0];
+      features.find(({ index }) => `${index}` === host.text("feature")) ?? distinctive[0] ?? generic[0];
     const longest = Math.max(...data.bundles.flatMap((bundle) => bundle.features.map(weight)));
     const rows = (some: Feature[]) => some.map((feature) => row(feature, feature === chosen, longest));
     const fold = el("details", { className: "generic", open: unfolded });

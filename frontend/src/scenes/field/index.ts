@@ -1,38 +1,34 @@
-// Vector Field: where each token on a grid over the vocabulary would lead next.
+// Vector FieldFrames: where each token on a grid over the vocabulary would lead next.
 import { segmented } from "../../controls/inputs";
 import { key, marker, scale, stroke } from "../../controls/legend";
 import type { Scrubber } from "../../controls/scrubber";
 import { type Child, el } from "../../host/dom";
 import type { Host, Scene } from "../../host/host";
-import { responseChances, type Shown } from "../generation/data";
+import type { FieldData, FieldFrames, Frame } from "../../python";
+import { responseChances } from "../generation/data";
 import { Desk, deskCss, type Pane } from "../generation/desk";
 import { chanceScale, entry, remark, title } from "../generation/parts";
-import { type Field, FieldPicture, type Frame } from "./picture";
-
-interface Data extends Shown<Field> {
-  coords: Float32Array;
-}
+import { FieldPicture } from "./picture";
 
 export const css = deskCss;
-export const create = (host: Host): Scene<Data> => new FieldDesk(host);
+export const create = (host: Host): Scene<FieldData> => new FieldDesk(host);
 
-class FieldDesk extends Desk<Data, FieldPicture> {
+class FieldDesk extends Desk<FieldData, FieldPicture> {
   private readonly from: Scrubber;
   private readonly to: Scrubber;
-  private layers = 0;
   private full: boolean;
   private colours = new Map<number, string>();
 
   constructor(host: Host) {
     super(host);
-    const onRelease = () => this.rememberLayers();
-    this.from = this.scrubber("from", { label: "From layer", min: 0, max: 999, value: 0, onRelease });
-    this.to = this.scrubber("to", { label: "To layer", min: 1, max: 999, value: 999, onRelease });
+    const onRelease = () => host.remember({ to: this.toLayer() });
+    this.from = this.scrubber("from", { label: "From layer", min: 0, max: 0, value: 0 });
+    this.to = this.scrubber("to", { label: "To layer", min: 1, max: 1, value: 999, onRelease });
     const chosen = host.choice("arrows", ["short", "full"]);
     this.full = chosen === "full";
     const arrows = segmented("Arrows", { short: "Short arrows", full: "Full arrows" }, chosen, (value) => {
       this.full = value === "full";
-      host.remember({ arrows: this.full ? value : null });
+      host.go({ arrows: this.full ? value : null });
       this.refresh();
     });
     this.controls.append(this.from.element, this.to.element, arrows.element);
@@ -46,16 +42,18 @@ class FieldDesk extends Desk<Data, FieldPicture> {
     );
   }
 
-  update(data: Data): void {
-    const { layers } = data.results[0];
-    this.from.set(this.from.value, layers);
-    this.to.set(this.to.value === this.layers ? layers : this.to.value, layers);
-    this.layers = layers;
-    super.update(data);
+  protected ends(): Record<string, number> {
+    const { layers } = this.data.results[0];
+    return { ...super.ends(), from: layers, to: layers };
+  }
+
+  protected canStep(): boolean {
+    return this.host.live || this.holds("step");
   }
 
   protected refresh(): void {
     this.colour();
+    for (const name of ["from", "to", "step"] as const) this[name].lock(!this.host.live && !this.holds(name));
     super.refresh();
   }
 
@@ -79,7 +77,7 @@ class FieldDesk extends Desk<Data, FieldPicture> {
         colours: this.colours,
         chances,
       });
-    } else this.rememberLayers(); // which asks for the missing frames
+    } else if ([this.from, this.to, this.step].some(({ busy }) => busy)) this.askForFrames();
     return { chances, current };
   }
 
@@ -96,16 +94,27 @@ class FieldDesk extends Desk<Data, FieldPicture> {
     ];
   }
 
-  private rememberLayers(): void {
-    const [from, to] = [this.from.value, this.to.value];
-    this.host.remember({
-      from: from || null,
-      to: to === this.layers ? null : to,
-      step: this.step.value || null,
+  private toLayer(): number | null {
+    return this.to.value === this.data.results[0].layers ? null : this.to.value;
+  }
+
+  /** Python sends the frames that the address needs, so it hears of these controls before their release. */
+  private askForFrames(): void {
+    this.host.remember({ from: this.from.value || null, to: this.toLayer(), step: this.step.value || null });
+  }
+
+  /** Whether there are frames for every position of this control, with the other two where they are. */
+  private holds(name: "from" | "to" | "step"): boolean {
+    return this.data.results.every(({ frames, layers, response_ids }) => {
+      const at = (step: number, layer: number) =>
+        !layer || frames.some((frame) => frame.step === step && frame.layer === layer);
+      return name === "step"
+        ? [0, ...response_ids].every((_, step) => at(step, this.from.value) && at(step, this.to.value))
+        : Array.from({ length: layers }).every((_, below) => at(this.step.value, below + 1));
     });
   }
 
-  private frame(field: Field, { value: layer }: Scrubber): Frame | undefined {
+  private frame(field: FieldFrames, { value: layer }: Scrubber): Frame | undefined {
     const step = Math.min(this.step.value, field.response_ids.length);
     return field.frames.find((frame) => frame.step === step && frame.layer === layer);
   }

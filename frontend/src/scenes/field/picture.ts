@@ -1,11 +1,13 @@
 // One vector field: the vocabulary's map, the arrows, the attractors and the response's path.
 import { Tooltip } from "../../controls/tooltip";
+import { clamp } from "../../host/dom";
 import type { Host } from "../../host/host";
 import { MONO } from "../../host/palette";
+import type { FieldFrames, Frame } from "../../python";
 import type { Stage } from "../../stage/stage";
 import { Tween } from "../../stage/tween";
 import { Dust } from "../generation/cloud";
-import { type Candidate, candidates, type Forecast, type Live } from "../generation/data";
+import { type Candidate, candidates } from "../generation/data";
 import {
   arrow,
   chanceColour,
@@ -17,23 +19,8 @@ import {
   title,
 } from "../generation/parts";
 
-export interface Frame {
-  step: number;
-  layer: number;
-  forecast: Forecast;
-  attractors: [id: number, sources: number][];
-}
-
-export interface Field extends Live {
-  grid: number;
-  layers: number;
-  vertices: Float32Array;
-  source_ids: Int32Array;
-  frames: Frame[];
-}
-
 export interface Look {
-  field: Field;
+  field: FieldFrames;
   coords: Float32Array;
   /** Absent at layer 0, where an arrow starts from its own token. */
   from?: Frame;
@@ -49,6 +36,20 @@ const MARGIN = 26; // pixels
 const FAINTEST = 0.004; // a probability below which an arrow could not be seen
 /** Opacity follows the root of the probability, so that the many unlikely arrows still show. */
 const opacity = (p: number) => Math.sqrt(p);
+
+const FAINTER = 3; // pixels that an arrow which is hardly there counts as farther away
+
+const distance = (from: Point, to: Point) => Math.hypot(to[0] - from[0], to[1] - from[1]);
+
+function distanceToLine(point: Point, start: Point, end: Point): number {
+  const [dx, dy] = [end[0] - start[0], end[1] - start[1]];
+  const along = clamp(
+    ((point[0] - start[0]) * dx + (point[1] - start[1]) * dy) / (dx * dx + dy * dy || 1),
+    0,
+    1,
+  );
+  return distance(point, [start[0] + along * dx, start[1] + along * dy]);
+}
 
 export class FieldPicture {
   readonly stage: Stage;
@@ -159,25 +160,32 @@ export class FieldPicture {
     return false;
   }
 
-  /** A short arrow stands on the vertex and points the way that the full one goes. */
-  private drawArrows(look: Look, source: number, full: boolean, strength: number): void {
-    const [{ pen }, list, cell] = [this.stage, this.targets[source], Math.min(this.cell, 60)];
-    for (let rank = list.length - 1; rank >= 0; rank--) {
+  /** A source's arrows that can be seen. A short one stands on the vertex and points as the full one does. */
+  private arrowsOf(source: number, full: boolean): { id: number; p: number; start: Point; end: Point }[] {
+    const [list, cell, [x, y]] = [this.targets[source], Math.min(this.cell, 60), this.vertex(source)];
+    return list.flatMap(({ id }, rank) => {
       const [startX, startY, endX, endY, p] = this.arrows.values.subarray(5 * (source * list.length + rank));
-      if (p < FAINTEST) continue;
-      let [start, end] = [this.at(startX, startY), this.at(endX, endY)];
-      const length = Math.hypot(end[0] - start[0], end[1] - start[1]);
-      const colour = look.colours.get(list[rank].id) ?? this.host.palette.muted;
-      if (!full) {
-        const [[x, y], share] = [this.vertex(source), (cell * (0.55 + 0.6 * Math.sqrt(p))) / length];
-        [start, end] = [
-          [x, y],
-          [x + (end[0] - start[0]) * share, y + (end[1] - start[1]) * share],
-        ];
-      }
+      if (p < FAINTEST) return [];
+      const [start, end] = [this.at(startX, startY), this.at(endX, endY)];
+      const length = distance(start, end);
+      if (full && length >= 0.01) return { id, p, start, end };
+      const share = length < 0.01 ? 0 : (cell * (0.55 + 0.6 * Math.sqrt(p))) / length;
+      return {
+        id,
+        p,
+        start: [x, y],
+        end: [x + (end[0] - start[0]) * share, y + (end[1] - start[1]) * share],
+      };
+    });
+  }
+
+  private drawArrows(look: Look, source: number, full: boolean, strength: number): void {
+    const [{ pen }, cell] = [this.stage, Math.min(this.cell, 60)];
+    for (const { id, p, start, end } of this.arrowsOf(source, full).reverse()) {
+      const colour = look.colours.get(id) ?? this.host.palette.muted;
       pen.globalAlpha = Math.min(1, strength * opacity(p));
       pen.lineWidth = 0.9 + 1.7 * Math.sqrt(p);
-      if (length < 0.01) dot(pen, this.vertex(source), 4, "transparent", colour);
+      if (distance(start, end) === 0) dot(pen, start, 4, "transparent", colour);
       else arrow(pen, [start, end], colour, full ? 9 : cell * 0.17 + 3.5 * Math.sqrt(p));
     }
     pen.globalAlpha = 1;
@@ -241,11 +249,20 @@ export class FieldPicture {
       this.stage.labels.place(field.labels[id], ...this.vertex(source), style);
   }
 
+  /** How far a point is from a source's dot or its short arrows. The eye takes the bolder of two first. */
+  private away(source: number, point: Point): number {
+    const toDot = distance(this.vertex(source), point);
+    if (this.look?.full || !(toDot < 2 * this.cell)) return toDot;
+    const toArrows = this.arrowsOf(source, false).map(
+      ({ start, end, p }, rank) =>
+        distanceToLine(point, start, end) + (rank ? 0.5 + FAINTER * (1 - opacity(p)) : 0),
+    );
+    return Math.min(toDot, ...toArrows);
+  }
+
   private hover(x: number, y: number): void {
     if (!this.look) return;
-    const away = this.targets.map((_, source) =>
-      Math.hypot(this.vertex(source)[0] - x, this.vertex(source)[1] - y),
-    );
+    const away = this.targets.map((_, source) => this.away(source, [x, y]));
     const nearest = Math.min(...away);
     const hovered = nearest < this.cell ? away.indexOf(nearest) : -1;
     if (hovered !== this.hovered) this.stage.invalidate();

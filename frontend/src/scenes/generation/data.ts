@@ -1,44 +1,5 @@
-// The results of ensy_core/generation that all three views share.
-export interface Passage {
-  model: string;
-  prompt_ids: Int32Array;
-  response_ids: Int32Array;
-  labels: Record<number, string>;
-  notes: string[];
-}
-
-export interface Forecast {
-  ids: Int32Array;
-  gaps: Float32Array;
-  log_norms: Uint16Array;
-}
-
-/** A result that is good for every temperature. */
-export interface Live extends Passage {
-  along: Forecast | null;
-  response_gaps: Float32Array;
-}
-
-export interface Contrast {
-  changes: { where: string; token: string; first: number; second: number }[];
-  distance: number;
-}
-
-export interface Shown<Result> {
-  name: string;
-  /** The model, for captions. */
-  title: string;
-  /** One result, or two side by side. */
-  results: Result[];
-  /** What changed most, and the view that it was computed for. */
-  contrast: { found: Contrast; about: string; view: Record<string, number> } | null;
-}
-
-/** The temperature control's stops after 0, as in forecast.py. */
-export const STOPS = 40;
-export const HOTTEST = 2;
-const NORM_UNIT = 4096;
-
+// Probabilities at any temperature, from the results that the three views are sent.
+import { type FieldFrames, type Forecast, HOTTEST, NORM_UNIT, type SphereFrames, STOPS } from "../../python";
 /** The model's probability of a token in this row, from how far its logit is below the row's highest. */
 export function chance(forecast: Forecast, row: number, gap: number, temperature: number, first: boolean) {
   if (temperature === 0) return Number(first);
@@ -60,7 +21,10 @@ export function candidates(forecast: Forecast, row: number, temperature: number)
   }));
 }
 
-export function responseChances({ along, response_gaps }: Live, temperature: number): number[] {
+export function responseChances(
+  { along, response_gaps }: FieldFrames | SphereFrames,
+  temperature: number,
+): number[] {
   return along
     ? Array.from(response_gaps, (gap, row) => chance(along, row, gap, temperature, gap === 0))
     : [];

@@ -4,13 +4,15 @@ import { Scrubber, type ScrubberOptions } from "../../controls/scrubber";
 import { type Child, el, fill, fixed } from "../../host/dom";
 import { downloadPng } from "../../host/download";
 import type { Host, Scene } from "../../host/host";
+import { HOTTEST, type Passage, type Sides, STOPS } from "../../python";
 import type { Stage } from "../../stage/stage";
-import { HOTTEST, type Passage, percent, type Shown, STOPS } from "./data";
+import { percent } from "./data";
 import { entry, remark, Strip, title } from "./parts";
 
 export { default as deskCss } from "./desk.css";
 
 const TEMPERATURES = ["temperature", "temperature2"];
+const SAVED_ONCE = "This file holds the list only for the settings that it opens with.";
 const SIDES = ["A", "B"];
 
 export interface Pane<Picture> {
@@ -20,7 +22,7 @@ export interface Pane<Picture> {
   temperature: Scrubber;
 }
 
-export abstract class Desk<Data extends Shown<Passage>, Picture extends { stage: Stage }>
+export abstract class Desk<Data extends Sides<Passage>, Picture extends { stage: Stage }>
   implements Scene<Data>
 {
   protected data!: Data;
@@ -32,7 +34,7 @@ export abstract class Desk<Data extends Shown<Passage>, Picture extends { stage:
   private readonly readout = el("div", { className: "readout" });
   private readonly pictures = el("div", { className: "pictures" });
   private readonly scrubbers = new Map<string, Scrubber>();
-  private response?: string;
+  private readonly usual = new Map<string, number>();
   private pose = "";
 
   constructor(protected readonly host: Host) {
@@ -40,7 +42,7 @@ export abstract class Desk<Data extends Shown<Passage>, Picture extends { stage:
     this.step = this.scrubber("step", {
       label: "Response",
       min: 0,
-      max: 999,
+      max: 0,
       value: 0,
       format,
       playRate: 1.1,
@@ -65,20 +67,29 @@ export abstract class Desk<Data extends Shown<Passage>, Picture extends { stage:
       element.hidden = temperature.element.hidden = index >= data.results.length;
     }
     this.host.root.classList.toggle("pair", data.results.length > 1);
-    const said = data.results[0].response_ids;
-    const changed = this.response !== undefined && this.response !== said.join();
-    this.response = said.join();
-    this.step.set(changed ? 0 : this.step.value, said.length);
-    this.step.element.hidden = !said.length;
-    if (changed) this.host.remember({ step: null });
+    this.step.element.hidden = !data.results[0].response_ids.length;
+    const ends = this.ends();
+    for (const [name, scrubber] of this.scrubbers) {
+      scrubber.follow(this.host.number(name, this.usual.get(name) as number), ends[name]);
+    }
     this.refresh();
+  }
+
+  /** The last value of each control whose range depends on the result. */
+  protected ends(): Record<string, number> {
+    return { step: this.data.results[0].response_ids.length };
+  }
+
+  /** Whether a click on one of the response's tokens can be shown. */
+  protected canStep(): boolean {
+    return true;
   }
 
   protected refresh(): void {
     for (const [index, result] of this.data.results.entries()) {
       const pane = this.panes[index];
       const { chances, current } = this.draw(pane, index);
-      pane.strip.show(result, chances, this.step.value);
+      pane.strip.show(result, chances, this.step.value, this.canStep());
       pane.element.classList.toggle("outdated", !current);
     }
     this.tell();
@@ -92,15 +103,15 @@ export abstract class Desk<Data extends Shown<Passage>, Picture extends { stage:
     return this.data.results.length > 1;
   }
 
-  /** A live control that keeps its value in the URL under `name`. Its first `value` is the default. */
+  /** A live control that keeps its value in the address under `name`. Its first `value` is the default. */
   protected scrubber(name: string, options: Omit<ScrubberOptions, "onInput">): Scrubber {
     const scrubber = new Scrubber(this.host, {
       onInput: () => this.refresh(),
       onRelease: (value) => this.host.remember({ [name]: value === options.value ? null : value }),
       ...options,
-      value: this.host.number(name, options.value, options.min, options.max),
     });
     this.scrubbers.set(name, scrubber);
+    this.usual.set(name, options.value);
     return scrubber;
   }
 
@@ -114,7 +125,7 @@ export abstract class Desk<Data extends Shown<Passage>, Picture extends { stage:
     this.controls.insertBefore(temperature.element, this.step.element);
     const strip = new Strip(this.host, (step) => {
       this.step.set(step);
-      this.host.remember({ step: step || null });
+      this.host.go({ step: step || null });
       this.refresh();
     });
     const png = pngButton(() => {
@@ -163,7 +174,8 @@ export abstract class Desk<Data extends Shown<Passage>, Picture extends { stage:
     const current = Object.entries(contrast?.view ?? {}).every(
       ([name, value]) => Math.abs((this.scrubbers.get(name)?.value ?? 0) - value) < 1e-6,
     );
-    if (!contrast || !current) return [title("What changed most"), remark("Comparing…")];
+    if (!contrast || !current)
+      return [title("What changed most"), remark(this.host.live ? "Comparing…" : SAVED_ONCE)];
     const { changes, distance } = contrast.found;
     const lines = changes.map(({ where, token, first, second }) => {
       const value = `${fixed(100 * first, 1)} → ${fixed(100 * second, 1)}%`;

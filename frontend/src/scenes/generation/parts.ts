@@ -3,8 +3,9 @@ import { scale } from "../../controls/legend";
 import { type Child, el, fill } from "../../host/dom";
 import type { Host } from "../../host/host";
 import { css, ramp } from "../../host/palette";
+import type { Passage } from "../../python";
 import { Stage } from "../../stage/stage";
-import { type Candidate, type Passage, percent, remainder } from "./data";
+import { type Candidate, percent, remainder } from "./data";
 
 export type Point = [number, number];
 const LONGEST_PROMPT = 300; // tokens in the strip
@@ -47,15 +48,15 @@ export class Strip {
     private readonly onPick: (step: number) => void,
   ) {}
 
-  show(passage: Passage, chances: ArrayLike<number>, step: number): void {
+  show(passage: Passage, chances: ArrayLike<number>, step: number, live: boolean): void {
     const colour = chanceColour(this.host);
     const said = Array.from(passage.response_ids, (id, at) =>
       el(
-        "button",
+        live ? "button" : "span",
         {
-          className: at < step ? "token said" : "token",
+          className: at < step ? "token said" : "token unsaid",
           style: `--tint: ${colour(chances[at])}`,
-          onclick: () => this.onPick(at + 1 === step ? at : at + 1),
+          onclick: () => live && this.onPick(at + 1 === step ? at : at + 1),
         },
         passage.labels[id],
         el("small", {}, percent(chances[at])),

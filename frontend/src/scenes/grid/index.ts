@@ -5,6 +5,7 @@ import { key, stroke } from "../../controls/legend";
 import { type Child, el, fill, fixed } from "../../host/dom";
 import type { Host, Scene } from "../../host/host";
 import { snapshot } from "../../host/snapshot";
+import type { Cell, GridData } from "../../python";
 import { entries, METRICS, type Metric, metricColour } from "../inspector/data";
 import { KScrubber } from "../inspector/k";
 import { named } from "../inspector/panel";
@@ -12,38 +13,11 @@ import { preview } from "./preview";
 
 export { default as css } from "./grid.css";
 
-interface Cell {
-  model: string;
-  engine: string;
-  /** Until the result is there: what it is waiting for, or why it failed. */
-  message?: string;
-  result?: {
-    positions: Float32Array;
-    codes: ArrayLike<number> | null;
-    curves: Record<Metric, number[]>;
-    silhouette: number | null;
-    /** Whether it is its model's best: at each K for a metric, and once for the silhouette. */
-    best: Record<Metric | "silhouette", boolean[]>;
-    link: Record<string, string>;
-  };
-}
-
-interface Grid {
-  ks: number[];
-  engines: { name: string; title: string; apart: boolean }[];
-  models: { name: string; title: string; about: string; failure: string | null }[];
-  cells: Cell[];
-  /** The shared scales: one for B_NX and one for the other three. */
-  scales: { upper: number[]; b_nx: number[] };
-  /** One for each K. */
-  verdicts: string[];
-}
-
 const SHORT: Record<Metric, string> = { trustworthiness: "T", continuity: "C", q_nx: "Q", b_nx: "B" };
 const DASHES: Record<Metric, number[]> = { trustworthiness: [], continuity: [4, 2], q_nx: [], b_nx: [] };
 
-export function create(host: Host): Scene<Grid> {
-  let grid: Grid;
+export function create(host: Host): Scene<GridData> {
+  let grid: GridData;
   const previews = new WeakMap<object, HTMLElement>();
   const k = new KScrubber(host, () => draw());
   const verdict = el("p", { className: "verdict" });
@@ -70,7 +44,7 @@ export function create(host: Host): Scene<Grid> {
     ),
   );
 
-  const choose = (cell: Cell) => host.send({ cell: `${cell.engine}:${cell.model}` });
+  const choose = (cell: Cell) => host.go({ cell: cell.name });
 
   function value(name: string, number: number | null, best: boolean, colour: string, signed = false): Child {
     const text = number === null ? "–" : fixed(number, 3, signed);
@@ -107,13 +81,13 @@ export function create(host: Host): Scene<Grid> {
     const more = button("Details", () => choose(cell), `${name}: co-ranking matrix and 3D view`);
     const open = button(
       "Fly →",
-      () => host.open("", { ...result.link, k: `${grid.ks[k.step]}` }),
+      () => host.open("", { ...grid.link, model: cell.model, engine: cell.engine, k: `${grid.ks[k.step]}` }),
       `${name} in Manifold`,
     );
     return el(
       "div",
       {
-        className: "cell",
+        className: host.live ? "cell live" : "cell",
         role: "group",
         ariaLabel: name,
         onclick: (event) => event.target instanceof HTMLButtonElement || choose(cell),
@@ -124,7 +98,7 @@ export function create(host: Host): Scene<Grid> {
         chart(["trustworthiness", "continuity", "q_nx"], grid.scales.upper),
         chart(["b_nx"], grid.scales.b_nx),
       ),
-      el("div", { className: "side" }, previews.get(result), el("div", {}, more, open)),
+      el("div", { className: "side" }, previews.get(result), host.live && el("div", {}, more, open)),
       el(
         "div",
         { className: "values mono" },

@@ -1,26 +1,9 @@
-// What ensy_core/ui/manifold/payload.py sends, and how to read it.
+// How to read a scored layout.
 import { type Palette, type Rgb, ramp, rgb } from "../../host/palette";
-
-type Numbers = ArrayLike<number>;
-
-/** [rows, width]: each row's nearest neighbours in one space, with their ranks in the other. */
-export interface Side {
-  indices: Numbers;
-  other_ranks: Numbers;
-  cosines: Numbers;
-}
-
-export interface Column {
-  values: string[];
-  codes: Numbers;
-  /** This many of the first values are ranges of a number, from low to high. */
-  ranges: number;
-  /** The class that stands back, or -1. */
-  rest: number;
-}
+import type { Classes, Detail, Scored } from "../../python";
 
 /** The colours that a column's classes take in turn. Ranges go along the sequential scale. */
-export function classColours(column: Column | null, palette: Palette): Rgb[] {
+export function classColours(column: Classes | null, palette: Palette): Rgb[] {
   if (column && column.rest >= 0) return palette.categories.toSpliced(column.rest, 0, palette.faint).map(rgb);
   if (!column?.ranges) return palette.categories.map(rgb);
   const along = ramp(palette.sequential);
@@ -30,44 +13,6 @@ export function classColours(column: Column | null, palette: Palette): Rgb[] {
 }
 
 export type Metric = "trustworthiness" | "continuity" | "q_nx" | "b_nx";
-
-/** [points, ks]: K times the local Q_NX, and K times the local B_NX. */
-export interface Counts {
-  kept: Numbers;
-  balance: Numbers;
-}
-
-/** What the inspector shows of the points from `first` on: all of a small layout, one of a large. */
-export interface Detail extends Counts {
-  caption: string;
-  first: number;
-  /** The engine's own coordinates. */
-  coords: Float32Array;
-  tokenIds: Numbers | null;
-  original: Side;
-  layout: Side;
-}
-
-export interface Scored extends Counts {
-  caption: string;
-  labels: string[];
-  column: Column | null;
-  positions: Float32Array;
-  ks: number[];
-  curves: Record<Metric, number[]>;
-  /** If a sample was scored: its points, to which the counts belong, and the 95% margins at each K. */
-  rows: Numbers | null;
-  margins: Record<Metric, number>[] | null;
-  silhouette: number | null;
-  detail: Detail | null;
-  /** Coarse, then fine. The codes are of the coarse ones. */
-  regions: { point: number; name: string }[][];
-  regionCodes: Numbers | null;
-  usualLayer: "region" | "category";
-  sentences: string[] | null;
-  /** Pages that a word can be opened on: path to title. */
-  elsewhere: Record<string, string>;
-}
 
 export type Kind = "true" | "false" | "missing";
 
@@ -121,3 +66,9 @@ export function probe(detail: Detail, point: number, k: number): Record<Kind, Ne
   }
   return found;
 }
+
+/** How an address names a point: by its label, and by its row too if an earlier one has that label. */
+export const naming = (labels: string[], point: number) => ({
+  word: labels[point] ?? null,
+  row: point >= 0 && labels.indexOf(labels[point]) < point ? point : null,
+});

@@ -3,7 +3,8 @@ import { button } from "../../controls/inputs";
 import { el } from "../../host/dom";
 import { download } from "../../host/download";
 import type { Host, Scene } from "../../host/host";
-import type { Scored } from "./data";
+import type { InspectorData } from "../../python";
+import { naming } from "./data";
 import { KScrubber } from "./k";
 import { Inspector } from "./panel";
 
@@ -20,15 +21,17 @@ function saveMap({ palette }: Host): void {
   out.toBlob((blob) => blob && download("map.png", blob));
 }
 
-export function create(host: Host): Scene<Scored & { point: number; flat: boolean }> {
+export function create(host: Host): Scene<InspectorData> {
   let draw = () => {};
+  let labels: string[] = [];
   const k = new KScrubber(host, () => draw());
-  const inspector = new Inspector(host, (point) => host.send({ point }));
+  const inspector = new Inspector(host, (point) => host.go(naming(labels, point)));
   const png = button("PNG", () => saveMap(host), "Save the map"); // Plotly has its own button; pydeck has none
   k.element.append(png);
   host.root.append(el("div", { className: "alone" }, k.element, inspector.element));
   return {
     update(data) {
+      labels = data.labels;
       k.offer(data.ks);
       png.hidden = !data.flat;
       draw = () => inspector.show(data, data.point, k.step);

@@ -1,28 +1,25 @@
 import { Scrubber } from "../../controls/scrubber";
 import type { Host } from "../../host/host";
+import { TABLE_K } from "../../python";
 
-const USUAL = 10;
-
-/** The scrubber for K. It moves along `ks`, and remembers its K even where a layout lacks it. */
+/** The scrubber for K. It moves along `ks`, and stands at the nearest below where a layout lacks its K. */
 export class KScrubber {
   readonly element: HTMLElement;
   private readonly scrubber: Scrubber;
-  private ks = [USUAL];
-  private wanted: number;
+  private ks = [TABLE_K];
 
-  constructor(host: Host, onInput: () => void) {
-    this.wanted = host.number("k", USUAL);
+  constructor(
+    private readonly host: Host,
+    onInput: () => void,
+  ) {
     this.scrubber = new Scrubber(host, {
       label: "K",
       min: 0,
       max: 0,
       value: 0,
       format: (step) => `${this.ks[step]}`,
-      onInput: (step) => {
-        this.wanted = this.ks[step];
-        onInput();
-      },
-      onRelease: () => host.remember({ k: this.wanted === USUAL ? null : this.wanted }),
+      onInput,
+      onRelease: (step) => host.remember({ k: this.ks[step] === TABLE_K ? null : this.ks[step] }),
     });
     this.element = this.scrubber.element;
     this.element.title = "How many neighbours count as near";
@@ -34,11 +31,9 @@ export class KScrubber {
 
   offer(ks: number[]): void {
     this.ks = ks;
-    this.scrubber.set(
-      Math.max(
-        0,
-        ks.findLastIndex((k) => k <= this.wanted),
-      ),
+    const wanted = this.host.number("k", TABLE_K);
+    this.scrubber.follow(
+      ks.findLastIndex((k) => k <= wanted),
       ks.length - 1,
     );
   }

@@ -7,8 +7,8 @@ import { type Child, el, fill, fixed } from "../../host/dom";
 import { downloadCsv } from "../../host/download";
 import type { Host } from "../../host/host";
 import { css } from "../../host/palette";
+import type { Counts, Scored } from "../../python";
 import {
-  type Counts,
   classColours,
   detailOf,
   entries,
@@ -19,7 +19,6 @@ import {
   metricColour,
   type Neighbour,
   probe,
-  type Scored,
 } from "./data";
 
 /** "Q_NX" with its subscript. */

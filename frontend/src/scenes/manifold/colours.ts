@@ -2,8 +2,9 @@
 import { key, marker, scale, stroke } from "../../controls/legend";
 import { type Child, el, fixed } from "../../host/dom";
 import { css, mix, type Palette, type Rgb, ramp, rgb, THERMAL_STOPS } from "../../host/palette";
+import type { Scored } from "../../python";
 import type { PointCloud } from "../../stage/points";
-import { classColours, entries, KINDS, type Kind, type Neighbour, type Scored } from "../inspector/data";
+import { classColours, entries, KINDS, type Kind, type Neighbour } from "../inspector/data";
 import { named } from "../inspector/panel";
 
 export const LAYERS = { region: "Region", category: "Category", thermal: "Thermal", kept: "Kept" };

@@ -4,12 +4,13 @@ import { Scrubber } from "../../controls/scrubber";
 import { Search } from "../../controls/search";
 import { el, fill } from "../../host/dom";
 import type { Host, Scene } from "../../host/host";
+import type { ManifoldData, Scored } from "../../python";
 import { Flight } from "../../stage/flight";
 import { PointCloud } from "../../stage/points";
 import { ScreenPoints } from "../../stage/screen";
 import { Stage } from "../../stage/stage";
 import { Tween } from "../../stage/tween";
-import { detailOf, probe, type Scored } from "../inspector/data";
+import { detailOf, naming, probe } from "../inspector/data";
 import inspectorCss from "../inspector/inspector.css";
 import { KScrubber } from "../inspector/k";
 import { Inspector } from "../inspector/panel";
@@ -22,23 +23,16 @@ import { Overlay, RETICLE } from "./overlay";
 import { HOME, Settings } from "./settings";
 
 export const css = inspectorCss + manifoldCss;
-export const create = (host: Host): Scene<Frames> => new Manifold(host);
-
-/** One layout, or those of a model's layers so far. */
-interface Frames {
-  frames: Scored[];
-  layers?: number;
-}
+export const create = (host: Host): Scene<ManifoldData> => new Manifold(host);
 
 const MORPH_SECONDS = 1.3;
 
-class Manifold implements Scene<Frames> {
+class Manifold implements Scene<ManifoldData> {
   private data!: Scored;
   private readonly look: Look = { layer: "category", step: 0, point: -1 };
   private frames: Scored[] = [];
   private stars: number[] = [];
   private depth?: Scrubber;
-  private timer = 0;
   private probing: boolean;
   private readonly positions = new Tween();
   private readonly screen = new ScreenPoints();
@@ -67,10 +61,10 @@ class Manifold implements Scene<Frames> {
     this.inspector = new Inspector(host, (index) => this.visit(index));
     this.k = new KScrubber(host, () => this.refresh());
     this.layers = segmented("Colour", LAYERS, this.look.layer, (layer) => this.setLayer(layer));
-    this.probing = host.view.probe !== "off";
+    this.probing = host.text("probe") !== "off";
     const probing = toggle("Probe the chosen word's neighbours", this.probing, (on) => {
       this.probing = on;
-      host.remember({ probe: on ? null : "off" });
+      host.go({ probe: on ? null : "off" });
       this.refresh();
     });
     this.settings.menu.lastElementChild?.append(probing.element);
@@ -86,11 +80,10 @@ class Manifold implements Scene<Frames> {
     this.listen();
   }
 
-  update({ frames, layers }: Frames): void {
+  update({ frames, layers }: ManifoldData): void {
     this.frames = frames;
     if (layers) this.depth ??= this.layerScrubber();
-    const wanted = this.depth?.playing ? this.depth.value : this.host.number("depth", 0);
-    this.depth?.set(wanted, frames.length - 1);
+    this.depth?.follow(this.host.number("depth", 0), frames.length - 1);
     this.show(frames[this.depth?.value ?? 0], MORPH_SECONDS);
   }
 
@@ -117,8 +110,8 @@ class Manifold implements Scene<Frames> {
       this.positions.to(data.positions, seconds, this.departures(before));
       this.cloud.setPositions(this.positions.values);
     }
-    const word = before ? before.labels[this.look.point] : this.host.view.word;
-    if (data.labels[this.look.point] !== word) this.look.point = data.labels.indexOf(word);
+    const [word, row] = [this.host.text("word"), this.host.number("row", -1)];
+    this.look.point = word === undefined ? -1 : data.labels[row] === word ? row : data.labels.indexOf(word);
     this.screen.hovered = -1;
     this.search.setLabels(data.labels);
     this.k.offer(data.ks);
@@ -133,17 +126,9 @@ class Manifold implements Scene<Frames> {
     this.look.layer = this.host.choice("layer", layers);
     this.layers.set(this.look.layer);
     (this.layers.element.firstElementChild as HTMLElement).hidden = !data.regionCodes;
-    this.fetchDetail();
-    this.refresh();
-  }
-
-  /** A large layout's neighbour lists come one word at a time. In flight, only once the reticle rests. */
-  private fetchDetail(): void {
-    const { data, host, look } = this;
-    clearTimeout(this.timer);
+    // A large layout's neighbour lists come apart, for the word in the address.
     if (!data.detail || data.detail.coords.length < data.positions.length) data.detail = parcel.latest;
-    if (look.point < 0 || detailOf(data, look.point)) return;
-    this.timer = setTimeout(() => host.send({ probe: look.point }), this.flight.on ? 250 : 0);
+    this.refresh();
   }
 
   /** Each word starts from where it is now. A newcomer starts at its own place. */
@@ -175,7 +160,7 @@ class Manifold implements Scene<Frames> {
       p: () => console.info("ENSy", this.diagnostics()),
       escape: () => (flight.on ? flight.set(false) : this.select(-1)),
     };
-    stage.canvas.addEventListener("keydown", (event) => {
+    stage.onKey("keydown", (event) => {
       if (!event.ctrlKey && !event.metaKey && !event.repeat) keys[event.key.toLowerCase()]?.();
     });
   }
@@ -183,15 +168,16 @@ class Manifold implements Scene<Frames> {
   private setLayer(layer: Layer): void {
     this.look.layer = layer;
     this.layers.set(layer);
-    this.host.remember({ layer: layer === this.data.usualLayer ? null : layer });
+    this.host.go({ layer: layer === this.data.usualLayer ? null : layer });
     this.refresh();
   }
 
   private select(point: number): void {
     if (point === this.look.point) return;
     this.look.point = point;
-    this.host.remember({ word: this.data.labels[point] ?? null });
-    this.fetchDetail();
+    if (this.flight.on)
+      this.host.remember(naming(this.data.labels, point), 250); // once the reticle rests
+    else this.host.go(naming(this.data.labels, point));
     this.refresh();
   }
 

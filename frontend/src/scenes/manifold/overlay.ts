@@ -1,10 +1,11 @@
 // What is drawn over the points: trails, lines to neighbours, rings, the reticle and the words.
 import { clamp } from "../../host/dom";
 import { css, MONO, SERIF } from "../../host/palette";
+import type { Scored } from "../../python";
 import type { ScreenPoints } from "../../stage/screen";
 import type { Stage } from "../../stage/stage";
 import type { Tween } from "../../stage/tween";
-import { entries, KINDS, type Scored } from "../inspector/data";
+import { entries, KINDS } from "../inspector/data";
 import type { Look } from "./colours";
 
 export const RETICLE = 25; // pixels

@@ -1,12 +1,10 @@
-// The camera and furniture settings. They live in the URL and, for the next visit, in localStorage.
+// The camera and furniture settings.
 import { button, menu, row, segmented, toggle } from "../../controls/inputs";
 import { Scrubber } from "../../controls/scrubber";
 import type { Host } from "../../host/host";
 import type { Lens, Pose } from "../../stage/rig";
 import type { Stage } from "../../stage/stage";
 
-const STORE = "ensy.manifold";
-const NAMES = ["lens", "fov", "show", "octant", "mouse"];
 const SHOWN = { x: "X", y: "Y", z: "Z", xz: "XZ", xy: "XY", yz: "YZ" };
 const EXTRAS = { labels: "Labels", fog: "Fog", map: "Minimap", hud: "Keys", trails: "Trails" };
 const USUAL = "x.y.z.xz.labels.fog.map.hud";
@@ -30,16 +28,6 @@ export const PRESETS = {
 };
 export const HOME = view(0.3, -0.28, 39);
 
-/** localStorage throws in a sandboxed frame and in some private windows. */
-function stored(value?: object): object {
-  try {
-    if (value) localStorage.setItem(STORE, JSON.stringify(value));
-    return JSON.parse(localStorage.getItem(STORE) ?? "{}");
-  } catch {
-    return {};
-  }
-}
-
 export class Settings {
   readonly menu: HTMLElement;
   octant: "all" | "positive" | "negative";
@@ -51,13 +39,12 @@ export class Settings {
     stage: Stage,
     private readonly onChange: () => void,
   ) {
-    if (!Object.keys(host.view).length) host.remember({ ...stored() }); // a link's own view comes first
     const { rig, gestures } = stage;
     rig.lens = host.choice<Lens>("lens", ["perspective", "parallel", "two-point"]);
     rig.fov = host.number("fov", FOV, 10, 120);
     gestures.sensitivity = host.number("mouse", 1, 0.2, 3);
     this.octant = host.choice("octant", ["all", "positive", "negative"]);
-    this.shown = new Set((host.view.show ?? USUAL).split("."));
+    this.shown = new Set((host.text("show") ?? USUAL).split("."));
 
     const lenses = { perspective: "Perspective", parallel: "Parallel", "two-point": "Two-point" };
     const lens = segmented<Lens>("Camera", lenses, rig.lens, (chosen) => {
@@ -79,7 +66,7 @@ export class Settings {
         rig.fov = degrees;
         stage.invalidate();
       },
-      onRelease: (degrees) => this.save({ fov: degrees === FOV ? null : degrees }),
+      onRelease: (degrees) => host.remember({ fov: degrees === FOV ? null : degrees }),
     });
     const mouse = new Scrubber(host, {
       label: "Mouse speed",
@@ -91,7 +78,7 @@ export class Settings {
       onInput: (factor) => {
         gestures.sensitivity = factor;
       },
-      onRelease: (factor) => this.save({ mouse: factor === 1 ? null : factor }),
+      onRelease: (factor) => host.remember({ mouse: factor === 1 ? null : factor }),
     });
     const presets = Object.entries(PRESETS).map(([name, pose]) => button(name, () => stage.glide(pose)));
     this.menu = menu(
@@ -107,7 +94,7 @@ export class Settings {
       row("Show", ...this.switches(EXTRAS, Object.keys(EXTRAS) as (keyof typeof EXTRAS)[])),
       row(
         "",
-        button("Back to the start", () => stage.glide(HOME)),
+        button("Back to the start", () => host.reset(["camera", "lens", "fov", "show", "octant", "mouse"])),
       ),
     );
   }
@@ -135,8 +122,7 @@ export class Settings {
   }
 
   private save(values: Record<string, string | number | null>): void {
-    this.host.remember(values);
-    stored(Object.fromEntries(NAMES.map((name) => [name, this.host.view[name]])));
+    this.host.go(values);
     this.onChange();
   }
 }

@@ -2,21 +2,14 @@
 import { key, marker } from "../../controls/legend";
 import { el, fill, fixed } from "../../host/dom";
 import type { Host, Scene } from "../../host/host";
+import type { Pair, WithTrail } from "../../python";
 import { scatter } from "../words/figures";
-import { bars, barsLegend, type Placed, part, type Shown, title, toolbar } from "../words/parts";
+import { bars, barsLegend, part, title, toolbar } from "../words/parts";
 import { WordPlot } from "../words/plot";
 
 export { default as css } from "../words/words.css";
 
-interface Pair extends Placed {
-  cosine: number;
-  salient: number[];
-  /** Both are [labels, 2]. */
-  cosines: Float32Array;
-  near: Uint8Array;
-}
-
-export function create(host: Host): Scene<Shown<Pair>> {
+export function create(host: Host): Scene<WithTrail<Pair>> {
   const { palette } = host;
   const [plot, side, legend] = [new WordPlot(host), part("side roomy"), part("legend")];
   const sheet = part(

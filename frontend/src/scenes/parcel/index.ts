@@ -1,6 +1,6 @@
 // Draws nothing: it carries one word's neighbours to Manifold, whose own payload then need not change.
 import type { Scene } from "../../host/host";
-import type { Detail } from "../inspector/data";
+import type { Detail } from "../../python";
 
 export const parcel = Object.assign(new EventTarget(), { latest: null as Detail | null });
 

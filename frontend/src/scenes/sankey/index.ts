@@ -4,20 +4,20 @@ import { key, stroke } from "../../controls/legend";
 import type { Scrubber } from "../../controls/scrubber";
 import type { Child } from "../../host/dom";
 import type { Host, Scene } from "../../host/host";
-import { percent, type Shown } from "../generation/data";
+import type { SankeyData } from "../../python";
+import { ENDED } from "../../python";
+import { percent } from "../generation/data";
 import { Desk, deskCss, type Pane } from "../generation/desk";
 import { chanceScale, entry, remark, title } from "../generation/parts";
-import { ENDED, type Order, type Swarm } from "./layout";
+import type { Order } from "./layout";
 import { bandName, type Node, SankeyPicture } from "./picture";
 
-type Data = Shown<Swarm>;
-
 export const css = `${deskCss} .pictures { grid-auto-flow: row } .pair .tokens { height: 26px }`;
-export const create = (host: Host): Scene<Data> => new SankeyDesk(host);
+export const create = (host: Host): Scene<SankeyData> => new SankeyDesk(host);
 
 const ORDERS = { probability: "By probability", id: "By token id" };
 
-class SankeyDesk extends Desk<Data, SankeyPicture> {
+class SankeyDesk extends Desk<SankeyData, SankeyPicture> {
   private order: Order;
   private readonly length: Scrubber;
 
@@ -26,10 +26,10 @@ class SankeyDesk extends Desk<Data, SankeyPicture> {
     this.order = host.choice<Order>("order", ["probability", "id"]);
     const orders = segmented("Row order", ORDERS, this.order, (order) => {
       this.order = order;
-      host.remember({ order: order === "id" ? order : null });
+      host.go({ order: order === "id" ? order : null });
       this.refresh();
     });
-    this.length = this.scrubber("length", { label: "List length", min: 1, max: 99, value: 3 });
+    this.length = this.scrubber("length", { label: "List length", min: 1, max: 1, value: 3 });
     this.controls.append(this.length.element, orders.element);
     const { ink, accent, categories } = host.palette;
     this.legend.append(
@@ -41,9 +41,8 @@ class SankeyDesk extends Desk<Data, SankeyPicture> {
     );
   }
 
-  update(data: Data): void {
-    this.length.set(this.length.value, data.results[0].steps);
-    super.update(data);
+  protected ends(): Record<string, number> {
+    return { ...super.ends(), length: this.data.results[0].steps };
   }
 
   protected picture(): SankeyPicture {
@@ -53,9 +52,10 @@ class SankeyDesk extends Desk<Data, SankeyPicture> {
   protected draw({ picture, temperature }: Pane<SankeyPicture>, index: number) {
     const swarm = this.data.results[index];
     // A node is kept as side, position and token, which still mean the same when the rows have changed.
-    const [side, step, token] = (this.host.view.node ?? "").split("_").map(Number);
+    const [side, step, token] = (this.host.text("node") ?? "").split("_").map(Number);
     const row = swarm.columns[step]?.bands.findIndex((band) => band.token === token) ?? -1;
     picture.selected = side === index && row >= 0 ? { step, row } : undefined;
+    temperature.lock(!this.host.live); // each temperature is another swarm
     picture.show(swarm, this.order, this.step.value);
     return {
       chances: swarm.response_probabilities,
@@ -87,15 +87,13 @@ class SankeyDesk extends Desk<Data, SankeyPicture> {
   private followers(side: number, { step, row }: Node): Child[] {
     const swarm = this.data.results[side];
     const band = swarm.columns[step].bands[row];
-    const append = () => {
-      this.select(this.panes[side].picture);
-      this.host.send({ side, step, token: band.token });
-    };
+    const append = button("Append to the prompt", () => this.host.send({ side, step, token: band.token }));
+    append.className = "append";
     const rest = band.follows.reduce((left, [, count]) => left - count, band.count);
     const path = band.path_count > 0 && [
       remark(`The commonest way here, taken by ${band.path_count}:`),
       entry(oneLine(band.path), "", 1),
-      this.host.live && button("Append to the prompt", append),
+      this.host.live && append,
     ];
     return [
       title(`After ${bandName(band, swarm)} at position ${step + 1}`),
@@ -111,7 +109,7 @@ class SankeyDesk extends Desk<Data, SankeyPicture> {
   private select(picture: SankeyPicture, node?: Node): void {
     const side = this.panes.findIndex((pane) => pane.picture === picture);
     const token = node && this.data.results[side].columns[node.step].bands[node.row].token;
-    this.host.remember({ node: node ? `${side}_${node.step}_${token}` : null });
+    this.host.go({ node: node ? `${side}_${node.step}_${token}` : null });
     this.refresh();
   }
 }

@@ -1,33 +1,9 @@
 // Where a swarm's bands and particles go. Heights are shares of the picture's.
-import type { Passage } from "../generation/data";
-
-export const ENDED = -1;
-export const OTHER = -2;
-
-export interface Band {
-  token: number;
-  count: number;
-  probability: number;
-  path: string;
-  path_count: number;
-  follows: [id: number, count: number][];
-}
-
-export interface Swarm extends Passage {
-  particles: number;
-  steps: number;
-  temperature: number;
-  tokens: Int32Array;
-  chances: Float32Array;
-  texts: string[];
-  columns: { living: number; bands: Band[]; rows: Uint8Array }[];
-  continuations: { text: string; count: number; probability: number }[][];
-  response_probabilities: Float32Array;
-}
+import { type Band, MOST_ROWS, type Swarm } from "../../python";
 
 export type Order = "probability" | "id";
 /** Bands a column at most, so that the array of their tops keeps its shape and can be tweened. */
-export const SLOTS = 44;
+export const SLOTS = MOST_ROWS + 4;
 const FILL = 0.56; // of the height, taken by the particles; the rest parts the bands
 
 export class Layout {

@@ -3,6 +3,7 @@ import { Tooltip } from "../../controls/tooltip";
 import { type Child, clamp, el } from "../../host/dom";
 import type { Host } from "../../host/host";
 import { MONO, SERIF } from "../../host/palette";
+import { type Band, ENDED, OTHER, type Swarm } from "../../python";
 import type { Stage } from "../../stage/stage";
 import { Tween } from "../../stage/tween";
 import { percent } from "../generation/data";
@@ -16,7 +17,7 @@ import {
   remark,
   title,
 } from "../generation/parts";
-import { type Band, ENDED, Layout, type Order, OTHER, SLOTS, type Swarm } from "./layout";
+import { Layout, type Order, SLOTS } from "./layout";
 
 export interface Node {
   step: number;

@@ -4,25 +4,19 @@ import { key, marker, scale, stroke } from "../../controls/legend";
 import type { Scrubber } from "../../controls/scrubber";
 import { type Child, clamp, el, fill } from "../../host/dom";
 import type { Host, Scene } from "../../host/host";
-import { percent, responseChances, type Shown } from "../generation/data";
+import { EXAGGERATION, EXAGGERATIONS, type SphereData } from "../../python";
+import { percent, responseChances } from "../generation/data";
 import { Desk, deskCss, type Pane } from "../generation/desk";
 import { chanceScale, distribution, title } from "../generation/parts";
 import { SpherePicture } from "./picture";
-import { heightColours, type Sphere } from "./surface";
-
-interface Data extends Shown<Sphere> {
-  directions: Float32Array;
-  quality: string;
-  /** For each result, if the visitor asked for them. */
-  relaxed: ({ vertices: Float32Array; temperature: number; step: number; exaggeration: number } | null)[];
-}
+import { heightColours } from "./surface";
 
 export const css = `${deskCss} .desk .quality { margin-top: 10px }`;
-export const create = (host: Host): Scene<Data> => new SphereDesk(host);
+export const create = (host: Host): Scene<SphereData> => new SphereDesk(host);
 
 const LISTED = 9;
 
-class SphereDesk extends Desk<Data, SpherePicture> {
+class SphereDesk extends Desk<SphereData, SpherePicture> {
   private readonly exaggeration: Scrubber;
   private readonly heights = el("div");
   private arrows: boolean;
@@ -33,16 +27,16 @@ class SphereDesk extends Desk<Data, SpherePicture> {
     const format = (value: number) => (value === 1 ? "none" : value.toFixed(1));
     this.exaggeration = this.scrubber("exaggeration", {
       label: "Exaggeration",
-      min: 1,
-      max: 4,
+      min: EXAGGERATIONS[0],
+      max: EXAGGERATIONS[1],
       step: 0.1,
-      value: 2,
+      value: EXAGGERATION,
       format,
     });
-    this.arrows = host.view.arrows !== "off";
+    this.arrows = host.text("arrows") !== "off";
     const arrows = toggle("Arrows to where likely tokens lead", this.arrows, (on) => {
       this.arrows = on;
-      host.remember({ arrows: on ? null : "off" });
+      host.go({ arrows: on ? null : "off" });
       this.refresh();
     });
     this.controls.append(this.exaggeration.element, arrows.element);
@@ -110,7 +104,7 @@ class SphereDesk extends Desk<Data, SpherePicture> {
     ];
   }
 
-  /** Turn the peaks to the viewer, aside where there is room, so that their heights show. A link's own camera stays. */
+  /** Turn the peaks to the viewer, aside where there is room, so that their heights show. A camera that was moved stays. */
   private face(): void {
     const pulls = this.data.results.map((_, index) => this.panes[index].picture.pull());
     const { x, y, z } = pulls.reduce((sum, pull) => sum.add(pull)).normalize();
@@ -118,7 +112,9 @@ class SphereDesk extends Desk<Data, SpherePicture> {
     const [right, up] = stage.element.clientWidth > stage.element.clientHeight ? [0.62, 0.42] : [0, 0.7];
     const facing = { yaw: Math.atan2(x, z) - right, pitch: clamp(up - Math.asin(y), -1.4, 1.4) };
     for (const { picture } of this.panes) picture.stage.rig.home = { ...stage.rig.home, ...facing };
-    if (this.faced) stage.glide(facing);
-    else if (!this.host.view.camera) Object.assign(stage.rig.pose, facing);
+    if (this.host.view.camera) return;
+    if (this.faced) stage.rig.glide(facing);
+    else Object.assign(stage.rig.pose, facing);
+    stage.invalidate();
   }
 }

@@ -3,15 +3,16 @@ import { DirectionalLight, Group, HemisphereLight, Quaternion, Vector3 } from "t
 import { Tooltip } from "../../controls/tooltip";
 import type { Host } from "../../host/host";
 import { MONO } from "../../host/palette";
+import { type SphereFrames, STOPS } from "../../python";
 import { Stage } from "../../stage/stage";
 import { Tween } from "../../stage/tween";
 import { Dust } from "../generation/cloud";
-import { type Candidate, candidates, percent, STOPS } from "../generation/data";
+import { type Candidate, candidates, percent } from "../generation/data";
 import { arrow, chanceColour, distribution, dot, type Point, remark, title } from "../generation/parts";
-import { type Sphere, Surface } from "./surface";
+import { Surface } from "./surface";
 
 export interface Look {
-  sphere: Sphere;
+  sphere: SphereFrames;
   directions: Float32Array;
   step: number;
   temperature: number;

@@ -12,20 +12,10 @@ import {
 import { clamp } from "../../host/dom";
 import type { Host } from "../../host/host";
 import { ramp } from "../../host/palette";
+import { MERIDIANS, RINGS, type SphereFrames } from "../../python";
 import type { Stage } from "../../stage/stage";
-import { type Candidate, type Forecast, type Live, remainder } from "../generation/data";
+import { type Candidate, remainder } from "../generation/data";
 
-export interface Sphere extends Live {
-  along: Forecast;
-  cells: Int32Array;
-  onward: Forecast;
-  profile: Float32Array;
-  tail_temperatures: number[];
-  tails: Uint8Array;
-  tail_scales: Float32Array;
-}
-
-const [RINGS, MERIDIANS] = [91, 180]; // as in geometry/sphere_surface.py
 const CELLS = RINGS * MERIDIANS;
 const SHADES = 256;
 
@@ -61,7 +51,7 @@ export class Surface {
 
   /** Vertices for these peaks' probabilities: [CELLS, 3]. */
   shape(
-    sphere: Sphere,
+    sphere: SphereFrames,
     step: number,
     peaks: Candidate[],
     temperature: number,
@@ -127,7 +117,7 @@ export class Surface {
   }
 
   private tail(
-    { tail_temperatures: stops, tails, tail_scales }: Sphere,
+    { tail_temperatures: stops, tails, tail_scales }: SphereFrames,
     step: number,
     temperature: number,
     mass: number,

@@ -2,39 +2,13 @@
 import { segmented } from "../../controls/inputs";
 import { el, fill, fixed } from "../../host/dom";
 import type { Host, Scene } from "../../host/host";
+import type { Direction, Wander, WithTrail } from "../../python";
 import { dial, scatter, spectrum } from "../words/figures";
-import {
-  bars,
-  barsLegend,
-  type Placed,
-  part,
-  type Shown,
-  title,
-  toolbar,
-  wordButton,
-  wordRow,
-} from "../words/parts";
+import { bars, barsLegend, part, title, toolbar, wordButton, wordRow } from "../words/parts";
 import { type Mark, WordPlot } from "../words/plot";
 import { type NamedScale, ScaleMenu, scalesOf } from "../words/scales";
 
 export { default as css } from "../words/words.css";
-
-interface Direction {
-  high: string[];
-  low: string[];
-  share: number;
-  resembles: string | null;
-}
-
-interface Wander extends Placed {
-  salient: number[];
-  cosines: Float32Array;
-  angles: Float32Array;
-  groups: Int32Array;
-  directions: Direction[];
-  /** [labels, directions] */
-  along: Float32Array;
-}
 
 const PLOTS = { map: "Map", scatter: "Two axes" };
 const percent = (share: number) => `${Math.round(100 * share)}%`;
@@ -48,7 +22,7 @@ const discovered = ({ directions, labels, along }: Wander): NamedScale[] =>
     values: labels.map((_, row) => along[row * directions.length + column]),
   }));
 
-export function create(host: Host): Scene<Shown<Wander>> {
+export function create(host: Host): Scene<WithTrail<Wander>> {
   const { palette } = host;
   let data: Wander;
   const [map, strip] = [new WordPlot(host), new WordPlot(host)];
@@ -56,7 +30,7 @@ export function create(host: Host): Scene<Shown<Wander>> {
   const up = new ScaleMenu(host, "up", "Upward axis", draw);
   const plot = () => host.choice("plot", ["map", "scatter"]);
   const plots = segmented("Plot", PLOTS, plot(), (chosen) => {
-    host.remember({ plot: chosen === "map" ? null : chosen });
+    host.go({ plot: chosen === "map" ? null : chosen });
     draw();
   });
   const [side, list, mapNote, stripNote] = [part("side"), part("list"), el("small"), el("small")];
@@ -72,10 +46,12 @@ export function create(host: Host): Scene<Shown<Wander>> {
   function highlight(label?: string): void {
     map.highlight(label);
     strip.highlight(label);
-    for (const row of list.querySelectorAll("button")) row.classList.toggle("chosen", row.value === label);
+    for (const row of list.querySelectorAll<HTMLElement>(".word"))
+      row.classList.toggle("chosen", row.dataset.word === label);
   }
   map.onHover = strip.onHover = highlight;
-  list.onpointerover = ({ target }) => highlight((target as Element).closest("button")?.value);
+  list.onpointerover = ({ target }) =>
+    highlight((target as Element).closest<HTMLElement>(".word")?.dataset.word);
   list.onpointerleave = () => highlight();
 
   function direction({ low, high, share, resembles }: Direction, number: number): HTMLElement {

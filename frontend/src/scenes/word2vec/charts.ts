@@ -2,11 +2,11 @@
 import { key, stroke } from "../../controls/legend";
 import { el, fixed, svg } from "../../host/dom";
 import type { Palette } from "../../host/palette";
-import type { Closeness, Report } from "./data";
+import type { Closeness, TrainingReport } from "../../python";
 
 const [WIDTH, HEIGHT, PAD] = [170, 58, 5];
 
-export function progressCharts(report: Report, step: number, { categories }: Palette): HTMLElement[] {
+export function progressCharts(report: TrainingReport, step: number, { categories }: Palette): HTMLElement[] {
   const { epochs } = report.settings;
   const { pairs, total } = report.wordsim[0];
   const agreement = `Rank correlation with people's ratings, on the ${pairs} of ${total} pairs in the vocabulary`;

@@ -4,27 +4,27 @@ import { Scrubber } from "../../controls/scrubber";
 import { Search } from "../../controls/search";
 import { el, fill, fixed } from "../../host/dom";
 import type { Host, Scene } from "../../host/host";
+import type { Standings, Word2VecData } from "../../python";
 import { progressCharts } from "./charts";
-import type { Data, Standings } from "./data";
 import { WordMap } from "./map";
 import { method } from "./method";
 import { Questions } from "./questions";
 import word2vecCss from "./word2vec.css";
 
 export const css = word2vecCss;
-export const create = (host: Host): Scene<Data> => new Word2Vec(host);
+export const create = (host: Host): Scene<Word2VecData> => new Word2Vec(host);
 
 const PANELS = { neighbors: "Neighbours", similarity: "Similarity", analogy: "Analogy", how: "How it works" };
 const MOST_TRAILS = 8;
 type Panel = keyof typeof PANELS;
 
-class Word2Vec implements Scene<Data> {
-  private data?: Data;
+class Word2Vec implements Scene<Word2VecData> {
+  private data?: Word2VecData;
   /** The epoch that the visitor chose. Without one, the newest is shown. */
-  private wanted: number;
+  private wanted = Infinity;
   private step = 0;
   private panel: Panel;
-  private trails: string[];
+  private trails: string[] = [];
   private readonly map: WordMap;
   private readonly questions: Questions;
   private readonly scrubber: Scrubber;
@@ -35,9 +35,7 @@ class Word2Vec implements Scene<Data> {
   private readonly how = el("div", { className: "how", tabIndex: 0 });
 
   constructor(private readonly host: Host) {
-    this.wanted = host.number("epoch", Infinity);
     this.panel = host.choice("panel", Object.keys(PANELS) as Panel[]);
-    this.trails = host.view.trails?.split("|").slice(-MOST_TRAILS) ?? [];
     this.map = new WordMap(host, (word) => this.choose(word));
     this.questions = new Questions(host, (word) => this.choose(word));
     this.scrubber = new Scrubber(host, {
@@ -56,7 +54,7 @@ class Word2Vec implements Scene<Data> {
     });
     const tabs = segmented("Panel", PANELS, this.panel, (panel) => {
       this.panel = panel;
-      host.remember({ panel: panel === "neighbors" ? null : panel });
+      host.go({ panel: panel === "neighbors" ? null : panel });
       this.refresh();
     });
     const { stage } = this.map;
@@ -73,11 +71,9 @@ class Word2Vec implements Scene<Data> {
     host.root.append(el("div", { className: "word2vec" }, picture, side));
   }
 
-  update(data: Data): void {
-    if (data.training && this.data?.training === false) {
-      this.wanted = Infinity;
-      this.host.remember({ epoch: null });
-    }
+  update(data: Word2VecData): void {
+    if (!this.scrubber.busy) this.wanted = this.host.number("epoch", Infinity);
+    this.trails = this.host.text("trails")?.split("|").slice(-MOST_TRAILS) ?? [];
     this.data = data;
     this.map.offer(data.atlas);
     this.search.setLabels(data.atlas?.words ?? []);
@@ -92,7 +88,7 @@ class Word2Vec implements Scene<Data> {
 
   private follow(words: string[]): void {
     this.trails = words;
-    this.host.remember({ trails: words.join("|") || null }, 0);
+    this.host.go({ trails: words.join("|") || null });
     this.refresh();
   }
 
@@ -124,7 +120,7 @@ class Word2Vec implements Scene<Data> {
   }
 
   private caption(): string {
-    const { title, epochs, engine, atlas } = this.data as Data;
+    const { title, epochs, engine, atlas } = this.data as Word2VecData;
     const projection = engine === "tsne" ? "t-SNE" : "PCA";
     return `Word2Vec, ${title}, epoch ${epochs[this.step]}: ${projection} of ${atlas?.words.length} words`;
   }

@@ -4,11 +4,12 @@ import { marker } from "../../controls/legend";
 import { clamp, el, fill } from "../../host/dom";
 import type { Host } from "../../host/host";
 import { MONO, mix, rgb } from "../../host/palette";
+import type { Atlas } from "../../python";
 import { PointCloud } from "../../stage/points";
 import { ScreenPoints } from "../../stage/screen";
 import { Stage } from "../../stage/stage";
 import { Tween } from "../../stage/tween";
-import { type Atlas, count } from "./data";
+import { count } from "./data";
 
 const HOME = { x: 0, y: 0, z: 0, yaw: 0, pitch: 0, distance: 2.75 };
 const LABEL_PATCH = 62; // pixels: one common word is named in each
@@ -37,7 +38,7 @@ export class WordMap {
     this.stage = stage;
     Object.assign(stage.rig, { flat: true, lens: "parallel", reach: [0.08, 8] });
     this.cloud = new PointCloud(stage);
-    this.hidden = new Set(host.view.hide?.split("_").map(Number));
+    this.hidden = new Set(host.text("hide")?.split("_").map(Number));
     stage.onStep = () => this.advance();
     stage.onOverlay = () => this.draw();
     this.screen.listen(stage, (point) => {
@@ -89,7 +90,7 @@ export class WordMap {
     const box = el("input", { type: "checkbox", checked: !hidden.has(cluster) });
     box.onchange = () => {
       if (!hidden.delete(cluster)) hidden.add(cluster);
-      host.remember({ hide: [...hidden].join("_") || null });
+      host.go({ hide: [...hidden].join("_") || null });
       this.paint();
     };
     const size = count(atlas.clusters.filter((other) => other === cluster).length);

@@ -1,12 +1,13 @@
 // How it works: each stage with this run's own counts, and one pair that it trained on.
 import { type Child, el, fixed } from "../../host/dom";
-import { count, type Data, type Report } from "./data";
+import type { TrainingReport, Word2VecData } from "../../python";
+import { count } from "./data";
 
 const percent = (share: number) => `${Number((100 * share).toPrecision(2))}%`;
 const stage = (name: string, ...text: Child[]) => el("p", {}, el("strong", {}, `${name} `), ...text);
 const line = (tag: "td" | "th", cells: Child[]) => el("tr", {}, ...cells.map((cell) => el(tag, {}, cell)));
 
-export function method({ report, engine, atlas }: Data, step: number): HTMLElement[] {
+export function method({ report, engine, atlas }: Word2VecData, step: number): HTMLElement[] {
   const layout =
     engine === "tsne"
       ? "t-SNE carries on from the epoch before, and never sees a later one. Gaps between groups mean little."
@@ -19,7 +20,7 @@ export function method({ report, engine, atlas }: Data, step: number): HTMLEleme
   return report ? [...preparation(report, step), ...learning(report, step), map] : [map];
 }
 
-function preparation(report: Report, step: number): HTMLElement[] {
+function preparation(report: TrainingReport, step: number): HTMLElement[] {
   const { min_count, subsample, window, negatives } = report.settings;
   const epoch = Math.max(1, step);
   const ran = epoch <= report.pairs.length;
@@ -55,7 +56,7 @@ function preparation(report: Report, step: number): HTMLElement[] {
   ];
 }
 
-function learning({ example, settings, vocabulary }: Report, step: number): HTMLElement[] {
+function learning({ example, settings, vocabulary }: TrainingReport, step: number): HTMLElement[] {
   const passage = example.passage.flatMap(([word, role]) => [el("span", { className: role }, word), " "]);
   const beliefs = example.beliefs[step].map((belief, i) => {
     const bar = el("span", { className: "track" }, el("i", { style: `width: ${100 * belief}%` }));

@@ -3,8 +3,9 @@ import { curves } from "../../controls/curve";
 import { button } from "../../controls/inputs";
 import { el, fill, fixed } from "../../host/dom";
 import type { Host } from "../../host/host";
+import type { Closeness, Standings, Word2VecData } from "../../python";
 import { similarityBars } from "./charts";
-import { type Closeness, count, type Data, type Question, type Standings } from "./data";
+import { count, type Question } from "./data";
 
 /** Each box's name in the URL, its label, and the text before it. */
 const FIELDS: Record<Question, string[][]> = {
@@ -43,12 +44,13 @@ export class Questions {
     if (this.host.live) this.set(fields[fields.length - 1][0], word);
   }
 
-  show(question: Question, data: Data, step: number): void {
+  show(question: Question, data: Word2VecData, step: number): void {
     for (const [name, form] of Object.entries(this.forms)) form.hidden = name !== question;
     const answer = data.answers?.[question];
     const words = FIELDS[question].map(([name], i) => {
-      const word = this.host.view[name] ?? answer?.words[i] ?? "";
-      if (!this.boxes[name].matches(":focus")) this.boxes[name].value = word;
+      const word = this.host.text(name) ?? answer?.words[i] ?? "";
+      const box = this.boxes[name];
+      if (box.defaultValue !== word) box.value = box.defaultValue = word; // else it may be being typed in
       return word;
     });
     this.body.inert = words.some((word, i) => answer && word !== answer.words[i]);
@@ -77,12 +79,12 @@ export class Questions {
   }
 
   private set(name: string, word: string): void {
-    this.host.remember({ [name]: word || null }, 0);
+    this.host.go({ [name]: word || null });
   }
 
   private standings(
     { rankings, ranks }: Standings,
-    data: Data,
+    data: Word2VecData,
     step: number,
     question: Question,
   ): HTMLElement[] {

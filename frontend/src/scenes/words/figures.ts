@@ -70,9 +70,9 @@ export function spectrum(marks: Mark[], scale: Scale, palette: Palette): Figure 
     },
     backdrop(sheet) {
       line(sheet, `M0 ${sheet.height - 26}H${sheet.width}`, palette.faint);
-      sheet.labels.reserve({ x: 0, y: sheet.height - 33, width: sheet.width, height: 14 });
       ends(sheet, scale, palette);
       verticals(sheet, rule(sheet.width), sheet.height - 26, palette);
+      sheet.labels.reserve({ x: 0, y: sheet.height - 33, width: sheet.width, height: 14 }); // no word on the line
     },
   };
 }

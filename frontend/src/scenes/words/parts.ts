@@ -3,55 +3,41 @@ import { button, pngButton } from "../../controls/inputs";
 import { type Child, el, fill, fixed } from "../../host/dom";
 import type { Host } from "../../host/host";
 import { snapshot } from "../../host/snapshot";
-
-export interface Axis {
-  name: string;
-  high: string;
-  low: string;
-  pairs: string[][];
-  absent: string[];
-  agreement: number | null;
-  weak: boolean;
-}
-
-export interface Placed {
-  labels: string[];
-  axes: Axis[];
-  /** [labels, axes] */
-  positions: Float32Array;
-}
-
-export interface Shown<Result> {
-  result: Result;
-  trail: string[];
-}
+import type { FittedAxis, Placed } from "../../python";
 
 export const part = (className: string, ...children: Child[]) => el("div", { className }, ...children);
 
 export const title = (text: string, hint: Child = "") => el("h2", {}, text, " ", el("small", {}, hint));
 
-export function wordButton(host: Host, word: string, ...rest: Child[]): HTMLButtonElement {
-  const element = button(el("span", {}, word), () => host.send({ word }));
-  element.append(...rest.filter((child) => child instanceof Node));
-  return Object.assign(element, { className: "link word mono", value: word });
+/** Make this the word. The bank has none of its own, so it gives way to the view of one word. */
+export function goTo(host: Host, word: string): void {
+  host.go(host.view.view === "bank" ? { word, view: null } : { word });
+}
+
+/** In an exported file, which has no other word to go to, it is plain text. */
+export function wordButton(host: Host, word: string, ...rest: Child[]): HTMLElement {
+  const element = host.live ? button("", () => goTo(host, word)) : el("span");
+  fill(element, el("span", {}, word), ...rest);
+  element.dataset.word = word;
+  return Object.assign(element, { className: "link word mono" });
 }
 
 /** A word, with a number and a bar behind it that is `share` full. */
-export function wordRow(host: Host, word: string, value: string, share: number): HTMLButtonElement {
+export function wordRow(host: Host, word: string, value: string, share: number): HTMLElement {
   const row = wordButton(host, word, el("span", { className: "muted" }, value));
   row.classList.add("gauge");
   row.style.setProperty("--share", `${100 * Math.max(0, share)}%`);
   return row;
 }
 
-/** Returns the function that draws the trail. The link to the other page needs no word: both keep the same. */
+/** Returns the function that draws the trail. */
 export function toolbar(host: Host, sheet: HTMLElement, page: string, text: string) {
   let word = "";
   const trail = el("nav", { className: "trail", ariaLabel: "Trail" });
   const save = pngButton(() => snapshot(host, `ensy-${word}.png`));
   const tools = part(
     "tools",
-    button(`${text} →`, () => host.open(page, {})),
+    button(`${text} →`, () => host.open(page, { word })),
     save,
   );
   host.root.append(part("words", el("header", {}, trail, host.live && tools), sheet));
@@ -65,13 +51,13 @@ export function toolbar(host: Host, sheet: HTMLElement, page: string, text: stri
   };
 }
 
-export function agreementText({ agreement, weak, pairs }: Axis): string {
+export function agreementText({ agreement, weak, pairs }: FittedAxis): string {
   if (agreement === null) return "Too few separate pairs to test this axis.";
   return `Its ${pairs.length} pairs agree ${fixed(agreement, 2)}${weak ? ", which is weak" : ""}.`;
 }
 
 /** Five rising strokes, one lit for each 0.1 of agreement. */
-export function meter(axis: Axis): HTMLElement {
+export function meter(axis: FittedAxis): HTMLElement {
   const lit = Math.round(10 * (axis.agreement ?? 0));
   const strokes = [1, 2, 3, 4, 5].map((n) =>
     el("i", { className: n <= lit ? "lit" : "", style: `height: ${2 * n + 1}px` }),

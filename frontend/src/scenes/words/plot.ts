@@ -4,6 +4,7 @@ import type { Host } from "../../host/host";
 import { MONO } from "../../host/palette";
 import { Labels } from "../../stage/labels";
 import { Tween } from "../../stage/tween";
+import { goTo } from "./parts";
 
 export interface Mark {
   label: string;
@@ -55,7 +56,7 @@ export class WordPlot {
     this.canvas.onpointerleave = () => this.onHover();
     this.canvas.onclick = (event) => {
       const word = this.pick(event);
-      if (word !== undefined) host.send({ word });
+      if (word !== undefined) goTo(host, word);
     };
   }
 
@@ -75,7 +76,7 @@ export class WordPlot {
   highlight(label?: string): void {
     if (label === this.hovered) return;
     this.hovered = label;
-    this.canvas.style.cursor = label === undefined ? "" : "pointer";
+    this.canvas.style.cursor = label === undefined || !this.host.live ? "" : "pointer";
     this.canvas.title = label ?? ""; // in a crowd there may be no room for its label
     this.draw();
   }

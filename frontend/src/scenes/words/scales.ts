@@ -1,8 +1,9 @@
 // The visitor's two chosen axes: one for the spectrum and the scatter's width, one for the scatter's height.
 import { el, fill } from "../../host/dom";
 import type { Host } from "../../host/host";
+import type { Placed } from "../../python";
 import type { Scale } from "./figures";
-import { agreementText, type Placed } from "./parts";
+import { agreementText } from "./parts";
 
 export interface NamedScale extends Scale {
   name: string;
@@ -16,7 +17,7 @@ export const scalesOf = ({ axes, labels, positions }: Placed): NamedScale[] =>
     values: labels.map((_, row) => positions[row * axes.length + column]),
   }));
 
-/** A menu of scales, kept in the URL under `key` once the visitor has used it. */
+/** A menu of scales, kept in the address under `key` once the visitor has used it. */
 export class ScaleMenu {
   readonly element: HTMLSelectElement;
 
@@ -30,14 +31,14 @@ export class ScaleMenu {
   }
 
   choose(name: string): void {
-    this.host.remember({ [this.key]: name });
+    this.host.go({ [this.key]: name });
     this.onChange();
   }
 
   /** List these scales and return the chosen one, or else the one at `fallback`. */
   offer(scales: NamedScale[], fallback: number): NamedScale | undefined {
     const chosen =
-      scales.find(({ name }) => name === this.host.view[this.key]) ?? scales[fallback] ?? scales[0];
+      scales.find(({ name }) => name === this.host.text(this.key)) ?? scales[fallback] ?? scales[0];
     const names = scales.map(({ name }) => name).sort();
     fill(
       this.element,

@@ -1,4 +1,4 @@
-"""The vectors behind a picture, as files for other programs."""
+"""The scores and vectors behind a layout, as files."""
 
 from dataclasses import replace
 
@@ -6,9 +6,23 @@ from ensy_core.files import vector_bytes
 from ensy_core.geometry.engines import ENGINES
 from ensy_core.spaces.projection import Projection
 from ensy_core.tasks.projections.convert import ConvertRequest
-from ensy_core.ui.exports import Export
-from ensy_core.ui.pickers import source_title
+from ensy_core.tasks.projections.project import ProjectRequest
+from ensy_core.ui.exports import Export, csv_export
+from ensy_core.ui.manifold.payload import k_for
+from ensy_core.ui.own.sources import source_title
 from ensy_core.ui.waiting import sidecar
+
+
+def projection_exports(projection: Projection, wanted: int) -> dict[str, Export]:
+    name, k = f"{projection.origin.name}-{projection.layout.engine}", k_for(projection, wanted)
+    return {
+        "Points and local scores (CSV)": csv_export(f"{name}-points", lambda: projection.points(k)),
+        "Scores at every K (CSV)": csv_export(f"{name}-scores", projection.scores),
+        "Everything, with the manifest (JSON)": (
+            f"{name}.json",
+            lambda: ProjectRequest().json_bytes(projection),
+        ),
+    }
 
 
 def vector_exports(request: ConvertRequest, shown: Projection) -> dict[str, Export]:
@@ -20,7 +34,7 @@ def vector_exports(request: ConvertRequest, shown: Projection) -> dict[str, Expo
             space = replace(space, layouts={shown.engine_title: shown.layout.coords} | space.layouts)
         return vector_bytes(space, ".zip")
 
-    name = source_title(request.model).rpartition(": ")[2]  # the picture may still be of the previous source
+    name = source_title(request.model).rpartition(": ")[2]
     return {
         "Vectors and metadata (CSV)": (
             f"{name}-vectors.csv",

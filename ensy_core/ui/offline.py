@@ -12,17 +12,17 @@ from string import Template
 from plotly.io.json import to_json_plotly
 from plotly.offline import get_plotlyjs
 
+from ensy_core.ui.bundle import STATIC
 from ensy_core.ui.charts import Sheet
 from ensy_core.ui.palette import PALETTES
-from ensy_core.ui.scenes import Mounted
-from ensy_core.ui.shell import STATIC
+from ensy_core.ui.scenes import Scene
 
 _HEIGHT = "max(400px, 100dvh - 62px)"  # the window or slide, less the heading
 
 
-def standalone_page(view: Mounted | Sheet, title: str, sentence: str) -> str:
+def standalone_page(view: Scene | Sheet, title: str, sentence: str) -> str:
     """Labels travel inside the packed payload, so no text of the user's is ever parsed as HTML or script."""
-    if isinstance(view, Mounted):
+    if isinstance(view, Scene):
         script, payload = _scenes_script(), view.payload(_HEIGHT)
     else:
         charts = [vars(chart) | {"config": chart.config} for chart in view.charts]

@@ -2,29 +2,31 @@
 
 from collections.abc import Callable, Hashable
 from functools import partial
+from textwrap import shorten
 from typing import Any, TypeVar
 
 import streamlit as st
-from streamlit.runtime.scriptrunner import get_script_run_ctx
 
 from ensy_core.base.errors import EnsyError, listed
 from ensy_core.base.settings import upload_megabytes
-from ensy_core.files import Upload, WordList, add_layout, read_vectors, read_words
+from ensy_core.files import Upload, add_layout, read_vectors, read_words
 from ensy_core.files.bundle import Several
 from ensy_core.files.limits import VISITORS
 from ensy_core.files.words import MOST_BYTES
 from ensy_core.spaces.space import Space
 from ensy_core.tasks.projections.convert import ConvertRequest
-from ensy_core.ui.files.reading import read_upload, read_uploads
+from ensy_core.ui.address.current import change, tab
 from ensy_core.ui.holding import Held
-from ensy_core.ui.pickers import LAYOUT, adopt, source_title
+from ensy_core.ui.own.reading import read_upload, read_uploads, release
+from ensy_core.ui.own.sources import LAYOUT, source_title
+from ensy_core.ui.own.things import keep_space
+from ensy_core.ui.own.words import PASTED, ListedView, list_entry
 from ensy_core.ui.text import literal
 from ensy_core.ui.waiting import sidecar
 
 T = TypeVar("T")
 
 _OPEN, _READ, _FILES = "upload open", "upload read", "upload files"
-_WORDS, _ONLY = "own words", "only own words"
 _PREVIEW = 3  # rows
 _FORMATS = (
     "GloVe, word2vec, fastText .vec, Projector, CSV, Parquet, NumPy or checkpoint JSON, also as gzip or zip. "
@@ -32,49 +34,37 @@ _FORMATS = (
 )
 
 
-def bring_your_own(
-    select: Callable[[str], None], *, words: bool = False, under: ConvertRequest | None = None
-) -> None:
-    """A button and its dialog. `select` is given the new space's title, to put into the page's picker.
-
-    `words` offers word lists too, for a page that uses `own_words`; `under` offers a layout of these vectors.
-    """
+def bring_your_own(under: ConvertRequest | None = None) -> None:
+    """A button and its dialog. It offers word lists if the view takes one, and a layout of `under`."""
+    view = tab().view
     if st.button("Bring your own…", width="stretch"):
-        st.session_state[_OPEN] = True
-    if st.session_state.get(_OPEN):
-        panels: dict[str, Callable[[], None]] = {"Vectors": partial(_vectors, select)}
-        panels |= {"Words": _words} if words else {}
-        panels |= {"Layout": partial(_layout, select, under)} if under else {}
+        st.session_state[_OPEN] = view.query()
+    if st.session_state.get(_OPEN) == view.query():
+        panels: dict[str, Callable[[], None]] = {"Vectors": _vectors}
+        panels |= {"Words": partial(_words, view)} if isinstance(view, ListedView) else {}
+        panels |= {"Layout": partial(_layout, under)} if under else {}
         _dialog(panels)
-
-
-def own_words() -> WordList | None:
-    """The visitor's word list, while its switch is on."""
-    if (words := st.session_state.get(_WORDS)) is None:
-        return None
-    return words if st.toggle(f"Only my {len(words):,} words", key=_ONLY, persist_state="session") else None
+    elif _OPEN in st.session_state:  # the visitor went Back
+        _close()
 
 
 def _close() -> None:
-    """Streamlit would hold the uploaded bytes until the visit ends."""
     st.session_state.pop(_OPEN, None)
     st.session_state.pop(_READ, None)
-    context: Any = get_script_run_ctx()
-    for file_id in st.session_state.pop(_FILES, ()):
-        context.uploaded_file_mgr.remove_file(context.session_id, file_id)
+    release(st.session_state.pop(_FILES, ()))
 
 
 @st.dialog("Bring your own", width="medium", on_dismiss=_close)
 def _dialog(panels: dict[str, Callable[[], None]]) -> None:
-    for tab, panel in zip(st.tabs(list(panels)), panels.values(), strict=True):
-        with tab:
+    for place, panel in zip(st.tabs(list(panels)), panels.values(), strict=True):
+        with place:
             try:
                 panel()
             except EnsyError as error:
                 st.error(literal(str(error)))
 
 
-def _vectors(select: Callable[[str], None]) -> None:
+def _vectors() -> None:
     files = _uploader("Files of vectors and labels", accept_multiple_files=True)
     if not files:
         st.caption(_FORMATS)
@@ -92,11 +82,13 @@ def _vectors(select: Callable[[str], None]) -> None:
             return
         space, whole = _once(slot := "member", (key, name), partial(read, member=names[name])), None
     _report(space.summary(), space.notes, {"label": space.labels, **space.columns})
-    _finish("Show these vectors", slot, lambda read: _show(select, read, whole))
+    _finish("Show these vectors", slot, lambda read: _show(read, whole))
 
 
-def _words() -> None:
-    pasted = st.text_area("Paste words", placeholder="cat, animal\ndog, animal\nviolin, music")
+def _words(view: ListedView) -> None:
+    pasted = st.text_area(
+        "Paste words", view.typed_words(), placeholder="cat, animal\ndog, animal\nviolin, music"
+    )
     file = _uploader("Or a list as text, CSV or xlsx", MOST_BYTES)
     if not file and not pasted.strip():
         st.caption(
@@ -107,14 +99,15 @@ def _words() -> None:
     if file:
         name, words = file.name, _once("words", file.file_id, partial(read_upload, file, read_words))
     else:
-        name = "The pasted text"
+        name = PASTED
         words = _once("words", pasted, partial(read_words, Upload(name, pasted.encode())))
+    data = file.getvalue if file else pasted.encode
     columns = f", with {listed(list(words.columns))}" if words.columns else ""
     _report(f"{name}: {len(words):,} words{columns}.", words.notes, {"word": words.words, **words.columns})
-    _finish("Show these words", "words", lambda read: st.session_state.update({_WORDS: read, _ONLY: True}))
+    _finish("Show these words", "words", lambda _: change(list=list_entry(name, data()), only=True))
 
 
-def _layout(select: Callable[[str], None], under: ConvertRequest) -> None:
+def _layout(under: ConvertRequest) -> None:
     file = _uploader("Positions in 2D or 3D")
     if not file:
         st.caption(
@@ -132,12 +125,13 @@ def _layout(select: Callable[[str], None], under: ConvertRequest) -> None:
 
     space, known = _once("layout", (file.file_id, under.model_dump_json()), read)
     _report(space.summary(), space.notes[known:], {})
-    _finish("Score this layout", "layout", lambda read: _show(select, read[0], None, engine=f"{LAYOUT}0"))
+    _finish("Score this layout", "layout", lambda read: _show(read[0], None, engine=f"{LAYOUT}0"))
 
 
-def _show(select: Callable[[str], None], space: Space, file: str | None, **settings: str) -> None:
-    select(adopt(space, file))
-    st.session_state.update({_ONLY: False, **settings})
+def _show(space: Space, file: str | None, **settings: str) -> None:
+    entry, view = keep_space(space, file), tab().view
+    chosen = {"models": [entry]} if "models" in view.fields else {"model": entry}
+    change(**chosen, **settings, **({"only": False} if isinstance(view, ListedView) and view.list_ else {}))
 
 
 def _uploader(label: str, most: int = VISITORS.size, **options: Any) -> Any:
@@ -161,7 +155,7 @@ def _once(slot: str, key: Hashable, read: Callable[[], T]) -> T:
 def _report(summary: str, notes: list[str], columns: dict[str, list[str]]) -> None:
     st.markdown(f"**{literal(summary)}**")
     if notes:
-        st.caption("  \n".join(map(literal, notes)))
+        st.caption("  \n".join(literal(shorten(note, 400, placeholder=" …")) for note in notes))
     if columns:
         st.table(
             {literal(name): [*map(literal, cells[:_PREVIEW])] for name, cells in list(columns.items())[:6]},
@@ -170,16 +164,8 @@ def _report(summary: str, notes: list[str], columns: dict[str, list[str]]) -> No
 
 
 def _finish(label: str, slot: str, act: Callable[[Any], None]) -> None:
-    """`act` gets what was read. It is a callback, as only one may set a widget that the page has drawn."""
-
-    def click() -> None:
-        try:
-            act(st.session_state[_READ][slot][1].get())
-        except EnsyError as error:
-            st.session_state[_READ]["failure"] = error
-
-    if st.button(label, type="primary", on_click=click):
-        if failure := st.session_state[_READ].pop("failure", None):
-            raise failure
+    """`act` gets what was read."""
+    if st.button(label, type="primary"):
+        act(st.session_state[_READ][slot][1].get())
         _close()
         st.rerun()

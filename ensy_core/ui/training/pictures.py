@@ -11,9 +11,13 @@ from ensy_core.tasks.training.word2vec_ask import OPENING, AskRequest, Question
 from ensy_core.tasks.training.word2vec_map import MapRequest
 from ensy_core.training.atlas import Atlas
 from ensy_core.training.report import Report
-from ensy_core.ui.scenes import Mounted, scene
-from ensy_core.ui.training.controls import Choice
-from ensy_core.ui.waiting import Answer, ask, ask_all
+from ensy_core.ui.address.current import change, tab
+from ensy_core.ui.own.things import OWN
+from ensy_core.ui.payloads import Reply, Word2VecData
+from ensy_core.ui.picture import Picture
+from ensy_core.ui.scenes import Scene
+from ensy_core.ui.training.views import NEW_TEXT, Word2VecView
+from ensy_core.ui.waiting import Answer, ask, dim, hold_exports
 
 Answerer = Callable[[list[AskRequest]], list[Answer[Any]]]
 
@@ -22,7 +26,6 @@ _PARAMETERS: dict[Question, tuple[str, ...]] = {
     "similarity": ("first", "second"),
     "analogy": ("start", "minus", "plus"),
 }
-_REMEMBERED = ("epoch", "panel", "trails", "hide", "camera", *(n for ns in _PARAMETERS.values() for n in ns))
 
 
 @dataclass(frozen=True)
@@ -42,24 +45,38 @@ class Shown:
         return self.report.corpus if self.report else "Imported checkpoints"
 
 
-def follow(choice: Choice, request: MapRequest) -> Shown:
-    """What there is so far. Progress lies over the old map, and moves aside once the new one begins."""
+def follow(view: Word2VecView, again: dict[str, Any] | None) -> Shown:
+    """What there is so far. Progress lies over the old map, and moves aside once the new one begins.
+
+    While the view has no run, the last one that had stays, dimmed. `again` is a run to train once more.
+    """
+    missing = view.missing()
+    with_run = Word2VecView(tab().drawn.get(view.page, Word2VecView()).query()) if missing else view
+    run, request = with_run.run(), with_run.request()
     with st.container(key="ensy-over-word2vec"):
-        trained = None if request.imported else ask(TrainRequest(**choice.run, again=choice.again), "train")
-        ready = trained is None or trained.status.done or choice.again
-        mapped = ask(request, "map") if ready else None
-        answers = [answer for answer in (trained, mapped) if answer]
-        waiting = any(answer.pending for answer in answers)
-        if waiting and mapped and mapped.result:
+        trained = None if request.imported else ask(TrainRequest(**run, again=run == again), "train")
+        mapped = ask(request, "map") if trained is None or trained.status.done or run == again else None
+        waiting = any(answer.pending for answer in (trained, mapped) if answer)
+        hold_exports(waiting or not (mapped and mapped.result))
+        if trained and trained.error and view.corpus.startswith(OWN):
+            st.button("Change the text", on_click=change, kwargs={"corpus": NEW_TEXT})
+        if missing:
+            st.info(missing)
+            dim()
+        elif waiting and mapped and mapped.result:
             st.html('<i class="ensy-partial"></i>')
-        elif choice.hint and not waiting:
-            st.info(choice.hint)
-            st.html('<i class="ensy-stale"></i>')
-    report, training = (trained.result, trained.pending) if trained else (None, False)
-    return Shown(choice.run, request, report, mapped.result if mapped else None, training)
+    report, training = (trained.result, trained.pending and not missing) if trained else (None, False)
+    return Shown(run, request, report, mapped.result if mapped else None, training)
 
 
-def sentence(shown: Shown) -> str:
+def run_picture(shown: Shown, view: Mapping[str, str], answer: Answerer) -> Picture[Scene]:
+    """`view` holds the scene's values, among which are the visitor's questions."""
+    return Picture(
+        _sentence(shown), Scene("word2vec", _data(shown, view, answer)), [shown.request], shown.notes
+    )
+
+
+def _sentence(shown: Shown) -> str:
     report, atlas = shown.report, shown.atlas
     source = f"{shown.title}, {report.words_read:,} words" if report else shown.title
     if atlas is None:
@@ -69,12 +86,7 @@ def sentence(shown: Shown) -> str:
     return f"{source}: {count}. Press play to watch them drift into groups."
 
 
-def draw(shown: Shown) -> Mounted:
-    data = scene_data(shown, st.query_params, lambda questions: ask_all(questions, "questions"))
-    return scene("word2vec", data, remember=_REMEMBERED)
-
-
-def scene_data(shown: Shown, view: Mapping[str, str], answer: Answerer) -> dict[str, Any]:
+def _data(shown: Shown, view: Mapping[str, str], answer: Answerer) -> Word2VecData:
     atlas = shown.atlas
     return {
         "title": shown.title,
@@ -95,12 +107,14 @@ def asked(question: Question, atlas: Atlas, view: Mapping[str, str]) -> tuple[st
     return tuple(view.get(name, usual[i])[:200] for i, name in enumerate(_PARAMETERS[question]))
 
 
-def _answers(run: dict[str, Any], atlas: Atlas, view: Mapping[str, str], answer: Answerer) -> dict[str, Any]:
+def _answers(
+    run: dict[str, Any], atlas: Atlas, view: Mapping[str, str], answer: Answerer
+) -> dict[Question, Reply]:
     requests = [AskRequest(**run, question=each, words=asked(each, atlas, view)) for each in OPENING]
     return {
         request.question: {
             "words": request.words,
-            "history": found.result and found.result.history,
+            "history": found.result.history if found.result else None,
             "message": "" if found.status.done else found.message,
         }
         for request, found in zip(requests, answer(requests), strict=True)

@@ -1,0 +1,1 @@
+"""What is on screen: one typed view a page, read from the address and written back to it."""

@@ -1,0 +1,112 @@
+"""The view that a browser tab is on, and how it and the tab's address are kept the same.
+
+Scenes, links and the Back button change the address in the browser, and Streamlit reports that as history
+navigation. A sidebar control changes the view here, which then becomes one new entry in the history.
+"""
+
+import secrets
+from dataclasses import dataclass, field
+from typing import Any, NoReturn, TypeVar
+from urllib.parse import urlencode
+
+import streamlit as st
+from streamlit.runtime.scriptrunner import get_script_run_ctx
+
+from ensy_core.ui.address.following import resumed
+from ensy_core.ui.address.view import Query, View
+from ensy_core.ui.bundle import component
+
+V = TypeVar("V", bound=View)
+
+
+class Halt(BaseException):
+    """Ends the page's own part of a run: there is nothing more to draw for now."""
+
+
+@dataclass
+class Tab:
+    view: View = field(default_factory=View)
+    changes: dict[str, Any] = field(default_factory=dict)  # not yet in the view
+    controls: dict[str, tuple[str, Any]] = field(default_factory=dict)  # by field: its widget's key and value
+    travelled: bool = False  # the address has just been changed in the browser
+    outdated: list[Query] = field(default_factory=list)  # addresses that the browser is about to leave
+    visited: dict[str, View] = field(default_factory=dict)  # by page, the latest last
+    drawn: dict[str, View] = field(default_factory=dict)  # by page, the last one that gave a whole picture
+    browser: str = field(default_factory=lambda: secrets.token_hex(16))  # its secret, which owns its uploads
+    introduced: bool = False  # the browser has said which secret it holds
+
+
+def tab() -> Tab:
+    return st.session_state.setdefault("tab", Tab())
+
+
+def open_view(kind: type[V]) -> V:
+    """The view of this run. A page calls it first."""
+    here, context = tab(), get_script_run_ctx()
+    here.travelled = travelled = bool(context and context.is_history_navigation)
+    sent = {name: st.query_params.get_all(name) for name in st.query_params}
+    widgets = {name: (key, st.session_state.get(key, seen)) for name, (key, seen) in here.controls.items()}
+    # A newer run may end this one at any call to Streamlit, so there is none until the changes are safe.
+    moved = {name: widget[1] for name, widget in widgets.items() if widget != here.controls[name]}
+    changes, here.changes, here.controls = moved | here.changes, {}, widgets
+    if not isinstance(here.view, kind):
+        by_menu = here.visited and not travelled and not sent
+        if here.visited:
+            here.visited[here.view.page] = here.view.changed(**changes)
+        before = resumed(kind, here.visited) if by_menu else kind(sent)
+        # The address written for a last change may reach the browser only on this page.
+        changes, here.controls, here.outdated = (
+            {},
+            {},
+            [here.visited[here.view.page].query()] if by_menu else [],
+        )
+    elif sent in here.outdated and not travelled:
+        before = here.view
+    else:
+        before, here.outdated = kind(sent), []
+    here.view = view = before.changed(**changes) if changes else before
+    here.outdated += [old for old in (sent, before.query()) if old not in (view.query(), *here.outdated)]
+    here.visited.pop(kind.page, None)
+    here.visited[kind.page] = view
+
+    if pushed := view.query() != before.query():
+        st.query_params.from_dict(view.query())
+    replaces = [] if pushed else [urlencode(old, True) for old in here.outdated]
+    _tell_browser("address", query=urlencode(view.query(), True), replaces=replaces)
+    return view
+
+
+def change(**values: Any) -> None:
+    """For a callback: the next run has these values."""
+    tab().changes.update(values)
+
+
+def change_now(**values: Any) -> NoReturn:
+    change(**values)
+    st.rerun()
+
+
+def path_of(page: str) -> str:
+    """Its name, but for the home page, whose path is empty."""
+    return st.session_state["pages"][page].url_path
+
+
+def link_to(page: str, query: Query) -> str:
+    """Relative, so that it holds under any path prefix."""
+    return f"./{path_of(page)}?{urlencode(query, True)}".removesuffix("?")
+
+
+def go_to(link: str) -> None:
+    """Streamlit's own change of page would put two entries into the history."""
+    _tell_browser("link", link=link)
+
+
+def _tell_browser(place: str, **news: str | list[str]) -> None:
+    here, key = tab(), f"browser-{place}"
+
+    def introduce() -> None:
+        here.browser, here.introduced = str(st.session_state[key]["secret"]), True
+
+    data = news | {"secret": here.browser, "introduced": here.introduced, "run": secrets.token_hex(4)}
+    with st.container(key=f"ensy-unseen-{place}"):
+        component("address")(key=key, data=data, on_secret_change=introduce)

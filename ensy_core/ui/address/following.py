@@ -1,0 +1,24 @@
+"""What a visitor finds on going to another page by the menu."""
+
+from collections.abc import Mapping
+from typing import TypeVar
+
+from ensy_core.ui.address.view import View
+
+V = TypeVar("V", bound=View)
+
+_PROMPT = "model prompt response generated chat compare prompt2 temperature temperature2"
+FOLLOWING = {  # pages, and the fields that follow a visitor among them
+    ("vector_field", "sankey", "thought_sphere"): _PROMPT.split(),
+    ("semantic_axes", "features"): ["word"],
+    ("manifold", "metrics_grid"): ["list", "only", "k"],
+}
+
+
+def resumed(kind: type[V], visited: Mapping[str, View]) -> V:
+    """The page as it was left, with what follows from its relatives. `visited` ends with the latest."""
+    view = kind(visited[kind.page].query() if kind.page in visited else {})
+    for pages, names in FOLLOWING.items():
+        if kind.page in pages and (relatives := [other for other in visited if other in pages]):
+            view = view.changed(**{name: visited[relatives[-1]][name] for name in names})
+    return view

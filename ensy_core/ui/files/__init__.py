@@ -1,1 +1,0 @@
-"""Uploads, and the downloads that other programs open."""

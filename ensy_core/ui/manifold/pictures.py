@@ -1,0 +1,60 @@
+"""Manifold's pictures: one layout, or one for each layer."""
+
+from weakref import WeakKeyDictionary
+
+from ensy_core.files import WordList
+from ensy_core.files.sources import is_own
+from ensy_core.spaces.context import Layers
+from ensy_core.spaces.projection import Projection
+from ensy_core.tasks.projections.context import ContextRequest
+from ensy_core.tasks.projections.project import ProjectRequest
+from ensy_core.tasks.projections.score import ScoreRequest
+from ensy_core.ui.manifold.payload import caption, layers_data, layers_sentence, posed, scene_data, sentence
+from ensy_core.ui.payloads import ManifoldData, Scored
+from ensy_core.ui.picture import Picture
+from ensy_core.ui.scenes import Scene
+
+Request = ProjectRequest | ScoreRequest
+
+_frames: WeakKeyDictionary[Projection, dict[str | None, Scored]] = WeakKeyDictionary()
+
+
+def anchor_request(request: Request) -> ProjectRequest | None:
+    """What layouts are turned to match: the opening picture for the lexicon, else the same rows' PCA."""
+    if isinstance(request, ScoreRequest):
+        return None  # shown as it was made
+    if is_own(request.model) or isinstance(request.words, WordList):
+        return ProjectRequest(model=request.model, words=request.words, engine="pca")
+    return ProjectRequest()
+
+
+def layout_picture(request: Request, projection: Projection, anchor: Projection | None) -> Picture[Scene]:
+    # Made once for all who look at the same result: at 150,000 points it takes a good part of a second.
+    by_anchor = _frames.setdefault(projection, {})
+    if (key := caption(anchor) if anchor else None) not in by_anchor:
+        by_anchor[key] = scene_data(projection, posed(projection, anchor))
+    scene = Scene("manifold", ManifoldData(frames=[by_anchor[key]], layers=None))
+    return Picture(sentence(projection), scene, [request], _record(projection))
+
+
+def layers_picture(request: ContextRequest, layers: Layers) -> Picture[Scene]:
+    scene = Scene("manifold", layers_data(layers))
+    return Picture(layers_sentence(layers), scene, [request], layers.projections[0].notes)
+
+
+def _record(projection: Projection) -> list[str]:
+    origin = projection.origin
+    facts = [
+        origin.format or origin.architecture,
+        f"d = {projection.dimensions}",
+        f"N = {len(projection.labels):,}",
+    ]
+    hashes = {"revision": origin.revision, "word list": origin.dataset_hash}
+    settings = [f"{name} {value:g}" for name, value in projection.layout.parameters.items()]
+    status = "Frozen parameters" if projection.layout.protocol else "Off-protocol"
+    lines = [
+        f"{origin.name}: {', '.join(filter(None, facts))}; "
+        + ", ".join(f"{name} {value[:7]}" for name, value in hashes.items() if value),
+        f"{status}: {', '.join(settings)}" if settings else "",
+    ]
+    return [*(line.rstrip("; ") + "." for line in lines if line), *projection.notes]

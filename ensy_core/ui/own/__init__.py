@@ -1,0 +1,1 @@
+"""What visitors bring: reading it, keeping it for their browser, and naming it in an address."""

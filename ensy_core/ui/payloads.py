@@ -1,0 +1,185 @@
+"""What each scene is given. frontend/generate.py writes these types out in TypeScript."""
+
+from typing import Generic, Literal, TypedDict, TypeVar
+
+from ensy_core.base.arrays import Floats, Ints
+from ensy_core.generation.contrast import Contrast
+from ensy_core.generation.field import FieldFrames
+from ensy_core.generation.sphere import SphereFrames
+from ensy_core.generation.swarm import Swarm
+from ensy_core.geometry.quality import Side
+from ensy_core.semantics.bundles import Reading
+from ensy_core.semantics.history import Closeness, Standings
+from ensy_core.tasks.training.word2vec_ask import Question
+from ensy_core.training.atlas import Atlas, Engine
+from ensy_core.training.report import Report
+
+R = TypeVar("R")
+
+
+# Manifold and its inspector
+
+
+class Classes(TypedDict):
+    values: list[str]
+    codes: Ints
+    ranges: int  # this many of the first values are ranges of a number, from low to high
+    rest: int  # the class that stands back, or -1
+
+
+class Counts(TypedDict):
+    kept: Ints  # [points, ks]: K times the local Q_NX
+    balance: Ints  # and K times the local B_NX
+
+
+class Detail(Counts):
+    """What the inspector shows of the points from `first` on: all of a small layout, one of a large."""
+
+    caption: str
+    first: int
+    coords: Floats  # the engine's own
+    tokenIds: Ints | None
+    original: Side
+    layout: Side
+
+
+class Region(TypedDict):
+    point: int
+    name: str
+
+
+class Scored(Counts):
+    caption: str
+    labels: list[str]
+    column: Classes | None
+    positions: Floats
+    ks: tuple[int, ...]
+    curves: dict[str, list[float]]  # by metric
+    rows: Ints | None  # if a sample was scored: its points, to which the counts belong
+    margins: list[dict[str, float]] | None  # and its 95% margins at each K
+    silhouette: float | None
+    detail: Detail | None
+    regions: list[list[Region]]  # coarse, then fine
+    regionCodes: Ints | None  # of the coarse ones
+    usualLayer: Literal["region", "category"]
+    sentences: list[str] | None
+    elsewhere: dict[str, str]  # pages that a word can be opened on, with their titles
+
+
+class ManifoldData(TypedDict):
+    frames: list[Scored]  # one layout, or those of a model's layers so far
+    layers: int | None
+
+
+class InspectorData(Scored):
+    point: int
+    flat: bool
+
+
+# Metrics Grid
+
+
+class CellResult(TypedDict):
+    positions: Floats
+    codes: Ints | None
+    curves: dict[str, list[float]]
+    silhouette: float | None
+    best: dict[str, list[bool]]  # of its model: at each K for a metric, and once for the silhouette
+
+
+class Cell(TypedDict):
+    name: str
+    model: str
+    engine: str
+    message: str  # until the result is there: what it waits for, or why it failed
+    result: CellResult | None
+
+
+class GridEngine(TypedDict):
+    title: str
+    apart: bool
+
+
+class GridModel(TypedDict):
+    name: str
+    title: str
+    about: str
+    failure: str | None
+
+
+class GridData(TypedDict):
+    ks: tuple[int, ...]
+    engines: list[GridEngine]
+    models: list[GridModel]
+    cells: list[Cell]
+    scales: dict[str, list[float]]  # "b_nx", and "upper" for the other three
+    verdicts: list[str]  # one for each K
+    link: dict[str, list[str]]  # what every link to Manifold holds
+
+
+# Vector Field, Sankey and Thought Sphere
+
+
+class Compared(TypedDict):
+    found: Contrast
+    about: str
+    view: dict[str, float]  # the scene's controls that it was computed for
+
+
+class Sides(TypedDict, Generic[R]):
+    name: str
+    title: str  # the model's
+    results: list[R]  # one, or two side by side
+    contrast: Compared | None
+
+
+class FieldData(Sides[FieldFrames]):
+    coords: Floats
+
+
+class SankeyData(Sides[Swarm]):
+    """It needs nothing but the swarms."""
+
+
+class Relaxed(TypedDict):
+    vertices: Floats
+    temperature: float
+    step: int | None
+    exaggeration: float
+
+
+class SphereData(Sides[SphereFrames]):
+    directions: Floats
+    quality: str
+    relaxed: list[Relaxed | None]  # for each result, if the visitor asked for it
+
+
+# Semantic Axes and Features
+
+
+class WithTrail(TypedDict, Generic[R]):
+    result: R
+    trail: list[str]
+
+
+class FeaturesData(WithTrail[Reading]):
+    figures: str
+
+
+# Word2Vec
+
+
+class Reply(TypedDict):
+    words: tuple[str, ...]
+    history: Closeness | Standings | None
+    message: str  # what it waits for, or why it failed
+
+
+class Word2VecData(TypedDict):
+    title: str
+    engine: Engine
+    epochs: list[int]
+    training: bool
+    report: Report | None
+    atlas: Atlas | None
+    answers: dict[Question, Reply] | None

@@ -1,0 +1,29 @@
+"""What a page shows. One function makes it for the page and for `ensy.figure` alike."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass, replace
+from typing import Any, Generic, TypeVar
+
+from ensy_core.base.errors import LEFT_OUT
+from ensy_core.tasks.task import Task
+from ensy_core.ui.charts import Sheet
+from ensy_core.ui.scenes import Scene
+
+D = TypeVar("D", bound=Scene | Sheet, covariant=True)
+
+
+@dataclass(frozen=True)
+class Picture(Generic[D]):
+    sentence: str  # says what is on screen
+    drawing: D
+    requests: Sequence[Task[Any] | str]  # those that give its numbers, or the name of a sweep's table
+    notes: Sequence[str] = ()
+
+    def caption(self) -> str:
+        """For an exported page, which has no other place for the words left out."""
+        return " ".join([self.sentence, *(note for note in self.notes if note.startswith(LEFT_OUT))])
+
+    def drawing_at(self, view: dict[str, str]) -> Scene | Sheet:
+        """With these values of the address, but for those that the requests decide."""
+        drawing: Scene | Sheet = self.drawing
+        return replace(drawing, view=view | drawing.view)

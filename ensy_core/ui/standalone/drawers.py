@@ -1,0 +1,118 @@
+"""For each task, how its page would draw it. The pages' own functions make every picture."""
+
+from collections.abc import Callable
+from functools import partial
+from pathlib import Path
+from typing import Any, NamedTuple
+
+from ensy_core.base.errors import EnsyError
+from ensy_core.generation.forecast import TEMPERATURES
+from ensy_core.sweeps.scores import read_scores
+from ensy_core.tasks.projections.shared_words import SharedWords
+from ensy_core.tasks.training.word2vec import TrainRequest
+from ensy_core.tasks.training.word2vec_map import MapRequest
+from ensy_core.ui.fetching import InScript
+from ensy_core.ui.generation.pictures import field_picture, sankey_picture, sphere_picture
+from ensy_core.ui.manifold import comparisons
+from ensy_core.ui.manifold.grid_payload import ANCHOR, grid_picture
+from ensy_core.ui.manifold.pictures import anchor_request, layers_picture, layout_picture
+from ensy_core.ui.picture import Picture
+from ensy_core.ui.semantics.pictures import axes_picture, features_picture
+from ensy_core.ui.training.pictures import Shown, run_picture
+
+Values = dict[str, str]  # those of the address that a scene reads
+Drawn = Picture[Any]
+
+
+class Drawer(NamedTuple):
+    page: str
+    most: int  # requests
+    draw: Callable[[list[Any], InScript, Values], Drawn]
+
+
+def sweep(table: str | Path, view: Values) -> Drawn:
+    return Picture(*comparisons.sweep(Path(table).name, read_scores(table), _metric(view)), [str(table)])
+
+
+def _layout(requests: list[Any], fetch: InScript, view: Values) -> Drawn:
+    if len(requests) > 1:
+        return _grid(requests, fetch)
+    anchor = anchor_request(requests[0])
+    return layout_picture(requests[0], fetch.need(requests[0]), fetch.need(anchor) if anchor else None)
+
+
+def _grid(requests: list[Any], fetch: InScript) -> Drawn:
+    models, engines = ([*dict.fromkeys(getattr(r, axis) for r in requests)] for axis in ("model", "engine"))
+    given = {(request.model, request.engine): request for request in requests}
+    if not len(requests) == len(given) == len(models) * len(engines):
+        raise EnsyError("A grid takes one request for each pair of its models and engines.")
+    if len(counts := {len(fetch.need(request).labels) for request in requests}) > 1:
+        raise EnsyError("A grid compares models on the same words. Leave out those that shared_words lists.")
+    cells = {(model, engine): fetch.answer(given[model, engine]) for model in models for engine in engines}
+    return grid_picture(cells, SharedWords(models, counts.pop(), (), {}), engines, fetch.need(ANCHOR), {})
+
+
+def _one(picture: Callable[[Any, Any], Drawn], requests: list[Any], fetch: InScript, view: Values) -> Drawn:
+    return picture(requests[0], fetch.need(requests[0]))
+
+
+def _anisotropy(requests: list[Any], fetch: InScript, view: Values) -> Drawn:
+    return Picture(*comparisons.anisotropy([(each, fetch.need(each)) for each in requests]), requests)
+
+
+def _agreement(requests: list[Any], fetch: InScript, view: Values) -> Drawn:
+    return Picture(*comparisons.agreement(requests[0], fetch.need(requests[0])), requests)
+
+
+def _stability(requests: list[Any], fetch: InScript, view: Values) -> Drawn:
+    found = [(each, fetch.need(each)) for each in requests]
+    return Picture(*comparisons.stability(found, _metric(view)), requests)
+
+
+def _metric(view: Values) -> str:
+    if (metric := view.get("score", "q_nx")) not in comparisons.METRIC_TITLES:
+        raise EnsyError(f"score must be one of {', '.join(comparisons.METRIC_TITLES)}; got “{metric}”.")
+    return metric
+
+
+def _sides(
+    picture: Callable[[list[Any], InScript], Drawn], requests: list[Any], fetch: InScript, view: Values
+) -> Drawn:
+    """The two sides share every control but two, and the slider has only its stops."""
+    shared = [request.model_dump(exclude={"prompt", "temperature", "step"}) for request in requests]
+    if shared[0] != shared[-1]:
+        raise EnsyError("The two sides of a figure may differ only in prompt and temperature.")
+    stop = TEMPERATURES[0]
+    if any(abs(each.temperature / stop - round(each.temperature / stop)) > 1e-6 for each in requests):
+        raise EnsyError(f"A figure's temperature must be a multiple of {stop:g}.")
+    if hasattr(requests[0], "step"):  # the scene has one for both sides
+        step = min(fetch.need(request).checked_step(request.step) for request in requests)
+        requests = [request.model_copy(update={"step": step}) for request in requests]
+    return picture(requests, fetch)
+
+
+def _word2vec(requests: list[Any], fetch: InScript, view: Values) -> Drawn:
+    request: MapRequest = requests[0]
+    report = None if request.imported else fetch.need(request.recast(TrainRequest))
+    run = request.model_dump(exclude={"words", "engine"})
+    shown = Shown(run, request, report, fetch.need(request), training=False)
+    return run_picture(shown, view, lambda questions: [*map(fetch.answer, questions)])
+
+
+DRAWERS = {
+    "project": Drawer("Manifold", 100, _layout),
+    "score": Drawer("Manifold", 1, _layout),
+    "context": Drawer("Manifold", 1, partial(_one, layers_picture)),
+    "anisotropy": Drawer("Metrics Grid", 16, _anisotropy),
+    "agreement": Drawer("Metrics Grid", 1, _agreement),
+    "stability": Drawer("Metrics Grid", 100, _stability),
+    "field": Drawer("Vector Field", 2, partial(_sides, field_picture)),
+    "swarm": Drawer("Sankey", 2, partial(_sides, sankey_picture)),
+    "sphere": Drawer("Thought Sphere", 2, partial(_sides, sphere_picture)),
+    **dict.fromkeys(
+        ("wander", "similarity", "analogy", "axes", "weat"),
+        Drawer("Semantic Axes", 1, partial(_one, axes_picture)),
+    ),
+    **dict.fromkeys(("features", "neuronpedia"), Drawer("Features", 1, partial(_one, features_picture))),
+    "word2vec_map": Drawer("Word2Vec", 1, _word2vec),
+}

@@ -1,0 +1,60 @@
+// On every page, and draws nothing: it holds the address to what Python drew, and tells Python whose browser this is.
+import { isStreamlits, REWRITTEN, travel } from "./host/address";
+
+interface News {
+  /** The view that this run draws, and the addresses that it stands in for, such as an old spelling. */
+  query?: string;
+  replaces?: string[];
+  /** A page to go to. */
+  link?: string;
+  secret: string;
+  introduced: boolean;
+}
+
+const STORE = "ensy.browser";
+const PATIENCE = 500; // milliseconds
+let timer = 0;
+
+addEventListener("popstate", () => clearTimeout(timer)); // a run for the new address is on its way
+
+function isAt(query = ""): boolean {
+  const [here, there] = [location.search, query].map((text) => {
+    const parameters = new URLSearchParams(
+      [...new URLSearchParams(text)].filter(([name]) => !isStreamlits(name)),
+    );
+    parameters.sort();
+    return parameters.toString();
+  });
+  return here === there;
+}
+
+/** Python may have completed the address. If they differ otherwise for long, a message crossed the Back button. */
+function agree(news: News, waited: boolean): void {
+  clearTimeout(timer);
+  if (isAt(news.query)) dispatchEvent(new Event(REWRITTEN));
+  else if (news.replaces?.some(isAt))
+    travel(`${location.pathname}${news.query && `?${news.query}`}`, "replaceState");
+  else if (waited) dispatchEvent(new PopStateEvent("popstate"));
+  else timer = setTimeout(() => agree(news, true), PATIENCE);
+}
+
+/** localStorage throws in some private windows. Uploads then last as long as the visit. */
+function secretOr(offered: string): string {
+  try {
+    if (!localStorage.getItem(STORE)) localStorage.setItem(STORE, offered);
+    return localStorage.getItem(STORE) ?? offered;
+  } catch {
+    return offered;
+  }
+}
+
+export function render(component: {
+  data: News;
+  setStateValue(name: string, value: string): void;
+}): () => void {
+  const { data } = component;
+  if (data.link) travel(data.link, "pushState");
+  else agree(data, false);
+  if (!data.introduced) component.setStateValue("secret", secretOr(data.secret));
+  return () => {};
+}

@@ -1,0 +1,456 @@
+// Written by generate.py from ensy_core, where the comments are. Do not edit.
+export type Floats = Float32Array;
+export type Ints = Int8Array | Uint8Array | Uint16Array | Int32Array | Uint32Array;
+
+export const ENDED = -1;
+export const EXAGGERATION = 2.0;
+export const EXAGGERATIONS = [1.0, 4.0];
+export const HOTTEST = 2.0;
+export const MERIDIANS = 180;
+export const MOST_ROWS = 40;
+export const NORM_UNIT = 4096;
+export const OTHER = -2;
+export const RINGS = 91;
+export const STOPS = 40;
+export const TABLE_K = 10;
+
+export interface Classes {
+  values: string[];
+  codes: Ints;
+  ranges: number;
+  rest: number;
+}
+
+export interface Counts {
+  kept: Ints;
+  balance: Ints;
+}
+
+export interface Detail {
+  kept: Ints;
+  balance: Ints;
+  caption: string;
+  first: number;
+  coords: Floats;
+  tokenIds: Ints | null;
+  original: Side;
+  layout: Side;
+}
+
+export interface Side {
+  indices: Ints;
+  other_ranks: Ints;
+  cosines: Floats;
+}
+
+export interface Region {
+  point: number;
+  name: string;
+}
+
+export interface Scored {
+  kept: Ints;
+  balance: Ints;
+  caption: string;
+  labels: string[];
+  column: Classes | null;
+  positions: Floats;
+  ks: number[];
+  curves: Record<string, number[]>;
+  rows: Ints | null;
+  margins: Record<string, number>[] | null;
+  silhouette: number | null;
+  detail: Detail | null;
+  regions: Region[][];
+  regionCodes: Ints | null;
+  usualLayer: "region" | "category";
+  sentences: string[] | null;
+  elsewhere: Record<string, string>;
+}
+
+export interface ManifoldData {
+  frames: Scored[];
+  layers: number | null;
+}
+
+export interface InspectorData {
+  kept: Ints;
+  balance: Ints;
+  caption: string;
+  labels: string[];
+  column: Classes | null;
+  positions: Floats;
+  ks: number[];
+  curves: Record<string, number[]>;
+  rows: Ints | null;
+  margins: Record<string, number>[] | null;
+  silhouette: number | null;
+  detail: Detail | null;
+  regions: Region[][];
+  regionCodes: Ints | null;
+  usualLayer: "region" | "category";
+  sentences: string[] | null;
+  elsewhere: Record<string, string>;
+  point: number;
+  flat: boolean;
+}
+
+export interface CellResult {
+  positions: Floats;
+  codes: Ints | null;
+  curves: Record<string, number[]>;
+  silhouette: number | null;
+  best: Record<string, boolean[]>;
+}
+
+export interface Cell {
+  name: string;
+  model: string;
+  engine: string;
+  message: string;
+  result: CellResult | null;
+}
+
+export interface GridEngine {
+  title: string;
+  apart: boolean;
+}
+
+export interface GridModel {
+  name: string;
+  title: string;
+  about: string;
+  failure: string | null;
+}
+
+export interface GridData {
+  ks: number[];
+  engines: GridEngine[];
+  models: GridModel[];
+  cells: Cell[];
+  scales: Record<string, number[]>;
+  verdicts: string[];
+  link: Record<string, string[]>;
+}
+
+export interface Compared {
+  found: Contrast;
+  about: string;
+  view: Record<string, number>;
+}
+
+export interface Contrast {
+  changes: Change[];
+  distance: number;
+}
+
+export interface Change {
+  where: string;
+  token: string;
+  first: number;
+  second: number;
+}
+
+export interface Sides<R> {
+  name: string;
+  title: string;
+  results: R[];
+  contrast: Compared | null;
+}
+
+export interface FieldData extends Sides<FieldFrames> {
+  coords: Floats;
+}
+
+export interface FieldFrames extends Grid {
+  frames: Frame[];
+  along: Forecast | null;
+  response_gaps: Floats;
+}
+
+export interface Grid extends Passage {
+  grid: number;
+  projection: string;
+  layers: number;
+  vertices: Floats;
+  source_ids: Ints;
+}
+
+export interface Passage {
+  model: string;
+  text: string;
+  prompt_ids: Ints;
+  response_ids: Ints;
+  labels: Record<number, string>;
+  notes: string[];
+}
+
+export interface Frame {
+  step: number;
+  layer: number;
+  forecast: Forecast;
+  attractors: [number, number][];
+}
+
+export interface Forecast {
+  ids: Ints;
+  gaps: Floats;
+  log_norms: Ints;
+}
+
+export interface SankeyData extends Sides<Swarm> {
+}
+
+export interface Swarm extends Passage {
+  particles: number;
+  steps: number;
+  temperature: number;
+  tokens: Ints;
+  chances: Floats;
+  texts: string[];
+  columns: Column[];
+  continuations: Continuation[][];
+  response_probabilities: Floats;
+}
+
+export interface Column {
+  living: number;
+  bands: Band[];
+  rows: Ints;
+}
+
+export interface Band {
+  token: number;
+  count: number;
+  probability: number;
+  path: string;
+  path_count: number;
+  follows: [number, number][];
+}
+
+export interface Continuation {
+  text: string;
+  count: number;
+  probability: number;
+}
+
+export interface Relaxed {
+  vertices: Floats;
+  temperature: number;
+  step: number | null;
+  exaggeration: number;
+}
+
+export interface SphereData extends Sides<SphereFrames> {
+  directions: Floats;
+  quality: string;
+  relaxed: (Relaxed | null)[];
+}
+
+export interface SphereFrames extends Passage {
+  along: Forecast;
+  response_gaps: Floats;
+  cells: Ints;
+  onward: Forecast;
+  profile: Floats;
+  tail_temperatures: number[];
+  tails: Ints;
+  tail_scales: Floats;
+}
+
+export interface WithTrail<R> {
+  result: R;
+  trail: string[];
+}
+
+export interface FeaturesData extends WithTrail<Reading> {
+  figures: string;
+}
+
+export interface Reading {
+  report: SemanticsReport;
+  bundles: Bundle[];
+  similarity: number | null;
+  notes: string[];
+}
+
+export interface SemanticsReport {
+  model: string;
+  sae: string;
+  layer: number | null;
+  words: number;
+  features: number | null;
+  active: number;
+  unexplained: number | null;
+  dead: number | null;
+}
+
+export interface Bundle {
+  text: string;
+  pieces: string[];
+  features: Feature[];
+  similar: Similar[];
+  unexplained: number | null;
+}
+
+export interface Feature {
+  index: number;
+  activation: number;
+  idf: number;
+  fires_on: number;
+  generic: boolean;
+  top_words: string[];
+  top_activations: number[];
+  explanation: string | null;
+  url: string | null;
+}
+
+export interface Similar {
+  word: string;
+  score: number;
+  shared: number[];
+}
+
+export interface Reply {
+  words: string[];
+  history: Closeness | Standings | null;
+  message: string;
+}
+
+export interface Closeness {
+  cosines: number[];
+  typical: number[];
+}
+
+export interface Standings {
+  rankings: [string, number][][];
+  ranks: Record<string, (number | null)[]>;
+}
+
+export interface Word2VecData {
+  title: string;
+  engine: "tsne" | "pca";
+  epochs: number[];
+  training: boolean;
+  report: TrainingReport | null;
+  atlas: Atlas | null;
+  answers: Record<"neighbors" | "similarity" | "analogy", Reply> | null;
+}
+
+export interface TrainingReport {
+  corpus: string;
+  settings: Settings;
+  words_read: number;
+  distinct_read: number;
+  words: number;
+  vocabulary: number;
+  odds: WordOdds[];
+  example: Example;
+  notes: string[];
+  wordsim: Agreement[];
+  losses: number[];
+  survivors: number[];
+  pairs: number[];
+}
+
+export interface Settings {
+  dimensions: number;
+  window: number;
+  negatives: number;
+  epochs: number;
+  min_count: number;
+  subsample: number | null;
+  learning_rate: number;
+  seed: number;
+}
+
+export interface WordOdds {
+  word: string;
+  count: number;
+  kept: number;
+  share: number;
+  noise: number;
+}
+
+export interface Example {
+  passage: [string, string][];
+  centre: string;
+  targets: string[];
+  beliefs: number[][];
+}
+
+export interface Agreement {
+  spearman: number | null;
+  pairs: number;
+  total: number;
+}
+
+export interface Atlas {
+  words: string[];
+  vocabulary: number;
+  epochs: number[];
+  coords: Floats;
+  trust: number[];
+  trust_k: number;
+  clusters: Ints;
+  cluster_words: string[][];
+  notes: string[];
+}
+
+export interface Wander extends Placed {
+  salient: number[];
+  cosines: Floats;
+  angles: Floats;
+  groups: Ints;
+  directions: Direction[];
+  along: Floats;
+}
+
+export interface Placed {
+  space: About;
+  labels: string[];
+  axes: FittedAxis[];
+  positions: Floats;
+  notes: string[];
+}
+
+export interface About {
+  name: string;
+  words: number;
+  dimensions: number;
+  scores: Record<string, Agreement>;
+  notes: string[];
+}
+
+export interface FittedAxis {
+  name: string;
+  high: string;
+  low: string;
+  pairs: [string, string][];
+  absent: string[];
+  agreement: number | null;
+  weak: boolean;
+}
+
+export interface Direction {
+  high: string[];
+  low: string[];
+  share: number;
+  resembles: string | null;
+  cosine: number | null;
+}
+
+export interface Pair extends Placed {
+  cosine: number;
+  salient: number[];
+  cosines: Floats;
+  near: Ints;
+}
+
+export interface Analogy {
+  space: About;
+  inputs: string[];
+  answers: [string, number][];
+  hidden: [string, number][];
+  plane: Floats;
+}
