@@ -6,7 +6,7 @@ from importlib import import_module
 from typing import Any
 
 from ensy_core.base import memo, memory
-from ensy_core.base.errors import EnsyError
+from ensy_core.base.errors import EnsyError, listed
 from ensy_core.base.progress import Progress, silent
 from ensy_core.models.architecture import architecture
 from ensy_core.models.hub import Repo
@@ -36,6 +36,7 @@ def checked_size(repo: Repo) -> int:
 
 
 def _load(repo: Repo, progress: Progress) -> Any:
+    _check_quantisation(repo)
     size = checked_size(repo)
     repo.fetch_optional(["generation_config.json"], progress)
     mapped = sum(repo.fetch(file, progress).stat().st_size for file in weight_files(repo))  # while it loads
@@ -47,6 +48,22 @@ def _load(repo: Repo, progress: Progress) -> Any:
     progress(f"Loading {repo.title}", 0.5)
     memory.make_room(size + max(0, mapped - memory.WORKING))
     return _build(repo)
+
+
+def _check_quantisation(repo: Repo) -> None:
+    """Refuse, before its download, a quantised model whose library is not installed."""
+    if quantisation := repo.json("config.json").get("quantization_config"):
+        from transformers.quantizers import AutoHfQuantizer
+
+        try:
+            AutoHfQuantizer.from_config(quantisation, pre_quantized=True).validate_environment(
+                device_map=None
+            )
+        except (ImportError, RuntimeError, ValueError) as error:
+            raise EnsyError(
+                f"{repo.title} is quantised, and cannot run here: {str(error).splitlines()[0].rstrip('.')}. "
+                "Choose the model that it was made from."
+            ) from error
 
 
 @cache
@@ -66,12 +83,22 @@ def _build(repo: Repo) -> Any:
     loader = transformers.AutoModelForCausalLM if causal else transformers.AutoModel
     folder = repo.fetch("config.json").parent
     try:
-        model = loader.from_pretrained(
-            folder, dtype=torch.float32, use_safetensors=True, trust_remote_code=False
+        model, report = loader.from_pretrained(
+            folder,
+            dtype=torch.float32,
+            use_safetensors=True,
+            trust_remote_code=False,
+            output_loading_info=True,
         )
     except (ValueError, OSError) as error:
         reason = str(error).splitlines()[0].replace(str(folder), repo.title)
         raise EnsyError(f"{repo.title} cannot be loaded: {reason} Choose another model.") from error
+    # Transformers fills what a checkpoint lacks with random numbers. ENSy never reads an encoder's pooler.
+    if missing := sorted(name for name in report["missing_keys"] if not name.startswith("pooler.")):
+        raise EnsyError(
+            f"{repo.title}'s checkpoint lacks the weights {listed(missing, 3)}, so what it computes would be "
+            "random. Choose another model."
+        )
     for weight in model.parameters():
         if weight.data_ptr() % 64:  # mapped from its file at any offset, it multiplies a tenth slower
             weight.data = weight.data.clone()
