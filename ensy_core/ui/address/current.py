@@ -43,24 +43,15 @@ def tab() -> Tab:
 def open_view(kind: type[V]) -> V:
     """The view of this run. A page calls it first."""
     here, context = tab(), get_script_run_ctx()
-    here.travelled = travelled = bool(context and context.is_history_navigation)
+    here.travelled = bool(context and context.is_history_navigation)
     sent = {name: st.query_params.get_all(name) for name in st.query_params}
     widgets = {name: (key, st.session_state.get(key, seen)) for name, (key, seen) in here.controls.items()}
     # A newer run may end this one at any call to Streamlit, so there is none until the changes are safe.
     moved = {name: widget[1] for name, widget in widgets.items() if widget != here.controls[name]}
     changes, here.changes, here.controls = moved | here.changes, {}, widgets
     if not isinstance(here.view, kind):
-        by_menu = here.visited and not travelled and not sent
-        if here.visited:
-            here.visited[here.view.page] = here.view.changed(**changes)
-        before = resumed(kind, here.visited) if by_menu else kind(sent)
-        # The address written for a last change may reach the browser only on this page.
-        changes, here.controls, here.outdated = (
-            {},
-            {},
-            [here.visited[here.view.page].query()] if by_menu else [],
-        )
-    elif sent in here.outdated and not travelled:
+        before, changes = _arrive(here, kind, sent, changes), {}
+    elif sent in here.outdated and not here.travelled:
         before = here.view
     else:
         before, here.outdated = kind(sent), []
@@ -74,6 +65,18 @@ def open_view(kind: type[V]) -> V:
     replaces = [] if pushed else [urlencode(old, True) for old in here.outdated]
     _tell_browser("address", query=urlencode(view.query(), True), replaces=replaces)
     return view
+
+
+def _arrive(here: Tab, kind: type[V], sent: Query, last_changes: dict[str, Any]) -> V:
+    """A link, a reload and Back say what to show. The menu does not, so the page resumes."""
+    here.controls, here.outdated = {}, []
+    if not here.visited:
+        return kind(sent)
+    here.visited[here.view.page] = left = here.view.changed(**last_changes)
+    if here.travelled or sent:
+        return kind(sent)
+    here.outdated = [left.query()]  # the address written for a last change may reach the browser only now
+    return resumed(kind, here.visited)
 
 
 def change(**values: Any) -> None:
@@ -103,10 +106,8 @@ def go_to(link: str) -> None:
 
 def _tell_browser(place: str, **news: str | list[str]) -> None:
     here, key = tab(), f"browser-{place}"
-
-    def introduce() -> None:
-        here.browser, here.introduced = str(st.session_state[key]["secret"]), True
-
+    if secret := st.session_state.get(key, {}).get("secret"):
+        here.browser, here.introduced = str(secret), True
     data = news | {"secret": here.browser, "introduced": here.introduced, "run": secrets.token_hex(4)}
     with st.container(key=f"ensy-unseen-{place}"):
-        component("address")(key=key, data=data, on_secret_change=introduce)
+        component("address")(key=key, data=data, on_secret_change=lambda: None)
