@@ -78,6 +78,7 @@ def test_the_prompt_follows_into_the_address_and_outlasts_another_page(opened):
     choose(page, "Model", "DistilGPT-2")
     slide(at_rest(page), "Temperature", 0.5)
     write(page, "Prompt", "The tide came")
+    wait_until(lambda: "prompt" in address(page))
     turn_to(page, "Thought Sphere")
     followed = {"model": "distilgpt2", "prompt": "The tide came", "temperature": "0.5"}
     assert address(at_rest(page)) == followed
@@ -254,6 +255,7 @@ def test_keys_fly_without_a_click_and_shift_pans(opened):
 
 def test_appending_in_chat_keeps_the_templates_tokens(opened):
     page = opened("/sankey?chat=true&prompt=Name+a+colour.&particles=10&steps=2&temperature=0")
+    assert page.get_by_test_id("stAlert").all_inner_texts() == []
     read, token = on_picture(page, "[[...desk.data.results[0].prompt_ids], desk.data.results[0].tokens[0]]")
     page.goto(f"{page.url}&node=0_0_{token}")
     page.get_by_role("button", name="Append to the prompt").click()

@@ -5,6 +5,7 @@ import sys
 import pytest
 from playwright.sync_api import expect
 from support.browser import running_app, settle
+from support.views import address, at_rest
 
 SANKEY = "/sankey?model=DistilGPT-2&particles=100&steps=12"
 
@@ -83,3 +84,23 @@ def test_pages_whose_results_went_to_disk_still_export_them(visit, capfd):
             assert saved.value.path().stat().st_size > 100_000
             page.goto("about:blank")
     assert "stays in memory" not in capfd.readouterr().err
+
+
+def test_a_browser_that_hears_late_loses_no_change(visit, app):
+    """Every message to the browser takes 0.6 s, so its reruns name addresses that Python has left behind."""
+    page = visit("/guide")
+    page.add_init_script("""const listen = WebSocket.prototype.addEventListener;
+        WebSocket.prototype.addEventListener = function (type, heard, ...rest) {
+            listen.call(this, type, (event) => setTimeout(heard, window.lag ?? 0, event), ...rest);
+        };""")
+    page.goto(f"{app.url}{SANKEY}&prompt=Late")
+    shows_whole(page, "Late")
+    page.evaluate("window.lag = 600")
+    for prompt in ("Later", "Late", "Later", "Late"):
+        submit(page, prompt)
+        page.wait_for_timeout(350)
+    (response := page.get_by_role("textbox", name="Response")).fill(" on")
+    response.press("Control+Enter")
+    assert "on" not in address(page).get("response", "")  # the lag is real
+    expect(page.locator("button.token")).to_contain_text("␣on")
+    assert (address(at_rest(page))["prompt"], address(page)["response"]) == ("Late", " on")

@@ -53,7 +53,8 @@ def test_training_is_a_job_that_stops_when_its_caller_hangs_up(task, body):
 
 
 def test_ctrl_c_stops_training_in_python():
-    script = """import threading, ensy_core as ensy
+    script = """import signal, threading, ensy_core as ensy
+signal.signal(signal.SIGINT, signal.default_int_handler)  # a run in the background inherits none
 try:
     request = ensy.request("word2vec_map", epochs=100, window=20, dimensions=20, seed=3)
     ensy.run(request, lambda stage, _: stage.startswith("Training") and print(flush=True))

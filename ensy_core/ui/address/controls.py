@@ -6,7 +6,7 @@ from typing import Any
 
 import streamlit as st
 
-from ensy_core.ui.address.current import tab
+from ensy_core.ui.address.current import note_controls, tab
 
 Widget = Callable[..., Any]
 
@@ -77,4 +77,8 @@ def _draw(widget: Widget, name: str, shown: Any, /, **options: Any) -> None:
     here = tab()
     if name not in here.controls or here.controls[name][1] != shown:
         here.controls[name] = f"{name}:{secrets.token_hex(4)}", shown
-    widget(**{"label": here.view.fields[name].title} | options, key=here.controls[name][0])
+    widget(
+        **{"label": here.view.fields[name].title} | options,
+        key=here.controls[name][0],
+        on_change=note_controls,
+    )

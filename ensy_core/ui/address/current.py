@@ -17,6 +17,7 @@ from ensy_core.ui.address.view import Query, View
 from ensy_core.ui.bundle import component
 
 V = TypeVar("V", bound=View)
+_LAG = 8  # changes that a browser may be behind by
 
 
 class Halt(BaseException):
@@ -29,7 +30,8 @@ class Tab:
     changes: dict[str, Any] = field(default_factory=dict)  # not yet in the view
     controls: dict[str, tuple[str, Any]] = field(default_factory=dict)  # by field: its widget's key and value
     travelled: bool = False  # the address has just been changed in the browser
-    outdated: list[Query] = field(default_factory=list)  # addresses that the browser is about to leave
+    outdated: list[Query] = field(default_factory=list)  # addresses that a lagging browser may still send
+    replaced: list[Query] = field(default_factory=list)  # those that the view stands in for in the history
     visited: dict[str, View] = field(default_factory=dict)  # by page, the latest last
     drawn: dict[str, View] = field(default_factory=dict)  # by page, the last one that gave a whole picture
     browser: str = field(default_factory=lambda: secrets.token_hex(16))  # its secret, which owns its uploads
@@ -45,38 +47,47 @@ def open_view(kind: type[V]) -> V:
     here, context = tab(), get_script_run_ctx()
     here.travelled = bool(context and context.is_history_navigation)
     sent = {name: st.query_params.get_all(name) for name in st.query_params}
-    widgets = {name: (key, st.session_state.get(key, seen)) for name, (key, seen) in here.controls.items()}
-    # A newer run may end this one at any call to Streamlit, so there is none until the changes are safe.
-    moved = {name: widget[1] for name, widget in widgets.items() if widget != here.controls[name]}
-    changes, here.changes, here.controls = moved | here.changes, {}, widgets
+    note_controls()
+    # A newer run may end this one at any call to Streamlit, so none comes before the view is set.
+    changes, here.changes = here.changes, {}
     if not isinstance(here.view, kind):
         before, changes = _arrive(here, kind, sent, changes), {}
     elif sent in here.outdated and not here.travelled:
         before = here.view
     else:
-        before, here.outdated = kind(sent), []
+        before, here.replaced = kind(sent), [sent]
     here.view = view = before.changed(**changes) if changes else before
-    here.outdated += [old for old in (sent, before.query()) if old not in (view.query(), *here.outdated)]
+    passed = [*([] if here.travelled else here.outdated), sent, before.query()]
+    here.outdated = [old for place, old in enumerate(passed) if old not in passed[place + 1 :]][-_LAG:]
+    here.replaced = [] if changes else [old for old in here.replaced if old != view.query()]
     here.visited.pop(kind.page, None)
     here.visited[kind.page] = view
 
-    if pushed := view.query() != before.query():
+    if changes:
         st.query_params.from_dict(view.query())
-    replaces = [] if pushed else [urlencode(old, True) for old in here.outdated]
+    replaces = [urlencode(old, True) for old in here.replaced]
     _tell_browser("address", query=urlencode(view.query(), True), replaces=replaces)
     return view
 
 
 def _arrive(here: Tab, kind: type[V], sent: Query, last_changes: dict[str, Any]) -> V:
     """A link, a reload and Back say what to show. The menu does not, so the page resumes."""
-    here.controls, here.outdated = {}, []
+    here.controls, here.outdated, here.replaced = {}, [], [sent]
     if not here.visited:
         return kind(sent)
     here.visited[here.view.page] = left = here.view.changed(**last_changes)
     if here.travelled or sent:
         return kind(sent)
-    here.outdated = [left.query()]  # the address written for a last change may reach the browser only now
+    here.replaced.append(left.query())  # the address written for a last change may reach the browser only now
     return resumed(kind, here.visited)
+
+
+def note_controls() -> None:
+    """Take in what the visitor did to the widgets. As their callback, it comes first in a run."""
+    here = tab()
+    for name, (key, seen) in list(here.controls.items()):
+        if (now := st.session_state.get(key, seen)) != seen:
+            here.changes[name], here.controls[name] = now, (key, now)
 
 
 def change(**values: Any) -> None:
