@@ -91,16 +91,16 @@ def test_a_browser_that_hears_late_loses_no_change(visit, app):
     page = visit("/guide")
     page.add_init_script("""const listen = WebSocket.prototype.addEventListener;
         WebSocket.prototype.addEventListener = function (type, heard, ...rest) {
+            window.delayed ||= type === "message";
             listen.call(this, type, (event) => setTimeout(heard, window.lag ?? 0, event), ...rest);
         };""")
     page.goto(f"{app.url}{SANKEY}&prompt=Late")
     shows_whole(page, "Late")
-    page.evaluate("window.lag = 600")
+    assert page.evaluate("window.lag = 600, window.delayed")
     for prompt in ("Later", "Late", "Later", "Late"):
         submit(page, prompt)
         page.wait_for_timeout(350)
     (response := page.get_by_role("textbox", name="Response")).fill(" on")
     response.press("Control+Enter")
-    assert "on" not in address(page).get("response", "")  # the lag is real
     expect(page.locator("button.token")).to_contain_text("␣on")
     assert (address(at_rest(page))["prompt"], address(page)["response"]) == ("Late", " on")
