@@ -143,7 +143,7 @@ def ask(request: Task[R], slot: str) -> Answer[R]:
 
 
 def ask_all(requests: Sequence[Task[R]], slot: str) -> list[Answer[R]]:
-    """Several results, with nothing drawn: the page reruns whenever one has news, a new stage included."""
+    """Several results, with no progress in sight: the page reruns whenever one has news, a new stage included."""
     answers = _answers(requests, slot)
     with st.container(key=f"ensy-unseen-{slot}"):
         if any(answer.pending for answer in answers):
@@ -228,9 +228,9 @@ def _watch(answers: list[Answer[R]], style: str | None, drawn: list[Any]) -> Non
         if news() != drawn or not any(answer.pending for answer in answers):
             st.rerun()
     drawn[:] = news()
-    if style is not None:
-        done = f"{answers[0].status.fraction:.0%}"
-        st.html(
-            f'<div class="ensy-progress {style}" role="status"><div><span>{escape(answers[0].message)}</span>'
-            f'<span>{done}</span></div><i style="--done: {done}"></i></div>'
-        )
+    first = next((answer for answer in answers if answer.pending), answers[0])
+    done = f"{first.status.fraction:.0%}"
+    st.html(
+        f'<div class="ensy-progress {style or ""}" role="status"><div><span>{escape(first.message)}</span>'
+        f'<span>{done}</span></div><i style="--done: {done}"></i></div>'
+    )

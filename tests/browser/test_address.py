@@ -258,7 +258,7 @@ def test_appending_in_chat_keeps_the_templates_tokens(opened):
     assert page.get_by_test_id("stAlert").all_inner_texts() == []
     read, token = on_picture(page, "[[...desk.data.results[0].prompt_ids], desk.data.results[0].tokens[0]]")
     page.goto(f"{page.url}&node=0_0_{token}")
-    page.get_by_role("button", name="Append to the prompt").click()
+    at_rest(page).get_by_role("button", name="Append to the prompt").click()
     expect(page.get_by_text("The chat template is now written out")).to_be_visible()
     assert on_picture(at_rest(page), "[...desk.data.results[0].prompt_ids]") == [*read, token]
 

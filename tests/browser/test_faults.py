@@ -31,14 +31,14 @@ def addresses(process):
 def test_the_page_recovers_from_a_killed_sidecar_and_a_killed_app_leaves_none(visit):
     with running_app() as app:
         page = visit("/sankey?prompt=a+private+remark&particles=50&steps=2", url=app.url)
-        expect(page.locator(".ensy-progress")).to_contain_text("Loading")
+        expect(page.locator(".ensy-progress:visible")).to_contain_text("Loading")
         (first := sidecar_of(app)).kill()
         expect(page.locator(".ensy-heading")).to_contain_text("50 particles each let SmolLM2")
         second = sidecar_of(app)
         assert second.pid != first.pid
         assert addresses(second) == addresses(psutil.Process(app.pid)) == {"127.0.0.1"}
         page.goto(app.url + SLOW)
-        expect(page.locator(".ensy-progress")).to_be_visible()
+        expect(page.locator(".ensy-progress:visible")).to_be_visible()
     wait_until(lambda: not second.is_running() or second.status() == psutil.STATUS_ZOMBIE, 10)
 
 
@@ -48,7 +48,7 @@ def test_a_remote_sidecar_that_is_down_is_a_sentence_until_it_is_up(visit, capfd
         port, token = held.getsockname()[1], {"ENSY_SIDECAR_TOKEN": "shared"}
         with running_app(ENSY_SIDECAR_URL=f"http://127.0.0.1:{port}", **token) as app:
             page = visit("/semantic_axes?word=zeppelin", url=app.url)
-            expect(page.locator(".ensy-progress")).to_contain_text("--sidecar does not answer")
+            expect(page.locator(".ensy-progress:visible")).to_contain_text("--sidecar does not answer")
             held.close()
             command = [sys.executable, "-m", "ensy_core", "serve", "--port", str(port)]
             with subprocess.Popen(command, cwd=ROOT, env=os.environ | token) as remote:
