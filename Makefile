@@ -39,5 +39,5 @@ $(BIN)/python:
 	@touch $@
 
 .venv/dev: $(SOURCES) | $(BIN)/python
-	$(INSTALL) --editable '.[cluster,dev,mesh]'
+	$(INSTALL) --editable '.[cluster,dev,figures,mesh]'
 	@touch $@ .venv/app

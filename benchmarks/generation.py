@@ -16,11 +16,9 @@ import ensy_core as ensy
 from benchmarks._harness import PeakMemory, Row, timed
 from benchmarks._peers import cache_per_token, generate
 from ensy_core.generation.passage import read_passage
-from ensy_core.models.hub import locate
+from ensy_core.models.kernels import linear
+from ensy_core.models.loading import handle_of
 from ensy_core.models.menu import title_of
-from ensy_core.models.network import load_network
-from ensy_core.models.twin import linear
-from ensy_core.models.vocabulary import load_vocabulary
 from ensy_core.sidecar.client import connect
 from ensy_core.tasks.generation.field_frames import FieldFramesRequest
 from ensy_core.tasks.generation.sphere_frames import SphereFramesRequest
@@ -44,9 +42,11 @@ _SHOWN = """(tokens, start) => new Promise((done) => {
 
 def prompt(model: str, tokens: int = 27) -> str:
     """A text of this many tokens, other than the last dozen, so that nothing of it is remembered."""
-    repo = locate(model)
-    ids = read_passage(repo, next(_numbers) + STORY * (1 + tokens // 30), "", chat=False, ahead=0).prompt_ids
-    return load_vocabulary(repo).decode(ids[:tokens])
+    handle = handle_of(model)
+    ids = read_passage(
+        handle, next(_numbers) + STORY * (1 + tokens // 30), "", chat=False, ahead=0
+    ).prompt_ids
+    return handle.vocabulary().decode(ids[:tokens])
 
 
 def run() -> Iterator[Row]:
@@ -58,7 +58,7 @@ def run() -> Iterator[Row]:
 
 
 def short_field(model: str) -> Iterator[Row]:
-    network = load_network(locate(model))
+    network = handle_of(model).network().module
     ours, field = timed(lambda: ensy.vector_field(model, prompt(model)), 11)
     rate = multiply_rate()  # at once, since a shared machine's speed drifts
     size = f"{len(field.source_ids)} sources"
@@ -77,7 +77,7 @@ def short_field(model: str) -> Iterator[Row]:
 def long_field(model: str) -> Iterator[Row]:
     with PeakMemory() as peak:
         ours, field = timed(lambda: ensy.vector_field(model, prompt(model, 500)), 3)
-    peer, name = best_batch(load_network(locate(model)), field)
+    peer, name = best_batch(handle_of(model).network().module, field)
     note = f"{peak.added:.0f} MB added"
     yield Row("field, 500-token prompt", ours, peer=peer, peer_name=name, target="2; 500 MB", note=note)
 
@@ -94,7 +94,7 @@ def best_batch(network: Any, field: Any) -> tuple[float, str]:
 def swarms(model: str) -> Iterator[Row]:
     for particles, tokens in ((100, 8), (200, 8), (200, 27)):
         ours, swarm = timed(lambda: ensy.swarm(model, prompt(model, tokens), particles), 3)  # noqa: B023
-        peer = timed(partial(generate, load_network(locate(model)), swarm.prompt_ids, particles), 3)[0]
+        peer = timed(partial(generate, handle_of(model).network().module, swarm.prompt_ids, particles), 3)[0]
         yield Row(
             f"swarm, {particles} x 8, {tokens}-token prompt",
             ours,

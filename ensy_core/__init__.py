@@ -8,6 +8,7 @@ from typing import Any
 
 _PUBLIC = {
     "EnsyError": "base.errors",
+    "load_model": "models.loading",
     "Space": "spaces.space",
     "make_space": "spaces.space",
     "project": "spaces.space",

@@ -48,6 +48,44 @@ def tiny_model(tmp_path_factory):
     return get
 
 
+@pytest.fixture(scope="session")
+def model_named(tiny_model):
+    """A name from the menu as it is; an architecture as the folder of a tiny model."""
+    from support.tiny_models import QUIRKS
+
+    return lambda name: str(tiny_model(name)) if name in QUIRKS else name
+
+
+@pytest.fixture(scope="session")
+def plain():
+    """`plain(model, rows_of_ids)` is Transformers' own output. ENSy's changes end with each pass."""
+    import torch
+
+    from ensy_core.models.loading import handle_of
+
+    def call(model, ids, **options):
+        module = handle_of(model).network().module
+        with torch.no_grad():
+            return module(torch.tensor([list(map(int, row)) for row in ids]), use_cache=False, **options)
+
+    return call
+
+
+@pytest.fixture
+def passes(monkeypatch):
+    """The number of tokens in each forward pass that runs a block."""
+    from ensy_core.models.network import Network
+
+    sizes, run = [], Network.run
+
+    def counted(self, ids, *arguments, **options):
+        sizes.extend([] if "start" in options else [ids.size])
+        return run(self, ids, *arguments, **options)
+
+    monkeypatch.setattr(Network, "run", counted)
+    return sizes
+
+
 @pytest.fixture
 def api():
     """The HTTP API, in this process."""

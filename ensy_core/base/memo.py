@@ -1,4 +1,4 @@
-"""The one store of large values in memory. A key starts with the kind of its value: `("network", repo)`."""
+"""The one store of large values in memory. A key starts with its value's kind: `("vocabulary", repo)`."""
 
 import gc
 import threading
@@ -52,5 +52,4 @@ def shed() -> bool:
             del _entries[key]
     if alike[0][0] == _CYCLIC:
         gc.collect()
-        gc.collect()  # the first frees the value, which releases what was keyed weakly by it
     return True

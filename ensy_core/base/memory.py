@@ -2,6 +2,7 @@
 
 import ctypes
 import gc
+import os
 import platform
 from collections.abc import Iterator
 from contextlib import contextmanager, suppress
@@ -76,6 +77,9 @@ def dedicate(*, computing: bool) -> None:
     _dedicated = True
     arena_max, mmap_threshold, trim_threshold = -8, -3, -1
     block, spare = (32 << 20, 200 << 20) if computing else (128 << 10, 4 << 20)
+    # oneDNN compiles a kernel for each shape in a millisecond, and would keep a thousand at 0.7 MB each.
+    for cache in ("ONEDNN_PRIMITIVE_CACHE_CAPACITY", "LRU_CACHE_CAPACITY"):
+        os.environ.setdefault(cache, "32")
     if _GLIBC:
         for option, value in ((arena_max, 1), (mmap_threshold, block), (trim_threshold, spare)):
             _GLIBC.mallopt(option, value)

@@ -15,6 +15,7 @@ DATA = PACKAGE / "data"
 BORROWED = DATA / "borrowed"  # others' data files, which the build fetches
 INSTALLED = (PACKAGE / "app").is_dir()  # a wheel carries the pages inside the package
 APP = (PACKAGE / "app" if INSTALLED else PACKAGE.parent) / "streamlit_app.py"
+DTYPES = {"float32": 4, "bfloat16": 2, "float16": 2}  # with their bytes
 
 _SECRETS = Path(".streamlit/secrets.toml")
 _CLOUD, _CLOUD_BYTES = "/mount/src", 2.7e9  # where Community Cloud clones an app, and its most memory
@@ -38,7 +39,7 @@ def adopt_file() -> None:
 
 def check() -> None:
     """Refuse a mistyped limit at once, and not in the middle of a job."""
-    cache_limit(), store_limit(), store_days(), memory_limit(), job_seconds(), upload_megabytes()
+    cache_limit(), store_limit(), store_days(), memory_limit(), job_seconds(), upload_megabytes(), dtype()
 
 
 def cache_dir() -> Path:
@@ -78,6 +79,18 @@ def sidecar_token() -> str | None:
 def host_models() -> list[str]:
     """The only hub repositories that visitors may use; empty if the host has not fixed the menu."""
     return [name.strip() for name in os.environ.get("ENSY_MODELS", "").split(",") if name.strip()]
+
+
+def dtype(asked: str | None = None) -> str | None:
+    """The precision that was asked for, else the host's choice, if any."""
+    chosen = (asked or os.environ.get("ENSY_DTYPE", "")).strip().lower()
+    if chosen and chosen not in DTYPES:
+        raise EnsyError(f"{'dtype' if asked else 'ENSY_DTYPE'} must be {', '.join(DTYPES)}; got “{chosen}”.")
+    return chosen or None
+
+
+def device() -> str | None:
+    return os.environ.get("ENSY_DEVICE", "").strip().lower() or None
 
 
 def warm_at_start() -> bool:

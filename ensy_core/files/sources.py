@@ -11,9 +11,8 @@ from ensy_core.base.trust import local_path
 from ensy_core.files import WordList, read_vectors, read_words
 from ensy_core.files.formats import SUFFIXES
 from ensy_core.files.vectors import fingerprint
-from ensy_core.models.hub import locate
+from ensy_core.models.loading import handle_of
 from ensy_core.models.menu import MENU
-from ensy_core.models.table import find_table
 from ensy_core.spaces.lookup import index_of
 from ensy_core.spaces.space import Space
 
@@ -52,7 +51,7 @@ def revision_of(source: str, words: Words = "all") -> str:
     if source.startswith(KEPT):
         store.renew(source)
         return source
-    return fingerprint(source) if is_file(source) else locate(source).revision
+    return fingerprint(source) if is_file(source) else handle_of(source).revision
 
 
 def open_space(
@@ -89,10 +88,8 @@ def extent_of(
         return len(space), space.vectors.shape[1]
     from ensy_core.spaces.from_model import whole_words
 
-    table = find_table(repo := locate(source))
-    return min(words, len(whole_words(repo, progress))) if isinstance(
-        words, int
-    ) else table.rows, table.dimensions
+    rows, dimensions = (model := handle_of(source)).table_shape()
+    return min(words, len(whole_words(model, progress))) if isinstance(words, int) else rows, dimensions
 
 
 def _word_list(words: Words) -> str | int | WordList:

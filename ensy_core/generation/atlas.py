@@ -13,9 +13,7 @@ from ensy_core.base.progress import Progress, silent
 from ensy_core.geometry.engines import ENGINES
 from ensy_core.geometry.neighbours import Cloud
 from ensy_core.geometry.vectors import has_direction, unit_rows
-from ensy_core.models.hub import Repo
-from ensy_core.models.table import find_table, read_rows
-from ensy_core.models.vocabulary import load_vocabulary
+from ensy_core.models.handle import Model
 
 VERSION = 1  # raise it when a model would now get another map or layout
 PROJECTIONS = ("pca", "umap")
@@ -66,33 +64,34 @@ class SphereLayout:
         return nearest_cells(self.directions)
 
 
-def map_key(repo: Repo, projection: str) -> str:
-    return f"token_map-{digest((VERSION, repo.id, repo.revision, projection, ENGINES[projection].frozen))}"
+def map_key(model: Model, projection: str) -> str:
+    return f"token_map-{digest((VERSION, model.id, model.revision, projection, ENGINES[projection].frozen))}"
 
 
-def layout_key(repo: Repo) -> str:
-    return f"sphere_layout-{digest((VERSION, repo.id, repo.revision))}"
+def layout_key(model: Model) -> str:
+    return f"sphere_layout-{digest((VERSION, model.id, model.revision))}"
 
 
-def token_map(repo: Repo, projection: str, progress: Progress = silent) -> TokenMap:
+def token_map(model: Model, projection: str, progress: Progress = silent) -> TokenMap:
     if projection not in PROJECTIONS:
         raise EnsyError(f"There is no map “{projection}”. Choose {' or '.join(PROJECTIONS)}.")
-    key = map_key(repo, projection)
+    key = map_key(model, projection)
     return memo.get(
-        ("token map", key), lambda: disk.remember(key, TokenMap, lambda: draw_map(repo, projection, progress))
+        ("token map", key),
+        lambda: disk.remember(key, TokenMap, lambda: draw_map(model, projection, progress)),
     )
 
 
-def sphere_layout(repo: Repo, progress: Progress = silent) -> SphereLayout:
-    key = layout_key(repo)
+def sphere_layout(model: Model, progress: Progress = silent) -> SphereLayout:
+    key = layout_key(model)
     return memo.get(
         ("sphere layout", key),
-        lambda: disk.remember(key, SphereLayout, lambda: lay_out_sphere(repo, progress)),
+        lambda: disk.remember(key, SphereLayout, lambda: lay_out_sphere(model, progress)),
     )
 
 
-def draw_map(repo: Repo, projection: str, progress: Progress) -> TokenMap:
-    unit = _embeddings(repo, progress)
+def draw_map(model: Model, projection: str, progress: Progress) -> TokenMap:
+    unit = _embeddings(model, progress)
     if projection == "pca":
         from ensy_core.geometry.engines.pca import principal_scores
 
@@ -109,12 +108,12 @@ def draw_map(repo: Repo, projection: str, progress: Progress) -> TokenMap:
     return TokenMap(projection, np.rint(stretched * 2**14) / 2**14)  # finer digits would only cost space
 
 
-def lay_out_sphere(repo: Repo, progress: Progress) -> SphereLayout:
+def lay_out_sphere(model: Model, progress: Progress) -> SphereLayout:
     from ensy_core.geometry import sphere_layout as geometry
     from ensy_core.geometry.coranking import coranking
     from ensy_core.geometry.landmarks import place_by_neighbours
 
-    unit = _embeddings(repo, progress)
+    unit = _embeddings(model, progress)
     landmarks = geometry.sphere_layout(Cloud(unit[:_SPHERE_LANDMARKS]), progress)
     directions = unit_rows(place_by_neighbours(unit, landmarks, progress))
 
@@ -134,9 +133,9 @@ def _close_gaps(values: Floats) -> Floats:
     return np.cumsum(gaps, dtype=float).astype(np.float32)[place]
 
 
-def _embeddings(repo: Repo, progress: Progress) -> Floats:
+def _embeddings(model: Model, progress: Progress) -> Floats:
     """Unit rows by token id, without the rows that only pad the table."""
-    count = min(load_vocabulary(repo, progress).ids[-1] + 1, find_table(repo).rows)
-    rows = read_rows(repo, np.arange(count), progress)
+    count = min(model.vocabulary(progress).ids[-1] + 1, model.table_shape()[0])
+    rows = model.embeddings(np.arange(count), progress)
     rows[~has_direction(rows)] = 1  # an untrained token still needs a place
     return unit_rows(rows, in_place=True)

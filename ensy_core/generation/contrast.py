@@ -15,8 +15,7 @@ from ensy_core.generation.forecast import softmax
 from ensy_core.generation.passage import read_passage
 from ensy_core.generation.reading import Reading
 from ensy_core.generation.swarm import Swarm
-from ensy_core.models.hub import locate
-from ensy_core.models.vocabulary import load_vocabulary
+from ensy_core.models.loading import handle_of
 
 if TYPE_CHECKING:
     from torch import Tensor
@@ -43,15 +42,15 @@ def next_token_contrast(
     model: str, sides: tuple[Side, Side], response: str, step: int | None, chat: bool, progress: Progress
 ) -> Contrast:
     """The tokens whose probability of coming next differs most, over the whole vocabulary."""
-    repo = locate(model)
+    handle = handle_of(model)
 
     def distribution(prompt: str, temperature: float) -> "Tensor":
-        reading = Reading(repo, read_passage(repo, prompt, response, chat=chat, ahead=1), 0, 0, progress)
+        reading = Reading(handle, read_passage(handle, prompt, response, chat=chat, ahead=1), 0, 0, progress)
         logits = reading.logits[reading.passage.checked_step(step), None]
-        return softmax(logits, temperature, reading.runner.spare)[0]
+        return softmax(logits, temperature, reading.decoder.padding_ids)[0]
 
     first, second = (distribution(*side) for side in sides)
-    moved, label = (second - first).abs(), load_vocabulary(repo).label
+    moved, label = (second - first).abs(), handle.vocabulary().label
     ids = [id for id in moved.topk(_MOST).indices.tolist() if moved[id] > 0]
     return Contrast(
         [Change("", label(id), float(first[id]), float(second[id])) for id in ids], float(moved.sum()) / 2
@@ -71,7 +70,7 @@ def field_contrast(
 ) -> Contrast:
     """The arrows whose probability differs most, one for each source."""
     grids = [lay_grid(model, prompt, response, chat, grid, projection, progress) for prompt, _ in sides]
-    sources, label = grids[0][1].source_ids, load_vocabulary(grids[0][0].repo).label
+    sources, label = grids[0][1].source_ids, grids[0][0].model.vocabulary().label
     depth = grids[0][1].checked_layers(0, layer)[1]
 
     def distributions(reading: Reading, temperature: float) -> "Iterator[Tensor]":
@@ -79,8 +78,8 @@ def field_contrast(
         key = ("grid states", reading.key(read), grid, projection, depth)
         states = memo.get(key, lambda: reading.trying(sources, read, [depth])[depth], most=8)
         return (
-            softmax(logits, temperature, reading.runner.spare)
-            for logits in reading.runner.logits(states, depth)
+            softmax(logits, temperature, reading.decoder.padding_ids)
+            for logits in reading.decoder.logits(states)
         )
 
     changes: list[Change] = []

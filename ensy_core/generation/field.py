@@ -3,7 +3,6 @@
 from collections.abc import Callable, Iterator
 from dataclasses import dataclass
 from functools import cache, partial
-from pathlib import Path
 
 import numpy as np
 
@@ -14,7 +13,8 @@ from ensy_core.generation.atlas import token_map
 from ensy_core.generation.forecast import HOTTEST, Forecast, Spectrum
 from ensy_core.generation.passage import Passage, check_range, read_passage
 from ensy_core.generation.reading import Reading
-from ensy_core.models.hub import locate
+from ensy_core.models.handle import AnyModel
+from ensy_core.models.loading import handle_of
 
 GRID, MOST_GRID, TOP, MOST_TOP = 24, 64, 8, 256
 _ATTRACTORS = 8
@@ -63,7 +63,7 @@ class FieldFrames(Grid):
 
 
 def vector_field(
-    model: str | Path,
+    model: AnyModel,
     prompt: str = "",
     grid: int = GRID,
     temperature: float = 1.0,
@@ -97,7 +97,7 @@ def vector_field(
     ends = spectrum(to_layer)
     probabilities = ends.probabilities(temperature)
     return Field(
-        **layout.naming(reading.repo, start_ids, ends.ids),
+        **reading.naming(layout, start_ids, ends.ids),
         temperature=temperature,
         start_ids=start_ids,
         target_ids=ends.ids.copy(),
@@ -128,7 +128,7 @@ def field_frames(
     frames: list[Frame] = []
 
     def so_far() -> FieldFrames:
-        named = layout.naming(reading.repo, *(frame.forecast.ids for frame in frames))
+        named = reading.naming(layout, *(frame.forecast.ids for frame in frames))
         return FieldFrames(**named, frames=list(frames), along=along, response_gaps=gaps)
 
     for step, layers in plan.items():
@@ -139,15 +139,15 @@ def field_frames(
 
 
 def lay_grid(
-    model: str | Path, prompt: str, response: str, chat: bool, n: int, projection: str, progress: Progress
+    model: AnyModel, prompt: str, response: str, chat: bool, n: int, projection: str, progress: Progress
 ) -> tuple[Reading, Grid]:
     check_range("grid", n, 2, MOST_GRID)
-    repo = locate(model)
-    passage = read_passage(repo, prompt, response, chat=chat, ahead=1)
-    vertices, sources = token_map(repo, projection, progress).grid(n)
-    reading = Reading(repo, passage, len(sources), 1, progress)
-    layers = reading.runner.anatomy.layers
-    named = passage.naming(repo, sources)
+    model = handle_of(model)
+    passage = read_passage(model, prompt, response, chat=chat, ahead=1)
+    vertices, sources = token_map(model, projection, progress).grid(n)
+    reading = Reading(model, passage, len(sources), 1, progress)
+    layers = reading.decoder.layers
+    named = reading.naming(passage, sources)
     vertices, sources = vertices.copy(), sources.copy()  # the map remembers its own
     return reading, Grid(
         **named, grid=n, projection=projection, layers=layers, vertices=vertices, source_ids=sources

@@ -7,6 +7,7 @@ from typing import TYPE_CHECKING
 
 import numpy as np
 
+from ensy_core.base import devices
 from ensy_core.base.arrays import Floats, Ints
 
 if TYPE_CHECKING:
@@ -68,31 +69,32 @@ class Spectrum:
         return Forecast(self.ids, self.gaps, log_norms)
 
 
-def spectrum_of(blocks: "Iterable[Tensor]", k: int, spare: "Tensor") -> Spectrum:
-    """From blocks of logits, which it uses up. The `spare` columns count, but have no token to return."""
+def spectrum_of(blocks: "Iterable[Tensor]", k: int, padding_ids: "Tensor") -> Spectrum:
+    """From blocks of logits, which it uses up. `padding_ids` count, but have no token to return."""
     import torch
 
     def count(logits: "Tensor") -> "tuple[Tensor, ...]":
         gaps = torch.sub(logits.amax(dim=1, keepdim=True), logits, out=logits)
-        named = gaps.index_fill(1, spare, torch.inf) if len(spare) else gaps
-        top = named.topk(min(k, gaps.shape[1] - len(spare)), largest=False)
+        named = gaps.index_fill(1, padding_ids, torch.inf) if len(padding_ids) else gaps
+        top = named.topk(min(k, gaps.shape[1] - len(padding_ids)), largest=False)
         bins = gaps.clamp_(max=_WIDEST_GAP).sqrt().mul_(_PER_ROOT).add_(0.5).long()
         counts, sums = gaps.new_zeros(2, len(gaps), len(_CENTRES))
         counts.scatter_add_(1, bins, gaps.new_ones(1).expand_as(gaps))
         return top.indices.int(), top.values, counts, sums.scatter_add_(1, bins, gaps)
 
+    size = devices.batch(_ROWS, padding_ids.device)
     # `map` lets go of each block before the next is made, so that they can all use the same memory.
-    parts = chain.from_iterable(map(lambda block: [count(rows) for rows in block.split(_ROWS)], blocks))  # noqa: C417
+    parts = chain.from_iterable(map(lambda block: [count(rows) for rows in block.split(size)], blocks))  # noqa: C417
     return Spectrum(*(torch.cat(column).cpu().numpy() for column in zip(*parts, strict=True)))
 
 
-def softmax(logits: "Tensor", temperature: float, spare: "Tensor") -> "Tensor":
-    """Whole distributions. The `spare` columns keep their share of the normaliser, and are then zeroed."""
+def softmax(logits: "Tensor", temperature: float, padding_ids: "Tensor") -> "Tensor":
+    """Whole distributions. `padding_ids` keep their share of the normaliser, and are then zeroed."""
     import torch
 
     if temperature == 0:
-        best = logits.index_fill(1, spare, -torch.inf).argmax(dim=1, keepdim=True)
+        best = logits.index_fill(1, padding_ids, -torch.inf).argmax(dim=1, keepdim=True)
         return torch.zeros_like(logits).scatter_(1, best, 1)
     if temperature != 1:  # the subtraction keeps the smallest temperatures from overflowing
         logits = (logits - logits.amax(dim=1, keepdim=True)).div_(max(temperature, _COLDEST))
-    return logits.softmax(dim=1).index_fill_(1, spare, 0)
+    return logits.softmax(dim=1).index_fill_(1, padding_ids, 0)

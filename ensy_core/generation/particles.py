@@ -6,12 +6,14 @@ import numpy as np
 import torch
 from torch import Tensor
 
+from ensy_core.base import devices
 from ensy_core.base.arrays import Floats, Ints
 from ensy_core.generation.bands import ENDED
 from ensy_core.generation.forecast import softmax
 from ensy_core.generation.reading import Reading
 
 _STORE_BYTES = 200e6  # for keys and values
+_ROWS = 16  # of logits at once, to stay in the processor's cache
 _NARROW = 32  # distinct prefixes; up to here all particles advance together, whatever their number
 
 
@@ -19,12 +21,15 @@ class Particles:
     """All advance a step at a time. If their keys and values would not fit, they go on in waves."""
 
     def __init__(self, reading: Reading, count: int, steps: int, temperature: float, seed: int) -> None:
-        self._reading, self._runner, self.temperature = reading, reading.runner, temperature
+        self._reading, self._decoder, self.temperature = reading, reading.decoder, temperature
         # Each particle has numbers of its own, so neither waves nor later particles change its path.
-        self._luck = np.random.default_rng(seed).random((count, steps))
+        self._uniforms = np.random.default_rng(seed).random((count, steps))
         self.tokens = np.full((count, steps), ENDED, np.int32)
         self.chances = np.zeros((count, steps), np.float32)
-        self._wave = max(_NARROW, int(_STORE_BYTES / max(self._runner.node_bytes, 1) / steps))
+        self._wave = max(
+            _NARROW,
+            int(devices.batch(_STORE_BYTES, self._decoder.device) / max(self._decoder.node_bytes, 1) / steps),
+        )
         reading.branches = (min(self._wave, count) + _NARROW) * steps
         width = reading.own_logits.shape[1]
         self.totals = np.zeros((steps, width), np.float32)  # of the living's distributions
@@ -56,7 +61,7 @@ class Particles:
             self._reading.tree.prune(shared)
 
     def _living(self, particles: Ints, step: int) -> Ints:
-        return particles[~np.isin(self.tokens[particles, step - 1], [ENDED, *self._runner.anatomy.end_ids])]
+        return particles[~np.isin(self.tokens[particles, step - 1], [ENDED, *self._decoder.end_ids])]
 
     def _prefixes(self, nodes: Ints, particles: Ints, step: int) -> Ints:
         """One number for each distinct pair of a node and the token drawn there."""
@@ -72,25 +77,31 @@ class Particles:
                 nodes[living[first]], self.tokens[living[first], step - 1]
             )
             nodes[living] = grown[which]
-            self._draw(self._runner.logits(states[self._runner.anatomy.layers]), living, which, step)
+            self._draw(self._decoder.logits(states[self._decoder.layers]), living, which, step)
 
     def _draw(self, blocks: Iterator[Tensor], particles: Ints, rows: Ints, step: int) -> None:
         """Each particle draws from its row of the logits, by inverting the cumulative distribution."""
-        crowds = np.bincount(rows)
-        groups = iter(np.split(particles[np.argsort(rows, kind="stable")], np.cumsum(crowds)[:-1]))
-        done = 0
-        for logits in (part for block in blocks for part in block.split(16)):  # to stay in the cache
-            chances = softmax(logits, self.temperature, self._runner.spare).cpu()
-            weights = torch.from_numpy(crowds[done : done + len(chances)]).float()
-            self.totals[step] += (weights @ chances).numpy()
+        decoder, order = self._decoder, np.argsort(rows, kind="stable")
+        particles, rows, crowds = particles[order], rows[order], np.bincount(rows)
+        firsts = np.append(0, np.cumsum(crowds))  # where each row's particles begin
+        seats = np.arange(len(rows)) - firsts[rows]  # each particle's place among those of its row
+        done, size = 0, devices.batch(_ROWS, decoder.device)
+        for logits in (part for block in blocks for part in block.split(size)):
+            chances = softmax(logits, self.temperature, decoder.padding_ids)
+            crowd, here = crowds[done : done + len(chances)], slice(firsts[done], firsts[done + len(chances)])
+            self.totals[step] += (decoder.tensor(crowd.astype(np.float32)) @ chances).cpu().numpy()
+            uniforms, places = np.zeros((len(crowd), crowd.max())), (rows[here] - done, seats[here])
+            uniforms[places] = self._uniforms[particles[here], step]
+            drawn = sample(chances, uniforms)
+            self.tokens[particles[here], step] = drawn.cpu().numpy()[places]
+            self.chances[particles[here], step] = chances.gather(1, drawn).cpu().numpy()[places]
             done += len(chances)
-            for row, ladder in zip(chances.numpy(), chances.cumsum(dim=1).numpy(), strict=True):
-                group = next(groups)
-                self.tokens[group, step] = drawn = _rungs(ladder, self._luck[group, step])
-                self.chances[group, step] = row[drawn]
 
 
-def _rungs(ladder: Floats, luck: Floats) -> Ints:
-    """A token of probability 0 is never drawn: the height lies strictly below the ladder's top."""
-    heights = np.minimum((luck * ladder[-1]).astype(np.float32), np.nextafter(ladder[-1], np.float32(0)))
-    return np.searchsorted(ladder, heights, side="right")
+def sample(chances: Tensor, uniforms: Floats) -> Tensor:
+    """[rows, n]: the token at each of n uniforms. One of probability 0 is never drawn."""
+    # A GPU adds in no fixed order, so in float32 its sums could rise across a zero. A CPU adds in float64.
+    cdf = chances.cumsum(dim=1, dtype=torch.float64 if chances.is_cuda else None).float()
+    tops = cdf[:, -1:].cpu().numpy()
+    heights = np.minimum((uniforms * tops).astype(np.float32), np.nextafter(tops, np.float32(0)))
+    return torch.searchsorted(cdf, torch.from_numpy(heights).to(cdf.device), right=True)

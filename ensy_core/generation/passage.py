@@ -1,17 +1,14 @@
 """A prompt and a response as the model reads them."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from typing import Any
 
 import numpy as np
 
 from ensy_core.base.arrays import Ints
 from ensy_core.base.errors import EnsyError
-from ensy_core.models.architecture import architecture
-from ensy_core.models.chat import as_chat
-from ensy_core.models.hub import Repo
+from ensy_core.models.handle import Model
 from ensy_core.models.menu import title_of
-from ensy_core.models.vocabulary import load_vocabulary
 
 MOST_CHARACTERS = 100_000
 MOST_TOKENS = 8192
@@ -32,6 +29,7 @@ class Passage:
     response_ids: Ints  # [R]
     labels: dict[int, str]  # of every token id in the result
     notes: list[str]
+    dtype: str = field(default="float32", kw_only=True)  # of the weights; logits are always float32
 
     @property
     def title(self) -> str:
@@ -46,37 +44,31 @@ class Passage:
         check_range("step", step or 0, 0, len(self.response_ids))
         return len(self.response_ids) if step is None else step
 
-    def naming(self, repo: Repo, *ids: Ints) -> dict[str, Any]:
-        """These fields, to start a result that also holds the tokens `ids`."""
-        more = np.unique(np.concatenate([part.ravel() for part in ids]))
-        return vars(self) | {"labels": self.labels | load_vocabulary(repo).labels(more)}
 
-
-def read_passage(repo: Repo, prompt: str, response: str, *, chat: bool, ahead: int) -> Passage:
+def read_passage(model: Model, prompt: str, response: str, *, chat: bool, ahead: int) -> Passage:
     """Tokenise, and refuse before any weights are loaded. The view needs `ahead` more positions."""
-    if (kind := architecture(repo)) != "decoder-only":
+    if (kind := model.architecture) != "decoder-only":
         raise EnsyError(
-            f"{repo.title} is an {kind} model: it does not continue a text token by token. "
+            f"{model.title} is an {kind} model: it does not continue a text token by token. "
             "Choose a causal model, such as smollm2 or gpt2."
         )
     prompt, response = _tidy(prompt), _tidy(response)
-    config = repo.json("config.json")
-    config |= config.get("text_config", {})
-    vocabulary = load_vocabulary(repo)
-    text = as_chat(repo, prompt) if chat else prompt
+    config, vocabulary = model.config, model.vocabulary()
+    text = model.as_chat(prompt) if chat else prompt
     ids = vocabulary.encode(text, special=not chat)
     if not ids:
-        ids = [_start_token(repo, config)]
+        ids = [_start_token(model, config)]
         text = vocabulary.decode(ids)
     answer = vocabulary.continuation(text, response)
-    _check_length(repo, config, len(ids), len(answer), ahead)
+    _check_length(model, config, len(ids), len(answer), ahead)
     if max(ids + answer) >= config.get("vocab_size", np.inf):
-        raise EnsyError(f"The text holds a special token that {repo.title} has no embedding for. Remove it.")
+        raise EnsyError(f"The text holds a special token that {model.title} has no embedding for. Remove it.")
     notes = [_TRAILING_SPACE] if text.endswith(" ") else []
     if text[-1:].isalpha() and response[:1].isalpha() and " " in text:
         notes.append(_JOINED)
     labels = vocabulary.labels(ids + answer)
-    return Passage(repo.name, text, np.array(ids, np.int32), np.array(answer, np.int32), labels, notes)
+    prompt_ids, response_ids = np.array(ids, np.int32), np.array(answer, np.int32)
+    return Passage(model.name, text, prompt_ids, response_ids, labels, notes, dtype=model.dtype)
 
 
 def check_range(name: str, value: float, low: float, high: float) -> None:
@@ -93,14 +85,14 @@ def _tidy(text: str) -> str:
     return text.encode(errors="replace").decode()  # half of an emoji, as from a cut-off paste
 
 
-def _start_token(repo: Repo, config: dict[str, Any]) -> int:
+def _start_token(model: Model, config: dict[str, Any]) -> int:
     for name in ("bos_token_id", "eos_token_id"):
         if config.get(name) is not None:
             return int(np.ravel(config[name])[0])
-    raise EnsyError(f"{repo.title} has no start token, so it cannot begin from nothing. Type a prompt.")
+    raise EnsyError(f"{model.title} has no start token, so it cannot begin from nothing. Type a prompt.")
 
 
-def _check_length(repo: Repo, config: dict[str, Any], prompt: int, response: int, ahead: int) -> None:
+def _check_length(model: Model, config: dict[str, Any], prompt: int, response: int, ahead: int) -> None:
     if response > MOST_RESPONSE:
         raise EnsyError(
             f"The response has {response:,} tokens, and at most {MOST_RESPONSE} can be played. "
@@ -110,6 +102,6 @@ def _check_length(repo: Repo, config: dict[str, Any], prompt: int, response: int
     context = min(config.get(name) or MOST_TOKENS for name in names)
     if (excess := prompt + response + ahead - min(context, MOST_TOKENS)) > 0:
         raise EnsyError(
-            f"The prompt is too long for {repo.title}'s context of {context:,} tokens: it has {prompt:,}, "
+            f"The prompt is too long for {model.title}'s context of {context:,} tokens: it has {prompt:,}, "
             f"and {response + ahead} more must follow it. Shorten it by {excess:,}."
         )

@@ -1,7 +1,8 @@
 """A model reading one passage. It is loaded and run only for what is not remembered from a moment ago."""
 
 from collections.abc import Collection, Hashable
-from typing import TYPE_CHECKING
+from functools import cached_property
+from typing import TYPE_CHECKING, Any
 
 import numpy as np
 
@@ -10,24 +11,23 @@ from ensy_core.base.arrays import Floats, Ints
 from ensy_core.base.progress import Progress
 from ensy_core.generation.forecast import Spectrum, spectrum_of
 from ensy_core.generation.passage import Passage
-from ensy_core.models.hub import Repo
-from ensy_core.models.network import load_network
+from ensy_core.models.handle import Model
 
 if TYPE_CHECKING:
     from torch import Tensor
 
-    from ensy_core.generation.runner import Runner
-    from ensy_core.generation.tree import PlainTree, States
+    from ensy_core.models.decoder import Decoder
+    from ensy_core.models.network import States
+    from ensy_core.models.tree import PlainTree
 
 
 class Reading:
     """Its tree's trunk is the passage, with room for `branches` more nodes up to `depth` deep."""
 
-    def __init__(self, repo: Repo, passage: Passage, branches: int, depth: int, progress: Progress) -> None:
-        self.repo, self.passage, self.progress = repo, passage, progress
+    def __init__(self, model: Model, passage: Passage, branches: int, depth: int, progress: Progress) -> None:
+        self.model, self.passage, self.progress = model, passage, progress
         self.branches, self._depth = branches, depth
         self._overall: list[tuple[str, float]] = []
-        self._runner: Runner | None = None
         self._tree: PlainTree | None = None
         self._own_logits: Tensor | None = None
 
@@ -36,14 +36,9 @@ class Reading:
         self._overall[:] = [(stage, fraction)]
         self.progress(stage, fraction)
 
-    @property
-    def runner(self) -> "Runner":
-        if self._runner is None:
-            model = load_network(self.repo, self.progress)  # first, since it imports PyTorch its own way
-            from ensy_core.generation.runner import runner_for
-
-            self._runner = runner_for(model, self.repo)
-        return self._runner
+    @cached_property
+    def decoder(self) -> "Decoder":
+        return self.model.decoder(self.progress)
 
     @property
     def tree(self) -> "PlainTree":
@@ -53,12 +48,25 @@ class Reading:
         def tick(stage: str, fraction: float) -> None:
             progress(*(overall[0] if overall else (stage, fraction)))
 
-        self._tree = self._tree or self.runner.tree(self.passage.context(), self.branches, self._depth, tick)
+        self._tree = self._tree or self.decoder.tree(self.passage.context(), self.branches, self._depth, tick)
         return self._tree
+
+    def naming(self, passage: Passage, *ids: Ints) -> dict[str, Any]:
+        """The fields of `passage`, to start a result that also holds the tokens `ids`."""
+        more = np.unique(np.concatenate([part.ravel() for part in ids]))
+        notes = [*self.passage.notes, *self.model.precision_notes]
+        if obstacle := self.decoder.obstacle(len(self.passage.context()) + self._depth):
+            notes.append(
+                f"{self.model.title} ran in plain batches, which is slower than a packed tree: {obstacle}."
+            )
+        return vars(passage) | {
+            "labels": passage.labels | self.model.vocabulary().labels(more),
+            "notes": notes,
+        }
 
     def key(self, step: int | None = None) -> Hashable:
         """Names what the model has read after `step` tokens of the response."""
-        return self.repo, self.passage.context(step).tobytes()
+        return self.model.fingerprint, self.passage.context(step).tobytes()
 
     def trying(self, tokens: Ints, steps: Ints | int, layers: Collection[int] = ()) -> "States":
         """The states if each of `tokens` came next, after that many `steps` of the response."""
@@ -68,8 +76,8 @@ class Reading:
         return states
 
     def spectrum(self, states: "States", k: int, layer: int | None = None) -> Spectrum:
-        layer = layer or self.runner.anatomy.layers
-        return spectrum_of(self.runner.logits(states[layer], layer), k, self.runner.spare)
+        layer = layer or self.decoder.layers
+        return spectrum_of(self.decoder.logits(states[layer]), k, self.decoder.padding_ids)
 
     @property
     def logits(self) -> "Tensor":
@@ -80,14 +88,12 @@ class Reading:
     def own_logits(self) -> "Tensor":
         """The same, never remembered. Rounding depends on what shares a pass, and can tip a seeded draw."""
         if self._own_logits is None:
-            self._own_logits = self.runner.anatomy.logits(
-                self.tree.trunk()[len(self.passage.prompt_ids) - 1 :]
-            )
+            self._own_logits = self.decoder.unembed(self.tree.trunk()[len(self.passage.prompt_ids) - 1 :])
         return self._own_logits
 
     def along(self, k: int) -> Spectrum:
         """The k likeliest tokens at each of the R + 1 steps."""
-        return spectrum_of([self.logits.clone()], k, self.runner.spare)
+        return spectrum_of([self.logits.clone()], k, self.decoder.padding_ids)
 
     def response_gaps(self) -> Floats:
         """[R]: how far each of the response's logits is below the highest at its step."""

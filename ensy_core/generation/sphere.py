@@ -1,7 +1,6 @@
 """The thought sphere: a surface that reaches toward the tokens that the model may say next."""
 
 from dataclasses import dataclass
-from pathlib import Path
 
 import numpy as np
 
@@ -14,7 +13,8 @@ from ensy_core.generation.passage import Passage, check_range, read_passage
 from ensy_core.generation.reading import Reading
 from ensy_core.geometry import sphere_surface as surface
 from ensy_core.geometry.mesh import relaxed
-from ensy_core.models.hub import locate
+from ensy_core.models.handle import AnyModel
+from ensy_core.models.loading import handle_of
 
 WIDTH, EXPONENT = 6.0, 1.5
 WIDTHS, EXPONENTS, EXAGGERATIONS = (3.0, 60.0), (0.5, 4.0), (1.0, 4.0)
@@ -55,7 +55,7 @@ class SphereFrames(Passage):
 
 
 def thought_sphere(
-    model: str | Path,
+    model: AnyModel,
     prompt: str = "",
     temperature: float = 1.0,
     *,
@@ -78,7 +78,7 @@ def thought_sphere(
     check_range("exaggeration", exaggeration, *EXAGGERATIONS)
     reading, layout = _read(model, prompt, response, chat, width, exponent, progress)
     step = reading.passage.checked_step(step)
-    everything = softmax(reading.logits[step, None], temperature, reading.runner.spare)
+    everything = softmax(reading.logits[step, None], temperature, reading.decoder.padding_ids)
     probabilities = everything[0, : len(layout.directions)].cpu().numpy()
     heights = surface.heights(layout.cells, probabilities, width, exponent)
     unit = surface.globe()[surface.DISTINCT]
@@ -89,7 +89,7 @@ def thought_sphere(
         pins = np.unique(surface.vertex_numbers(layout.cells[peak_ids]))
         vertices = relaxed(unit, surface.faces(), pins, vertices[pins])
     return Sphere(
-        **reading.passage.naming(reading.repo, peak_ids),
+        **reading.naming(reading.passage, peak_ids),
         temperature=temperature,
         exaggeration=exaggeration,
         relaxed=relax,
@@ -118,7 +118,7 @@ def sphere_frames(
         strict=True,
     )
     return SphereFrames(
-        **reading.passage.naming(reading.repo, along.ids, onward.ids),
+        **reading.naming(reading.passage, along.ids, onward.ids),
         along=along,
         response_gaps=reading.response_gaps(),
         cells=layout.cells[along.ids],
@@ -131,7 +131,7 @@ def sphere_frames(
 
 
 def _read(
-    model: str | Path,
+    model: AnyModel,
     prompt: str,
     response: str,
     chat: bool,
@@ -141,10 +141,10 @@ def _read(
 ) -> tuple[Reading, SphereLayout]:
     check_range("width", width, *WIDTHS)
     check_range("exponent", exponent, *EXPONENTS)
-    repo = locate(model)
-    passage = read_passage(repo, prompt, response, chat=chat, ahead=1)
-    reading = Reading(repo, passage, _LEADERS * (len(passage.response_ids) + 1), 1, progress)
-    return reading, sphere_layout(repo, progress)
+    model = handle_of(model)
+    passage = read_passage(model, prompt, response, chat=chat, ahead=1)
+    reading = Reading(model, passage, _LEADERS * (len(passage.response_ids) + 1), 1, progress)
+    return reading, sphere_layout(model, progress)
 
 
 def _tails(

@@ -4,7 +4,6 @@ from collections import Counter, deque
 from collections.abc import Callable, Iterator
 from dataclasses import dataclass
 from functools import partial
-from pathlib import Path
 from typing import TYPE_CHECKING
 
 import numpy as np
@@ -16,9 +15,8 @@ from ensy_core.generation.bands import ENDED, OTHER, Column, column
 from ensy_core.generation.forecast import HOTTEST, softmax
 from ensy_core.generation.passage import Passage, check_range, read_passage
 from ensy_core.generation.reading import Reading
-from ensy_core.models.hub import locate
-from ensy_core.models.network import load_network
-from ensy_core.models.vocabulary import load_vocabulary
+from ensy_core.models.handle import AnyModel
+from ensy_core.models.loading import handle_of
 
 if TYPE_CHECKING:
     from ensy_core.generation.particles import Particles
@@ -75,7 +73,7 @@ class Swarm(Passage):
 
 
 def swarm(
-    model: str | Path,
+    model: AnyModel,
     prompt: str = "",
     particles: int = 200,
     steps: int = 8,
@@ -93,7 +91,7 @@ def swarm(
 
 
 def swarm_stages(
-    model: str | Path,
+    model: AnyModel,
     prompt: str,
     particles: int,
     steps: int,
@@ -110,10 +108,10 @@ def swarm_stages(
     check_range("temperature", temperature, 0.0, HOTTEST)
     check_range("seed", seed, 0, MOST_SEED)
     check_range("rows", rows, 1, MOST_ROWS)
-    repo = locate(model)
-    passage = read_passage(repo, prompt, response, chat=chat, ahead=steps - 1)
-    reading = Reading(repo, passage, 0, steps, progress)
-    load_network(repo, progress)  # first, since it imports PyTorch its own way
+    model = handle_of(model)
+    passage = read_passage(model, prompt, response, chat=chat, ahead=steps - 1)
+    reading = Reading(model, passage, 0, steps, progress)
+    model.network(progress)  # first, since it imports PyTorch its own way
     from ensy_core.generation.particles import Particles
 
     crowd = Particles(reading, particles, steps, temperature, seed)
@@ -122,12 +120,14 @@ def swarm_stages(
 
 
 def _gather(reading: Reading, crowd: "Particles", count: int, steps: int, rows: int) -> Swarm:
-    vocabulary, said = load_vocabulary(reading.repo), reading.passage.response_ids
+    vocabulary, said = reading.model.vocabulary(), reading.passage.response_ids
     tokens, chances = crowd.tokens[:count, :steps].copy(), crowd.chances[:count, :steps].copy()
     means = crowd.totals[:steps] / np.maximum((crowd.tokens[:, :steps] != ENDED).sum(axis=0), 1)[:, None]
     columns = [column(tokens, t, means[t], rows, said[t : t + 1], vocabulary) for t in range(steps)]
     named = np.array([band.token for one in columns for band in one.bands])
-    expected = softmax(reading.own_logits[: len(said)], crowd.temperature, reading.runner.spare).cpu().numpy()
+    expected = (
+        softmax(reading.own_logits[: len(said)], crowd.temperature, reading.decoder.padding_ids).cpu().numpy()
+    )
 
     def text(path: Ints) -> str:
         return vocabulary.decode(path[path != ENDED])
@@ -143,7 +143,7 @@ def _gather(reading: Reading, crowd: "Particles", count: int, steps: int, rows: 
         ]
 
     return Swarm(
-        **reading.passage.naming(reading.repo, tokens[tokens >= 0], named[named >= 0]),
+        **reading.naming(reading.passage, tokens[tokens >= 0], named[named >= 0]),
         particles=len(crowd.tokens),
         steps=crowd.tokens.shape[1],
         temperature=crowd.temperature,

@@ -5,12 +5,11 @@ from collections.abc import Iterable
 import numpy as np
 from numpy.typing import ArrayLike
 
-from ensy_core.base.arrays import Ints
+from ensy_core.base.arrays import Floats, Ints
 from ensy_core.base.errors import EnsyError
 from ensy_core.base.progress import Progress, silent
 from ensy_core.geometry.blocks import for_blocks
-from ensy_core.geometry.distances import Cosine, Euclidean
-from ensy_core.geometry.kernels import ranks_of, smallest
+from ensy_core.geometry.distances import Distances, distances_among
 from ensy_core.geometry.quality import PROTOCOL_KS, Quality, RankMatrix, Side
 from ensy_core.geometry.vectors import as_matrix, has_direction, unit_rows
 
@@ -27,8 +26,8 @@ def coranking(
 
     With `rows`, only those points' neighbourhoods are scored, though still among all the points.
     """
-    high, low = _metrics(vectors, coords)
-    n = len(high.points)
+    unit, places = _checked(vectors, coords)
+    high, low, n = distances_among(unit, unit=True), distances_among(places, unit=False), len(unit)
     sizes = _sizes(ks, n)
     queries = np.arange(n) if rows is None else np.unique(rows).astype(np.int32)
     if not len(queries) or queries[0] < 0 or queries[-1] >= n:
@@ -42,18 +41,18 @@ def coranking(
     def work(part: slice) -> None:
         cosine, euclidean = high.block(queries[part]), low.block(queries[part])
         for side, own, other in ((original, cosine, euclidean), (layout, euclidean, cosine)):
-            side.indices[part] = near = smallest(own, shape[1])
-            side.other_ranks[part] = ranks_of(other, near)
+            side.indices[part] = near = high.smallest(own, shape[1])
+            side.other_ranks[part] = high.ranks_of(other, near)
             side.cosines[part] = high.cosines(cosine, near)
 
-    for_blocks(len(queries), n, work, "Comparing ranks", progress)
+    high.for_blocks(len(queries), work, "Comparing ranks", progress)
     return Quality(sizes, n, original, layout, None if rows is None else queries)
 
 
 def rank_matrix(vectors: ArrayLike, coords: ArrayLike, *, bins: int = 60, most: int = 500) -> RankMatrix:
     """The whole co-ranking matrix in bins of rank, from every point or an even sample of `most`."""
-    high, low = _metrics(vectors, coords)
-    n = len(high.points)
+    unit, places = _checked(vectors, coords)
+    high, low, n = Distances(unit, unit=True), Distances(places, unit=False), len(unit)
     points = np.unique(np.linspace(0, n - 1, min(n, most)).round().astype(np.int64))
     bins = min(bins, n - 1)
     bin_of_rank = np.arange(n - 1) * bins // (n - 1)
@@ -71,7 +70,7 @@ def rank_matrix(vectors: ArrayLike, coords: ArrayLike, *, bins: int = 60, most: 
     return RankMatrix(counts, np.searchsorted(bin_of_rank, np.arange(bins + 1)) + 1, len(points))
 
 
-def _metrics(vectors: ArrayLike, coords: ArrayLike) -> tuple[Cosine, Euclidean]:
+def _checked(vectors: ArrayLike, coords: ArrayLike) -> tuple[Floats, Floats]:
     high, low = as_matrix(vectors, "vectors"), as_matrix(coords, "coordinates")
     if len(high) != len(low):
         raise EnsyError(f"There are {len(high):,} vectors but {len(low):,} positions. Give one for each.")
@@ -82,7 +81,7 @@ def _metrics(vectors: ArrayLike, coords: ArrayLike) -> tuple[Cosine, Euclidean]:
     if low.dtype != np.float32 and not np.array_equal(low, low.astype(np.float32)):
         low = low - np.median(low, axis=0)  # a layout far from the origin would lose its detail in float32
     # Scaling by a power of two changes no rank, and keeps the squares within float32.
-    return Cosine(unit_rows(high)), Euclidean(np.ldexp(low, -np.frexp(np.abs(low).max())[1]))
+    return unit_rows(high), np.ldexp(low, -np.frexp(np.abs(low).max())[1])
 
 
 def _sizes(ks: Iterable[int] | None, n: int) -> tuple[int, ...]:

@@ -41,17 +41,15 @@ class Cloud:
 
 
 def _search(unit: Floats, k: int, progress: Progress) -> Neighbours:
-    from ensy_core.geometry.blocks import for_blocks
-    from ensy_core.geometry.distances import Cosine
-    from ensy_core.geometry.kernels import smallest
+    from ensy_core.geometry.distances import distances_among
 
-    n, metric = len(unit), Cosine(unit)
+    n, metric = len(unit), distances_among(unit, unit=True)
     found = Neighbours(np.empty((n, k), np.int32), np.empty((n, k), np.float32))
 
     def work(rows: slice) -> None:
         block = metric.block(np.arange(rows.start, rows.stop))
-        found.indices[rows] = smallest(block, k)
+        found.indices[rows] = metric.smallest(block, k)
         found.distances[rows] = 1 - metric.cosines(block, found.indices[rows])
 
-    for_blocks(n, n, work, "Finding neighbours", progress)
+    metric.for_blocks(n, work, "Finding neighbours", progress)
     return found

@@ -8,7 +8,7 @@ from scipy import sparse
 from ensy_core.base.arrays import Floats, Ints
 from ensy_core.base.progress import Progress, silent
 from ensy_core.geometry.blocks import for_blocks
-from ensy_core.geometry.distances import Euclidean
+from ensy_core.geometry.distances import Distances
 
 
 def silhouette(
@@ -18,7 +18,7 @@ def silhouette(
     if (groups := _groups(classes)) is None:
         return None
     order = np.argsort(groups, kind="stable")
-    groups, metric = groups[order], Euclidean(coords[order])
+    groups, metric = groups[order], Distances(coords[order], unit=False)
     starts = np.searchsorted(groups, np.arange(groups[-1] + 1))
     queries = np.arange(len(groups)) if rows is None else np.argsort(order)[rows]
     scores = np.empty(len(queries))

@@ -1,41 +1,92 @@
-"""The parts of a causal model that go by different names in different architectures."""
+"""A model's blocks, found by watching it run, since their names differ between architectures."""
 
+from collections.abc import Callable, Iterable, Iterator
+from contextlib import contextmanager
+from dataclasses import dataclass
+from functools import partial
 from typing import Any
 
 from torch import Tensor, nn
+from transformers import PreTrainedModel
 
-_FINAL_NORMS = ("norm", "ln_f", "norm_f", "final_norm", "final_layer_norm", "final_layernorm", "ln_out")
-# Past any of these lengths a token no longer sees all of its past, or sees it at other angles.
-_WINDOWS = ("sliding_window", "attention_chunk_size", "window_size", "original_max_position_embeddings")
+from ensy_core.base.errors import EnsyError
+
+Swap = tuple[Any, str, Any]  # an object, the name of an attribute, and its value for the time being
+_ABSENT = object()
 
 
+@dataclass(frozen=True)
 class Anatomy:
-    def __init__(self, model: Any) -> None:
-        self.config = model.config.get_text_config()
-        self.stack = model.base_model
-        self.unembedding = model.get_output_embeddings()
-        self.layers: int = self.config.num_hidden_layers
-        self.window: float = min((self._setting(name) or float("inf")) for name in _WINDOWS)
-        ends = (model.generation_config.eos_token_id, self._setting("eos_token_id"))
-        self.end_ids = {id for end in ends for id in (end if isinstance(end, list) else [end])} - {None}
-        self.blocks, self.final_norm = self._find_blocks(model.get_decoder())
+    blocks: list[nn.Module]  # in the order of their calls; ALBERT calls the same one each time
+    stack: nn.Module  # the innermost model that holds them, which ends with the final norm
+    extras: int | None  # how many values a block returns after the state; None if it returns the state bare
 
-    def logits(self, normed: Tensor) -> Tensor:
-        """The model's own last step, with Cohere's or Granite's scale and Gemma's soft cap."""
-        logits = self.unembedding(normed)
-        if (scale := (self._setting("logit_scale") or 1) / (self._setting("logits_scaling") or 1)) != 1:
-            logits *= scale
-        if cap := self._setting("final_logit_softcapping") or self._setting("logits_soft_cap"):
-            logits.div_(cap).tanh_().mul_(cap)
-        return logits
 
-    def _setting(self, name: str) -> Any:
-        return getattr(self.config, name, None)
+@contextmanager
+def swapped(swaps: Iterable[Swap]) -> Iterator[None]:
+    before: list[tuple[dict[str, Any], str, Any]] = []
+    try:
+        for owner, name, value in swaps:
+            attributes: dict[str, Any] = owner.__dict__
+            before.append((attributes, name, attributes.get(name, _ABSENT)))
+            attributes[name] = value
+        yield
+    finally:
+        for attributes, name, value in reversed(before):
+            if value is _ABSENT:
+                attributes.pop(name, None)
+            else:
+                attributes[name] = value
 
-    def _find_blocks(self, decoder: nn.Module) -> tuple[list[nn.Module], Any]:
-        for owner in decoder.modules():
-            parts = dict(owner.named_children())
-            for part in parts.values():
-                if isinstance(part, nn.ModuleList) and len(part) == self.layers:
-                    return list(part), next((parts[name] for name in _FINAL_NORMS if name in parts), None)
-        return [], None
+
+def intercept(module: nn.Module, call: Callable[..., Any]) -> Swap:
+    """Calls of the module go to `call` instead, before any hook. `with_hooks` makes the real call."""
+    return module, "_compiled_call_impl", call
+
+
+def with_hooks(module: nn.Module) -> Callable[..., Any]:
+    return module._call_impl
+
+
+def without_hooks(module: nn.Module) -> Swap:
+    return intercept(module, module.forward)
+
+
+def is_hooked(module: nn.Module) -> bool:
+    """Whether the caller has put code of their own on it. Transformers and Accelerate put some there too."""
+    hooks = [*module._forward_pre_hooks.values(), *module._forward_hooks.values()]
+    patched = "forward" in vars(module) and not hasattr(module, "_hf_hook")
+    return patched or any(
+        not str(getattr(hook, "__module__", "")).startswith("transformers.") for hook in hooks
+    )
+
+
+def state_in(output: Any) -> Tensor:
+    return output if isinstance(output, Tensor) else output[0]
+
+
+def find_anatomy(model: nn.Module, ids: Tensor, layers: int, title: str) -> Anatomy:
+    """The blocks are the outermost members of a module list that a text passes through."""
+    calls: list[tuple[nn.Module, Any]] = []
+    depth = 0
+
+    def watch(member: nn.Module, *arguments: Any, **options: Any) -> Any:
+        nonlocal depth
+        depth += 1
+        output = member.forward(*arguments, **options)
+        if not (depth := depth - 1):
+            calls.append((member, output))
+        return output
+
+    members = {member for part in model.modules() if isinstance(part, nn.ModuleList) for member in part}
+    with swapped([*map(without_hooks, model.modules()), *(intercept(m, partial(watch, m)) for m in members)]):
+        model(input_ids=ids, use_cache=False)
+    if len(calls) != layers or any(state_in(output).shape[:-1] != ids.shape for _, output in calls):
+        raise EnsyError(f"ENSy cannot find one state a token in the layers of {title}. Choose another model.")
+    first, output = calls[0]
+    holders = [
+        part for part in model.modules() if isinstance(part, PreTrainedModel) and first in part.modules()
+    ]
+    return Anatomy(
+        [block for block, _ in calls], holders[-1], None if isinstance(output, Tensor) else len(output) - 1
+    )

@@ -5,7 +5,7 @@ import json
 from collections.abc import Iterable
 from contextlib import suppress
 from dataclasses import dataclass
-from functools import cache
+from functools import cache, partial
 from pathlib import Path, PureWindowsPath
 from typing import Any
 
@@ -120,7 +120,7 @@ class Repo:
 
 
 def locate(model: str | Path, kind: str = "model") -> Repo:
-    """Resolve a short name, a hub id or (for the machine's owner) a folder to one fixed revision."""
+    """Fix the revision of a short name or hub id, with or without `@revision`, or of the owner's folder."""
     name = short_name(str(model))
     if not name:
         raise EnsyError(f"Name a model: {', '.join(MENU)} or a hub id such as roberta-base.")
@@ -133,9 +133,10 @@ def locate(model: str | Path, kind: str = "model") -> Repo:
             f"{title_of(name)} is not on this server's menu. Choose {', '.join(map(title_of, host_menu()))}, "
             "or run ENSy on your own machine."
         )
-    listing = MENU.get(name)
-    hub_id = listing.hub_id if listing else name
-    revision = (listing and listing.revision) or _latest(name, hub_id, kind, token(name))
+    source, _, asked = name.partition("@")
+    listing = MENU.get(short_name(source))
+    hub_id, pinned = (listing.hub_id, listing.revision) if listing else (source, None)
+    revision = (not asked and pinned) or _commit(name, hub_id, asked or None, kind, token(name))
     return Repo(name, hub_id, revision, kind=kind)
 
 
@@ -145,7 +146,8 @@ def token(name: str) -> bool | None:
 
 
 @cache
-def _latest(name: str, hub_id: str, kind: str, credentials: bool | None) -> str:
+def _commit(name: str, hub_id: str, revision: str | None, kind: str, credentials: bool | None) -> str:
     from huggingface_hub import resolve_revision
 
-    return patiently(name, lambda: resolve_revision(hub_id, repo_type=kind, token=credentials)).resolved
+    ask = partial(resolve_revision, hub_id, repo_type=kind, revision=revision, token=credentials)
+    return patiently(name, ask).resolved

@@ -73,6 +73,11 @@ def _diagnosis(name: str, error: BaseException) -> EnsyError:
     status = refusal.response.status_code if refusal else None
     if isinstance(refusal, errors.RepositoryNotFoundError) and not isinstance(refusal, errors.GatedRepoError):
         status = 404  # the hub answers 401 for a name that it does not know
+    if isinstance(refusal, errors.RevisionNotFoundError):
+        source, _, revision = name.partition("@")
+        return EnsyError(
+            f"{title_of(source)} has no revision “{revision}”. Name a branch, a tag or a commit."
+        )
     if status == 404:
         return EnsyError(f"The hub has no “{hub_id}”. Check the spelling; if it is private, set HF_TOKEN.")
     if status in (401, 403):

@@ -2,17 +2,19 @@
 
 import re
 from dataclasses import dataclass
-from typing import Any
+from typing import TYPE_CHECKING
 
 import numpy as np
 
+from ensy_core.base import devices
 from ensy_core.base.arrays import Floats
 from ensy_core.base.errors import EnsyError
 from ensy_core.base.progress import Progress, silent
-from ensy_core.models.architecture import architecture
-from ensy_core.models.hub import Repo
-from ensy_core.models.network import device, load_network
-from ensy_core.models.vocabulary import load_vocabulary
+from ensy_core.models.handle import Model
+from ensy_core.models.states import frame
+
+if TYPE_CHECKING:
+    from ensy_core.models.network import Network
 
 WORD = re.compile(r"\w+(?:['’]\w+)*")
 _BATCH_TOKENS = 1024
@@ -25,25 +27,22 @@ class WordStates:
     states: Floats  # [layers + 1, words, d]: the mean of the word's tokens; layer 0 is the table's row
 
 
-def word_states(repo: Repo, sentences: list[str], progress: Progress = silent) -> WordStates:
+def word_states(model: Model, sentences: list[str], progress: Progress = silent) -> WordStates:
     """A causal model's first position has a huge state whatever it holds, so BOS takes it and is left out."""
-    from ensy_core.models.states import frame
-
-    if (kind := architecture(repo)) == "encoder-decoder":
-        raise EnsyError(f"{repo.title} is an encoder-decoder. Choose a model with one stack of layers.")
-    network = load_network(repo, progress).base_model
-    config = network.config.get_text_config()
-    before, after = frame(repo, config, kind == "decoder-only")
+    network, (before, after) = model.network(progress), frame(model)
     texts = [f" {sentence}" for sentence in sentences]  # the first word then has its mid-sentence token
-    encodings = load_vocabulary(repo, progress).tokenizer.encode_batch(texts, add_special_tokens=False)
+    encodings = model.vocabulary(progress).tokenizer.encode_batch(texts, add_special_tokens=False)
     rows = [[*before, *encoding.ids, *after] for encoding in encodings]
-    longest, limit = max(map(len, rows)), getattr(config, "max_position_embeddings", _BATCH_TOKENS) - 2
+    longest, limit = (
+        max(map(len, rows)),
+        getattr(network.config, "max_position_embeddings", _BATCH_TOKENS) - 2,
+    )
     if longest > limit:
-        raise EnsyError(f"A sentence has {longest} tokens, and {repo.title} reads {limit}. Split it in two.")
+        raise EnsyError(f"A sentence has {longest} tokens, and {model.title} reads {limit}. Split it in two.")
     words, owners, pooled = [], [], []
-    step = max(1, _BATCH_TOKENS // longest)
+    step = max(1, devices.batch(_BATCH_TOKENS, network.device) // longest)
     for start in range(0, len(rows), step):
-        progress(f"Reading the sentences with {repo.title}", start / len(rows))
+        progress(f"Reading the sentences with {model.title}", start / len(rows))
         for number, states in enumerate(_layers(network, rows[start : start + step]), start):
             spans = np.array(encodings[number].offsets).reshape(-1, 2)
             for word in WORD.finditer(texts[number]):
@@ -57,14 +56,16 @@ def word_states(repo: Repo, sentences: list[str], progress: Progress = silent) -
     return WordStates(words, owners, np.stack(pooled, axis=1))
 
 
-def _layers(network: Any, rows: list[list[int]]) -> Floats:
-    """[rows, layers + 1, longest, d]."""
+def _layers(network: "Network", rows: list[list[int]]) -> Floats:
+    """[rows, layers + 1, longest, d]. The last layer has had the final norm."""
     import torch
 
-    lengths = torch.tensor([len(row) for row in rows])
-    ids = torch.nn.utils.rnn.pad_sequence(list(map(torch.tensor, rows)), batch_first=True).to(device())
-    mask = (torch.arange(ids.shape[1]) < lengths[:, None]).long().to(device())
-    with torch.inference_mode():
-        hidden = network(input_ids=ids, attention_mask=mask, output_hidden_states=True).hidden_states
-        # The model's own layer 0 has the position added; without it, a word starts as one point.
-        return torch.stack([network.get_input_embeddings()(ids), *hidden[1:]], dim=1).cpu().numpy()
+    lengths = np.array([len(row) for row in rows])
+    mask = np.arange(lengths.max()) < lengths[:, None]
+    ids = np.zeros(mask.shape, np.int64)
+    ids[mask] = np.concatenate(rows)
+    layers = [*range(1, network.layers), network.normed]
+    states = network.run(ids, layers, attention_mask=network.tensor(mask.astype(np.int64))).states
+    # The model's own layer 0 has the position added; without it, a word starts as one point.
+    entering = network.module.get_input_embeddings().forward(network.tensor(ids)).detach()
+    return torch.stack([state.cpu().float() for state in (entering, *states.values())], dim=1).numpy()

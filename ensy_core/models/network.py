@@ -1,105 +1,158 @@
-"""Whole models for forward passes, kept within the memory budget."""
+"""The one forward pass. It reads states and attention weights, edits states, and starts or stops anywhere.
 
-from concurrent.futures import ThreadPoolExecutor
-from functools import cache
-from importlib import import_module
+Layer 0 is what enters the first block, and layer n what leaves the n-th. A pass runs the model's own code,
+and leaves the model as it found it.
+"""
+
+import threading
+from collections.abc import Callable, Collection, Iterator, Mapping
+from contextlib import contextmanager, suppress
+from dataclasses import dataclass, field
+from functools import partial
 from typing import Any
 
-from ensy_core.base import memo, memory
-from ensy_core.base.errors import EnsyError, listed
-from ensy_core.base.progress import Progress, silent
-from ensy_core.models.architecture import architecture
-from ensy_core.models.hub import Repo
-from ensy_core.models.weights import parameter_count, weight_files
+import numpy as np
+import torch
+from torch import Tensor, nn
+
+from ensy_core.base.arrays import Ints
+from ensy_core.base.errors import EnsyError
+from ensy_core.models.anatomy import (
+    Swap,
+    find_anatomy,
+    intercept,
+    is_hooked,
+    state_in,
+    swapped,
+    with_hooks,
+    without_hooks,
+)
+from ensy_core.models.kernels import faster_layers
+
+States = dict[int, Tensor]  # by layer
+Edit = Callable[[Tensor], Tensor]  # from a layer's state to the one that goes on in its place
 
 
-@cache
-def device() -> str:
-    import torch
-
-    return "cuda" if torch.cuda.is_available() else "mps" if torch.backends.mps.is_available() else "cpu"
-
-
-def load_network(repo: Repo, progress: Progress = silent) -> Any:
-    """The Transformers model in float32 on `device()`: with its head if it is causal, else the bare stack.
-
-    Hold it only while a job runs. What should live as long as the model goes in a `WeakKeyDictionary` keyed
-    by it, so that eviction frees the memory.
-    """
-    return memo.load(("network", repo), lambda report: _load(repo, report), progress)
+@dataclass
+class Pass:
+    states: States = field(default_factory=dict)  # [batch, L, d], after any edit
+    attentions: States = field(default_factory=dict)  # [batch, heads, L, L], of the layers that attend
+    logits: Tensor | None = None  # [batch, L, rows] float32
 
 
-def checked_size(repo: Repo) -> int:
-    """The model's bytes in memory. One that could never fit is refused, before its download."""
-    memory.check(size := 4 * parameter_count(repo), repo.title, "Choose a smaller model", granted=0)
-    return size
+class _Reached(Exception):
+    """Ends a pass, so that what lies above is never run."""
 
 
-def _load(repo: Repo, progress: Progress) -> Any:
-    _check_quantisation(repo)
-    size = checked_size(repo)
-    repo.fetch_optional(["generation_config.json"], progress)
-    mapped = sum(repo.fetch(file, progress).stat().st_size for file in weight_files(repo))  # while it loads
-    progress(f"Loading {repo.title}", 0)
-    # Before room is made, so that they count. On a thread of their own: tracebacks of the imports
-    # outlive them, and through these frames would hold the model for ever.
-    with ThreadPoolExecutor(1) as thread:
-        thread.submit(_import_libraries).result()
-    progress(f"Loading {repo.title}", 0.5)
-    memory.make_room(size + max(0, mapped - memory.WORKING))
-    return _build(repo)
+class Network:
+    def __init__(self, module: Any, title: str) -> None:
+        self.module, self.title, self.device = module, title, module.device
+        self.config = module.config.get_text_config()
+        self.layers: int = self.config.num_hidden_layers
+        self.normed = self.layers + 1  # the last layer's state after the final norm, as one more layer
+        self.hooked = any(map(is_hooked, module.modules()))
+        self._lock = threading.RLock()
+        self._running: list[Swap] = [(part, "training", False) for part in module.modules() if part.training]
+        self._running += faster_layers(module, module.get_output_embeddings())
+        with self._changed(self._running):
+            self.anatomy = find_anatomy(module, self.tensor(np.array([[1, 2]])), self.layers, title)
+
+    def tensor(self, array: np.ndarray) -> Tensor:
+        return torch.from_numpy(array).to(self.device)
+
+    def run(
+        self,
+        ids: Ints,
+        states: Collection[int] = (),
+        *,
+        attentions: Collection[int] = (),
+        logits: bool = False,
+        edits: Mapping[int, Edit] | None = None,
+        start: tuple[int, Tensor] | None = None,
+        attend_by: str | None = None,
+        **inputs: Tensor,
+    ) -> Pass:
+        """Run `ids` [batch, L] as far as the deepest thing that is asked for.
+
+        `start` is a layer and its state: no block up to there is run. `attend_by` names an attention function
+        that Transformers knows, and `inputs` go to the model as they are.
+        """
+        found, edits, skipped = Pass(), dict(edits or {}), start[0] if start else 0
+        stop = None if logits else max((*states, *attentions))
+        if start:
+            edits[skipped] = partial(_given, start[1], edits.get(skipped))
+        if skipped < self.layers and getattr(self.config, "num_kv_shared_layers", None):
+            skipped = 0  # later blocks read the keys and values of earlier ones
+
+        def reach(layer: int, state: Tensor) -> Tensor:
+            state = edits[layer](state) if layer in edits else state
+            if layer in states:
+                found.states[layer] = state
+            if layer == stop:
+                raise _Reached
+            return state
+
+        swaps = [*self._running, *self._through_blocks({*states, *attentions, *edits}, skipped, reach)]
+        swaps += [swap for layer in attentions for swap in self._watch_attention(layer, found.attentions)]
+        if attend_by := "eager" if attentions else attend_by:
+            swaps.append((self.anatomy.stack.config, "_attn_implementation_internal", attend_by))
+        with self._changed(swaps), suppress(_Reached):
+            output = self.module(input_ids=self.tensor(ids.astype(np.int64)), use_cache=False, **inputs)
+            found.logits = output.logits.float()
+        if len(found.states) < len(set(states)):
+            raise EnsyError(f"{self.title} did not run all of its layers. Remove what makes it skip them.")
+        return found
+
+    @contextmanager
+    def _changed(self, swaps: list[Swap]) -> Iterator[None]:
+        with self._lock, torch.no_grad(), swapped(swaps):
+            yield
+
+    def _through_blocks(
+        self, layers: set[int], skipped: int, reach: Callable[[int, Tensor], Tensor]
+    ) -> Iterator[Swap]:
+        """Hand the state at each of `layers` to `reach`, and go on with what that returns."""
+        blocks, extras = self.anatomy.blocks, self.anatomy.extras
+
+        def call(block: nn.Module, turns: Iterator[int], *arguments: Any, **options: Any) -> Any:
+            layer = next(turns)
+            state, *arguments = arguments or [options.pop("hidden_states")]  # type: ignore[assignment]
+            state = reach(0, state) if layer == 1 else state
+            if layer <= skipped:
+                output = state if extras is None else (state, *[None] * extras)
+            else:
+                output = with_hooks(block)(state, *arguments, **options)
+            state = reach(layer, state_in(output))
+            return state if extras is None else (state, *output[1:])
+
+        def finish(*arguments: Any, **options: Any) -> Any:
+            output = with_hooks(self.anatomy.stack)(*arguments, **options)
+            output.last_hidden_state = reach(self.normed, output.last_hidden_state)
+            return output
+
+        turns: dict[nn.Module, list[int]] = {}
+        for layer, block in enumerate(blocks, 1):
+            turns.setdefault(block, []).append(layer)
+        for block, own in turns.items():
+            if own[0] <= skipped or any(max(layer, 1) in own for layer in layers):
+                yield intercept(block, partial(call, block, iter(own)))
+        if skipped:
+            yield without_hooks(self.module.get_input_embeddings())
+        if self.normed in layers:
+            yield intercept(self.anatomy.stack, finish)
+
+    def _watch_attention(self, layer: int, found: States) -> Iterator[Swap]:
+        """The part of a block that attends is the one that also returns weights."""
+
+        def call(part: nn.Module, *arguments: Any, **options: Any) -> Any:
+            output = with_hooks(part)(*arguments, **options)
+            if isinstance(output, tuple) and len(output) > 1 and getattr(output[1], "ndim", 0) == 4:
+                found[layer] = output[1]
+            return output
+
+        for part in list(self.anatomy.blocks[layer - 1].modules())[1:]:
+            yield intercept(part, partial(call, part))
 
 
-def _check_quantisation(repo: Repo) -> None:
-    """Refuse, before its download, a quantised model whose library is not installed."""
-    if quantisation := repo.json("config.json").get("quantization_config"):
-        from transformers.quantizers import AutoHfQuantizer
-
-        try:
-            AutoHfQuantizer.from_config(quantisation, pre_quantized=True).validate_environment(
-                device_map=None
-            )
-        except (ImportError, RuntimeError, ValueError) as error:
-            raise EnsyError(
-                f"{repo.title} is quantised, and cannot run here: {str(error).splitlines()[0].rstrip('.')}. "
-                "Choose the model that it was made from."
-            ) from error
-
-
-@cache
-def _import_libraries() -> None:
-    with memory.lasting():
-        device()
-        import_module("transformers.modeling_layers")
-
-
-def _build(repo: Repo) -> Any:
-    import torch
-    import transformers
-
-    transformers.logging.set_verbosity_error()
-    transformers.logging.disable_progress_bar()
-    causal = architecture(repo) == "decoder-only"
-    loader = transformers.AutoModelForCausalLM if causal else transformers.AutoModel
-    folder = repo.fetch("config.json").parent
-    try:
-        model, report = loader.from_pretrained(
-            folder,
-            dtype=torch.float32,
-            use_safetensors=True,
-            trust_remote_code=False,
-            output_loading_info=True,
-        )
-    except (ValueError, OSError) as error:
-        reason = str(error).splitlines()[0].replace(str(folder), repo.title)
-        raise EnsyError(f"{repo.title} cannot be loaded: {reason} Choose another model.") from error
-    # Transformers fills what a checkpoint lacks with random numbers. ENSy never reads an encoder's pooler.
-    if missing := sorted(name for name in report["missing_keys"] if not name.startswith("pooler.")):
-        raise EnsyError(
-            f"{repo.title}'s checkpoint lacks the weights {listed(missing, 3)}, so what it computes would be "
-            "random. Choose another model."
-        )
-    for weight in model.parameters():
-        if weight.data_ptr() % 64:  # mapped from its file at any offset, it multiplies a tenth slower
-            weight.data = weight.data.clone()
-    return model.to(device()).eval().requires_grad_(False)
+def _given(state: Tensor, edit: Edit | None, computed: Tensor) -> Tensor:
+    return edit(state) if edit else state

@@ -6,12 +6,14 @@ from math import prod
 from pathlib import Path
 from typing import Any
 
-from ensy_core.base import disk
+from ensy_core.base import disk, settings
 from ensy_core.base.errors import EnsyError
 from ensy_core.models.hub import Repo, token
 from ensy_core.models.hub_errors import asking
+from ensy_core.models.menu import MENU
 
 INDEX = "model.safetensors.index.json"
+_CONVERTED = ("F64", "F32", "F16", "BF16")  # to the dtype that a model is loaded in
 Reader = Callable[[int, int], bytes]  # start, length
 
 
@@ -35,14 +37,19 @@ def read_header(repo: Repo, file: str) -> tuple[int, dict[str, Any]]:
     return 8 + size, {name: entry for name, entry in json.loads(read(8, size)).items() if "shape" in entry}
 
 
-def parameter_count(repo: Repo) -> int:
-    """From the headers alone, so that a model can be refused before it is downloaded."""
+def loaded_size(repo: Repo, dtype: str) -> int:
+    """Its bytes in memory, from the headers alone, so that a model can be refused before it is downloaded."""
 
-    def count() -> int:
-        headers = (read_header(repo, file)[1] for file in weight_files(repo))
-        return sum(prod(entry["shape"]) for header in headers for entry in header.values())
+    def count() -> tuple[int, int]:
+        entries = [entry for file in weight_files(repo) for entry in read_header(repo, file)[1].values()]
+        quantised = (entry["data_offsets"] for entry in entries if entry["dtype"] not in _CONVERTED)
+        floats = sum(prod(entry["shape"]) for entry in entries if entry["dtype"] in _CONVERTED)
+        return floats, sum(end - start for start, end in quantised)
 
-    return disk.remember(disk.key("parameters", 1, repo.id, repo.revision), int, count)
+    listing, key = MENU.get(repo.name), disk.key("weights", 1, repo.id, repo.revision)
+    known = (listing.parameters, 0) if listing and listing.parameters else None
+    floats, fixed = known or disk.remember(key, tuple[int, int], count)
+    return floats * settings.DTYPES[dtype] + fixed
 
 
 def reader(repo: Repo, file: str) -> Reader:

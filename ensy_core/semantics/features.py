@@ -10,9 +10,9 @@ from ensy_core.base import disk, memo
 from ensy_core.base.arrays import Floats
 from ensy_core.base.errors import EnsyError
 from ensy_core.base.progress import Progress, silent
-from ensy_core.models.hub import Repo, locate
-from ensy_core.models.network import load_network
-from ensy_core.models.vocabulary import load_vocabulary
+from ensy_core.models.handle import AnyModel, Model
+from ensy_core.models.loading import handle_of
+from ensy_core.models.states import Stream
 from ensy_core.semantics.bundles import Bundle, Feature, Reading, tidy
 from ensy_core.semantics.dictionary import Dictionary
 from ensy_core.semantics.published import Published, describe
@@ -23,7 +23,7 @@ _MOST_TOKENS = 64
 
 
 def word_features(
-    model: str | Path | None,
+    model: AnyModel | None,
     text: str,
     *,
     sae: str | Path | None = None,
@@ -39,7 +39,7 @@ def word_features(
 
 
 def read_features(
-    model: str | Path | None,
+    model: AnyModel | None,
     texts: Sequence[str],
     *,
     sae: str | Path | None = None,
@@ -50,11 +50,11 @@ def read_features(
     """The bundles of one or two texts. `neuronpedia` asks that site to explain a published SAE's features."""
     texts = [tidy(text) for text in texts]
     published = describe(sae) if sae else None
-    repo, layer, notes = _target(model, layer, published)
-    reader = _reader(repo, layer, published, progress)
-    bundles, codes = zip(*(reader.read(text, progress) for text in texts), strict=True)
+    model, layer, notes = _target(model, layer, published)
+    reader = _reader(model, layer, published, progress)
+    bundles, codes = zip(*(reader.read(model, text, progress) for text in texts), strict=True)
     similarity = reader.dictionary.similarity(*codes) if len(codes) == 2 else None
-    reading = Reading(reader.survey.report, list(bundles), similarity, notes)
+    reading = Reading(reader.survey.report, list(bundles), similarity, notes + model.precision_notes)
     if neuronpedia:
         from ensy_core.semantics.neuronpedia import with_explanations
 
@@ -65,14 +65,14 @@ def read_features(
 class Reader:
     """Answers from the survey for the model's own words, and by a forward pass for any other text."""
 
-    def __init__(self, repo: Repo, survey: Survey, published: Published | None) -> None:
-        self.survey, self._repo, self._published, self._codes = survey, repo, published, survey.codes()
+    def __init__(self, survey: Survey, published: Published | None) -> None:
+        self.survey, self._published, self._codes = survey, published, survey.codes()
         self.dictionary = Dictionary(survey.words, self._codes)
         self._rows = {word: row for row, word in enumerate(survey.words)}
         self._sae = survey.trained
 
-    def read(self, text: str, progress: Progress) -> tuple[Bundle, Floats]:
-        vocabulary = load_vocabulary(self._repo, progress)
+    def read(self, model: Model, text: str, progress: Progress) -> tuple[Bundle, Floats]:
+        vocabulary = model.vocabulary(progress)
         whole = vocabulary.word_ids([text, text.lower()])
         if text.lower() in self._rows and whole[0] in (None, whole[1]):  # no token of its own for this case
             text = text.lower()
@@ -81,26 +81,21 @@ class Reader:
         ]
         ids = [id for word in words for id in word]
         if not 0 < len(ids) <= _MOST_TOKENS:
-            raise EnsyError(
-                f"That is {len(ids)} tokens that {self._repo.title} knows. Type 1 to {_MOST_TOKENS}."
-            )
+            raise EnsyError(f"That is {len(ids)} tokens that {model.title} knows. Type 1 to {_MOST_TOKENS}.")
         if (row := self._rows.get(text)) is not None:
             code, unexplained = self._codes[[row]].toarray()[0], float(self.survey.unexplained[row])
         else:  # a word is read at its last piece, the first that has seen all of it
             ends = np.cumsum([len(word) for word in words if word]) - 1
             # Stored, so that asking again needs no model. The survey's residuals tell its autoencoder.
-            key = disk.key(
-                "phrase", 1, self._repo.id, self._repo.revision, self.survey.unexplained, ids, ends
-            )
-            live = partial(self._live, ids, ends, progress)
-            code, unexplained = disk.remember(key, tuple[np.ndarray, float], live)
+            key = disk.key("phrase", 1, model.fingerprint, self.survey.unexplained, ids, ends)
+            encoded = partial(self._encoded, model, ids, ends, progress)
+            code, unexplained = disk.remember(key, tuple[np.ndarray, float], encoded)
         return self.dictionary.bundle(text, [vocabulary.label(id) for id in ids], code, unexplained), code
 
-    def _live(self, ids: list[int], ends: np.ndarray, progress: Progress) -> tuple[Floats, float]:
-        load_network(self._repo, progress)  # first, since it imports PyTorch its own way
-        from ensy_core.models.states import Stream
-
-        stream = Stream(self._repo, self.survey.report.layer, progress)
+    def _encoded(
+        self, model: Model, ids: list[int], ends: np.ndarray, progress: Progress
+    ) -> tuple[Floats, float]:
+        stream = Stream(model, self.survey.report.layer, progress)
         if self._sae is None:
             assert self._published
             self._sae = self._published.load(stream.layer_norm, progress)
@@ -110,27 +105,27 @@ class Reader:
 
 
 def _target(
-    model: str | Path | None, layer: int | None, published: Published | None
-) -> tuple[Repo, int | None, list[str]]:
+    model: AnyModel | None, layer: int | None, published: Published | None
+) -> tuple[Model, int | None, list[str]]:
     """The model and layer to read, and a note if the autoencoder was made for another."""
     if published is None:
-        return locate(model or "gpt2"), layer, []
+        return handle_of(model or "gpt2"), layer, []
     if (chosen := model or published.model) is None:
         raise EnsyError(f"{published.name} does not say which model it reads. Name the model.")
     if layer is None and published.layer is None:
         raise EnsyError(f"{published.name} does not say which layer it reads. Give the layer.")
-    repo, notes = locate(chosen), []
-    if published.model and Path(repo.id).name.lower() != Path(published.model).name.lower():
-        notes.append(f"This autoencoder was trained on {published.model}, not on {repo.title}.")
-    return repo, published.layer if layer is None else layer, notes
+    model, notes = handle_of(chosen), []
+    if published.model and Path(model.id).name.lower() != Path(published.model).name.lower():
+        notes.append(f"This autoencoder was trained on {published.model}, not on {model.title}.")
+    return model, published.layer if layer is None else layer, notes
 
 
-def _reader(repo: Repo, layer: int | None, published: Published | None, progress: Progress) -> Reader:
+def _reader(model: Model, layer: int | None, published: Published | None, progress: Progress) -> Reader:
     source = published and (published.name, published.repo.revision)
-    key = disk.key("survey", _VERSION, repo.id, repo.revision, layer, source)
+    key = disk.key("survey", _VERSION, model.fingerprint, layer, source)
 
     def build(report: Progress) -> Reader:
-        found = disk.remember(key, Survey, lambda: survey(repo, layer, published, report))
-        return Reader(repo, found, published)
+        found = disk.remember(key, Survey, lambda: survey(model, layer, published, report))
+        return Reader(found, published)
 
     return memo.load(("reader", key), build, progress, most=2)

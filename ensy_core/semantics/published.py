@@ -1,4 +1,4 @@
-"""Published autoencoders in SAELens or Gemma Scope form, on the hub or in a folder."""
+"""Published autoencoders in SAELens, Gemma Scope or Gemma Scope 2 form, on the hub or in a folder."""
 
 import re
 import zipfile
@@ -13,14 +13,20 @@ from ensy_core.base.errors import EnsyError
 from ensy_core.base.progress import Progress, silent
 from ensy_core.base.trust import local_path
 from ensy_core.models.hub import Repo, locate
+from ensy_core.semantics.lens_names import hub_id_of
 from ensy_core.semantics.sae import Sae
 
 EXAMPLES = {
     "GPT-2, layer 8 (SAELens)": "jbloom/GPT2-Small-SAEs-Reformatted/blocks.8.hook_resid_pre",
     "Gemma 2 2B, layer 20 (Gemma Scope)": "google/gemma-scope-2b-pt-res/layer_20/width_16k/average_l0_71",
 }
-_CONFIG, _LENS_WEIGHTS, _SCOPE_WEIGHTS = "cfg.json", "sae_weights.safetensors", "params.npz"
-_MODELS = {"gpt2-small": "gpt2"}  # TransformerLens's names that are not the hub's
+_CONFIG = "cfg.json"
+_WEIGHTS = _LENS_WEIGHTS, _SCOPE_WEIGHTS, _SCOPE_2_WEIGHTS = (
+    "sae_weights.safetensors",
+    "params.npz",
+    "params.safetensors",
+)
+_SCOPE_CONFIG = {"architecture": "jumprelu", "apply_b_dec_to_input": False, "normalize_activations": "none"}
 _ARCHITECTURES = ("standard", "topk", "jumprelu", "gated")
 
 # By layer, the sparsity of the one 16k Gemma Scope autoencoder that Neuronpedia describes.
@@ -72,23 +78,23 @@ class Published:
 
 def describe(name: str | Path) -> Published:
     """`name` is a folder, or a hub repository followed by the folder within it."""
-    name = re.sub(rf"/({_CONFIG}|{_LENS_WEIGHTS}|{_SCOPE_WEIGHTS})?$", "", Path(str(name).strip()).as_posix())
+    name = re.sub(rf"/({_CONFIG}|{'|'.join(_WEIGHTS)})?$", "", Path(str(name).strip()).as_posix())
     if (folder := local_path(name)) and folder.is_dir():
         repo, inside = locate(folder.resolve()), ""
         name = folder.absolute().as_posix()  # its parents may name the layer
     else:
         parts = name.split("/")
         repo, inside = locate("/".join(parts[:2])), "".join(f"{part}/" for part in parts[2:])
-    weights = repo.first_of(inside + _LENS_WEIGHTS, inside + _SCOPE_WEIGHTS)
+    weights = repo.first_of(*(inside + file for file in _WEIGHTS))
     if weights == inside + _LENS_WEIGHTS and repo.first_of(inside + _CONFIG):
         return _sae_lens(name, repo, inside)
     if weights == inside + _SCOPE_WEIGHTS:
         return _gemma_scope(name, repo, inside)
-    folders = sorted(
-        file.rpartition("/")[0] for file in repo.files() if file.endswith((_LENS_WEIGHTS, _SCOPE_WEIGHTS))
-    )
+    if weights == inside + _SCOPE_2_WEIGHTS:
+        return _gemma_scope_2(name, repo, inside)
+    folders = sorted(file.rpartition("/")[0] for file in repo.files() if file.endswith(_WEIGHTS))
     hint = f" Name one of its folders, such as {repo.name}/{folders[0]}." if folders else ""
-    raise EnsyError(f"{name} holds neither {_CONFIG} with {_LENS_WEIGHTS} nor {_SCOPE_WEIGHTS}.{hint}")
+    raise EnsyError(f"{name} holds neither {_CONFIG} with {' nor '.join(_WEIGHTS)}.{hint}")
 
 
 def _sae_lens(name: str, repo: Repo, inside: str) -> Published:
@@ -113,7 +119,7 @@ def _sae_lens(name: str, repo: Repo, inside: str) -> Published:
             f"{name} {fault}. ENSy reads {', '.join(_ARCHITECTURES)} autoencoders of the residual stream."
         )
     model = config.get("model_name")
-    model = _MODELS.get(model, re.sub("^(?=gemma-)", "google/", model)) if isinstance(model, str) else None
+    model = hub_id_of(model) if isinstance(model, str) else None
     layer = int(block[1]) + (block[2] == "post") if block else None
     return Published(name, repo, inside + _LENS_WEIGHTS, config, model, layer)
 
@@ -125,8 +131,22 @@ def _gemma_scope(name: str, repo: Repo, inside: str) -> Published:
         raise EnsyError(f"{name} does not read a layer's residual stream. Choose from a -res release.")
     model = f"google/gemma-2-{release[1]}{'-it' * (release[2] == 'it')}" if release else None
     layer = int(found[-1]) + 1 if (found := re.findall(r"layer_(\d+)", name)) else None
-    config = {"architecture": "jumprelu", "apply_b_dec_to_input": False, "normalize_activations": "none"}
-    return Published(name, repo, inside + _SCOPE_WEIGHTS, config, model, layer)
+    return Published(name, repo, inside + _SCOPE_WEIGHTS, _SCOPE_CONFIG, model, layer)
+
+
+def _gemma_scope_2(name: str, repo: Repo, inside: str) -> Published:
+    """For Gemma 3. Its config.json says what it reads; where that is missing, the path does."""
+    stored = repo.json(inside + "config.json") if repo.first_of(inside + "config.json") else {}
+    release = re.search(r"gemma-scope-2-(\w+-(?:pt|it))", name)
+    site = re.search(r"model\.layers\.(\d+)\.output$", str(stored.get("hf_hook_point_in")))
+    site = (
+        site if "hf_hook_point_in" in stored else re.search(r"resid_post(?:_all)?/layer_(\d+)_[^/]*$", name)
+    )
+    if not site or stored.get("architecture", "jump_relu") != "jump_relu":
+        raise EnsyError(f"{name} is no JumpReLU autoencoder of the residual stream. Choose from resid_post.")
+    named = stored.get("model_name") or (release and f"gemma-3-{release[1]}")
+    model = hub_id_of(named.replace("-v3", "-3").replace("270m-pt", "270m")) if named else None
+    return Published(name, repo, inside + _SCOPE_2_WEIGHTS, _SCOPE_CONFIG, model, int(site[1]) + 1)
 
 
 def _tensors(path: Path) -> dict[str, np.ndarray]:

@@ -4,8 +4,8 @@ import numpy as np
 import torch
 from torch.nn import functional
 
+from ensy_core.base import devices
 from ensy_core.base.progress import Progress, silent
-from ensy_core.models.network import device
 from ensy_core.semantics.sae import Sae
 
 FEATURES, K = 2048, 24
@@ -19,7 +19,7 @@ def train_sae(states: np.ndarray, progress: Progress = silent, seed: int = 0) ->
     k = max(1, min(K, width // 4, features))
     mean = states.mean(axis=0)
     scale = float((states - mean).std()) or 1.0
-    data = torch.from_numpy((states - mean) / scale).to(device())
+    data = torch.from_numpy((states - mean) / scale).to(devices.resolve())
     encoder, bias, decoder, offset = _fit(data, features, k, np.random.default_rng(seed), progress)
     encoder = np.ascontiguousarray(encoder.T / scale)  # centring and scaling become part of the weights
     return Sae(encoder, bias - mean @ encoder, decoder * scale, offset * scale + mean, k=k)

@@ -12,8 +12,8 @@ from ensy_core.base.arrays import Floats, Ints
 from ensy_core.base.errors import EnsyError
 from ensy_core.base.job import shared
 from ensy_core.base.progress import Progress
-from ensy_core.models.hub import Repo
-from ensy_core.models.network import load_network
+from ensy_core.models.handle import Model
+from ensy_core.models.states import Stream
 from ensy_core.semantics.bundles import BUILT_IN, Report
 from ensy_core.semantics.published import Published
 from ensy_core.semantics.sae import Sae
@@ -38,20 +38,20 @@ class Survey:
         return csr_array(self.sparse, shape=(len(self.words), self.report.features))
 
 
-def survey(repo: Repo, layer: int | None, published: Published | None, progress: Progress) -> Survey:
-    progress(f"Loading {repo.title}", 0)
-    words = dict(list(whole_words(repo, progress).items())[:_MOST_WORDS])
+def survey(model: Model, layer: int | None, published: Published | None, progress: Progress) -> Survey:
+    progress(f"Loading {model.title}", 0)
+    words = dict(list(whole_words(model, progress).items())[:_MOST_WORDS])
     if len(words) < _FEWEST_WORDS:
-        raise EnsyError(f"{repo.title} holds only {len(words)} whole words. Choose another model.")
+        raise EnsyError(f"{model.title} holds only {len(words)} whole words. Choose another model.")
     ids = np.array(list(words.values()))
     # As a job of its own, so that the model may make way for another while the autoencoder trains.
-    read = partial(_states, repo, layer, ids, published)
-    key = ("states", repo, layer, published and published.name)
+    read = partial(_states, model, layer, ids, published)
+    key = ("states", model.fingerprint, layer, published and published.name)
     layer, states, sae = shared(key, read, progress)
     from ensy_core.semantics.sae_training import train_sae
 
     size = 4 * states.nbytes  # the copies that training and encoding make
-    memory.need(size, f"An autoencoder of {repo.title}", "Choose a smaller model")
+    memory.need(size, f"An autoencoder of {model.title}", "Choose a smaller model")
     judged = np.random.default_rng(0).permutation(len(ids)) % (1 if published else _HELD_OUT) == 0
     sae = sae or train_sae(states[~judged], progress)
     states = sae.prepare(states)
@@ -59,7 +59,7 @@ def survey(repo: Repo, layer: int | None, published: Published | None, progress:
     codes, missed = encode(sae, states, lambda done: progress("Finding each word's features", done))
     variance = np.square(states - mean).sum(axis=1)
     report = Report(
-        repo.title,
+        model.title,
         published.name if published else BUILT_IN,
         layer,
         len(words),
@@ -73,17 +73,14 @@ def survey(repo: Repo, layer: int | None, published: Published | None, progress:
 
 
 def _states(
-    repo: Repo, layer: int | None, ids: Ints, published: Published | None, progress: Progress
+    model: Model, layer: int | None, ids: Ints, published: Published | None, progress: Progress
 ) -> tuple[int, Floats, Sae | None]:
     """The layer that was read, each word's state there, and the published autoencoder if it fits them."""
-    load_network(repo, progress)  # first, since it imports PyTorch its own way
-    from ensy_core.models.states import Stream
-
-    stream = Stream(repo, layer, progress)
+    stream = Stream(model, layer, progress)
     sae = published.load(stream.layer_norm, progress) if published else None
     if published and sae and len(sae.encoder) != stream.width:
         raise EnsyError(
-            f"{published.name} reads states of {len(sae.encoder)} numbers, and {repo.title}'s have "
+            f"{published.name} reads states of {len(sae.encoder)} numbers, and {model.title}'s have "
             f"{stream.width}. Use the model that it was trained on."
         )
     return stream.layer, stream.of_tokens(ids, progress), sae

@@ -3,7 +3,6 @@
 from collections.abc import Callable, Iterator
 from dataclasses import dataclass, replace
 from itertools import chain
-from pathlib import Path
 from typing import Any
 
 import numpy as np
@@ -16,8 +15,10 @@ from ensy_core.base.trust import as_owner
 from ensy_core.files import read_vectors
 from ensy_core.files.sources import KEPT, is_file, open_space, revision_of
 from ensy_core.geometry.vectors import lengths, unit_rows
+from ensy_core.models.handle import AnyModel, Model
 from ensy_core.models.hub import Repo, locate
-from ensy_core.models.table import read_rows
+from ensy_core.models.loading import handle_of, name_of
+from ensy_core.models.menu import split_options
 from ensy_core.semantics.compact import CompactRows, compact
 from ensy_core.spaces.from_model import whole_words
 from ensy_core.spaces.space import Origin, Space
@@ -43,7 +44,7 @@ class _Stored:
 
 
 def word_space(
-    source: str | Path | Space = "gpt2",
+    source: AnyModel | Space = "gpt2",
     *,
     centre: bool | None = None,
     remove: int | None = None,
@@ -60,7 +61,7 @@ def word_space(
         raise EnsyError("Components are removed from centred vectors. Centre them, or remove none.")
     if isinstance(source, Space):
         return _cleaned(source, bool(centre or remove), remove or 0)
-    name = GLOVE if is_glove(str(source)) else str(source)
+    name = GLOVE if is_glove(name_of(source)) else name_of(source)
     key = ("word space", name, word_revision(name), centre, remove)
     return memo.load(key, lambda report: _load(name, centre, remove, report), progress, most=3)
 
@@ -81,17 +82,17 @@ def _load(source: str, centre: bool | None, remove: int | None, progress: Progre
         return _cleaned(kept, True, remove or 0) if centre or remove else kept
     if is_file(source):
         return word_space(read_vectors(source, progress=progress), centre=centre, remove=remove)
-    repo = locate(source)
+    model = handle_of(source)
 
     def read() -> Space:
-        words = whole_words(repo, progress)
+        words = whole_words(model, progress)
         ids = np.array(list(words.values()), np.int32)
         return Space(
-            list(words), read_rows(repo, ids, progress), Origin(repo.title, repo.id, repo.revision), ids
+            list(words), model.embeddings(ids, progress), Origin(model.title, model.id, model.revision), ids
         )
 
-    remove = _REMOVED_FROM.get(repo.name, _REMOVED) if remove is None else remove
-    return _stored(repo, read, centre is not False, remove)
+    remove = _REMOVED_FROM.get(split_options(model.name)[0], _REMOVED) if remove is None else remove
+    return _stored(model, read, centre is not False, remove)
 
 
 def _glove(centre: bool, remove: int, progress: Progress) -> Space:
@@ -106,14 +107,14 @@ def _glove(centre: bool, remove: int, progress: Progress) -> Space:
     return _stored(repo, read, centre, remove)
 
 
-def _stored(repo: Repo, read: Callable[[], Space], centre: bool, remove: int) -> Space:
+def _stored(source: Model | Repo, read: Callable[[], Space], centre: bool, remove: int) -> Space:
     """Kept on disk, so that a space that was dropped for memory is back at once, with no wait for room."""
 
     def clean() -> _Stored:
         words = _cleaned(read(), centre, remove)
         return _Stored(words.labels, words.vectors, words.origin, words.token_ids, words.notes)
 
-    key = disk.key("words", 1, repo.name, repo.revision, centre, remove)
+    key = disk.key("words", 1, source.title, source.revision, centre, remove)
     return Space(**vars(disk.remember(key, _Stored, clean)))
 
 

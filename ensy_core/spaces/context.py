@@ -2,7 +2,6 @@
 
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
-from pathlib import Path
 
 import numpy as np
 
@@ -10,9 +9,9 @@ from ensy_core.base.errors import EnsyError
 from ensy_core.base.packing import digest
 from ensy_core.base.progress import Progress, silent
 from ensy_core.geometry.layout import Layout
-from ensy_core.models.architecture import architecture
-from ensy_core.models.hub import locate
+from ensy_core.models.handle import AnyModel
 from ensy_core.models.in_context import WORD, word_states
+from ensy_core.models.loading import handle_of
 from ensy_core.spaces.projection import Projection, score
 from ensy_core.spaces.space import Origin, Space, make_space
 
@@ -34,7 +33,7 @@ class Layers:
 
 
 def context_spaces(
-    model: str | Path, sentences: str | Sequence[str], word: str = "", *, progress: Progress = silent
+    model: AnyModel, sentences: str | Sequence[str], word: str = "", *, progress: Progress = silent
 ) -> list[Space]:
     """Every word of the sentences, at layer 0 (the embedding table) and after each layer.
 
@@ -42,22 +41,22 @@ def context_spaces(
     line starts a new group. With `word`, its uses are classed by group and the other words stand back.
     """
     (lines, groups), word = read_sentences(sentences, word), word.strip()
-    repo = locate(model)
-    read = word_states(repo, lines, progress)
+    model = handle_of(model)
+    read = word_states(model, lines, progress)
     labels, classes = [], []
     for text, number in zip(read.words, read.sentences, strict=True):
         starred = text.casefold() == word.casefold()
         labels.append(f"{text} {number + 1}" if starred else text)
         classes.append(groups[number] if starred or not word else OTHERS)
     columns = {"group": classes, "sentence": [lines[number] for number in read.sentences]}
-    record = (repo.id, repo.revision, architecture(repo), digest(lines))
+    record = (model.id, model.revision, model.architecture, digest(lines))
     return [
         make_space(
             labels,
             (states - states.mean(axis=0)) / np.maximum(states.std(axis=0), np.finfo(np.float32).tiny),
-            Origin(f"{repo.title}, layer {layer}", *record),
+            Origin(f"{model.title}, layer {layer}", *record),
             columns=columns,
-            notes=[_METHOD],
+            notes=[_METHOD, *model.precision_notes],
         )
         for layer, states in enumerate(read.states)
     ]

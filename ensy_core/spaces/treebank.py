@@ -12,9 +12,9 @@ from ensy_core.base.job import running
 from ensy_core.base.progress import Progress, silent
 from ensy_core.base.settings import cache_dir
 from ensy_core.base.writing import write_file
-from ensy_core.models.hub import locate
+from ensy_core.models.handle import AnyModel
+from ensy_core.models.loading import handle_of
 from ensy_core.models.menu import DEFAULT_MODELS
-from ensy_core.models.vocabulary import load_vocabulary
 from ensy_core.spaces.lexicon import CATEGORIES, Lexicon
 
 _ADDRESS = "https://raw.githubusercontent.com/nltk/nltk_data/gh-pages/packages/corpora/treebank.zip"
@@ -26,17 +26,20 @@ _FRAGMENTS = re.compile("ca|wo|ai|de|la|le|del")  # stems of can't, won't and ai
 
 
 def build_lexicon(
-    models: Sequence[str] = DEFAULT_MODELS, treebank: str | Path | None = None, *, progress: Progress = silent
+    models: Sequence[AnyModel] = DEFAULT_MODELS,
+    treebank: str | Path | None = None,
+    *,
+    progress: Progress = silent,
 ) -> Lexicon:
     """Run the pipeline. `treebank` is NLTK's treebank.zip or its folder; by default it is fetched."""
     progress("Reading the treebank", 0)
     path = Path(treebank) if treebank else _installed_treebank()
     tallies = _tally(_tagged_words(path))  # steps 1 to 3, and 9: one entry a form
     candidates = {word: found for word, tally in tallies.items() if (found := _majority(tally))}  # step 4
-    repos = [locate(model) for model in models]
-    for number, repo in enumerate(repos):  # steps 5 to 8
-        progress(f"Tokenising with {repo.title}", number / len(repos))
-        ids = load_vocabulary(repo, progress).word_ids(list(candidates))
+    handles = [handle_of(model) for model in models]
+    for number, model in enumerate(handles):  # steps 5 to 8
+        progress(f"Tokenising with {model.title}", number / len(handles))
+        ids = model.vocabulary(progress).word_ids(list(candidates))
         candidates = {
             word: candidates[word] for word, id in zip(candidates, ids, strict=True) if id is not None
         }
@@ -45,7 +48,7 @@ def build_lexicon(
     if not (size := min(map(len, groups.values()))):  # step 10
         raise EnsyError("These models do not share a whole-word token in every category. Leave one out.")
     words = {word: category for category, group in groups.items() for word in sorted(group[:size])}
-    return Lexicon([repo.name for repo in repos], words)
+    return Lexicon([model.name for model in handles], words)
 
 
 def _tally(tagged: Iterable[tuple[str, str]]) -> dict[str, Counter[str]]:

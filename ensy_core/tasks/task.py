@@ -2,15 +2,17 @@
 
 import json
 from collections.abc import Iterable, Iterator
+from pathlib import Path
 from typing import Annotated, Any, ClassVar, Generic, Self, TypeVar
 
-from pydantic import AfterValidator, BaseModel, ConfigDict, Field, ValidationError
+from pydantic import AfterValidator, BaseModel, BeforeValidator, ConfigDict, Field, ValidationError
 
 from ensy_core.base.errors import EnsyError, listed
 from ensy_core.base.job import Lane
 from ensy_core.base.packing import digest, plain
 from ensy_core.base.progress import Progress
 from ensy_core.base.spreadsheet import Table, to_csv
+from ensy_core.models.handle import Model
 from ensy_core.models.menu import short_name
 
 R = TypeVar("R")
@@ -21,7 +23,10 @@ _MOST_NAMES = 200  # as many as a word list has columns
 
 Many = Annotated[tuple[Item, ...], Field(fail_fast=True)]  # else a million wrong items make a million faults
 ModelName = Annotated[
-    str, Field(max_length=1000, description="A short name, a hub id or a folder."), AfterValidator(short_name)
+    str,
+    Field(max_length=1000, description="A short name, a hub id or a folder."),
+    BeforeValidator(lambda model: str(model) if isinstance(model, Model | Path) else model),
+    AfterValidator(short_name),
 ]
 
 

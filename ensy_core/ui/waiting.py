@@ -143,7 +143,7 @@ def ask(request: Task[R], slot: str) -> Answer[R]:
 
 
 def ask_all(requests: Sequence[Task[R]], slot: str) -> list[Answer[R]]:
-    """Several results, with no progress in sight: the page reruns whenever one has news, a new stage included."""
+    """Several results, with hidden progress: the page reruns whenever one has news, a new stage included."""
     answers = _answers(requests, slot)
     with st.container(key=f"ensy-unseen-{slot}"):
         if any(answer.pending for answer in answers):

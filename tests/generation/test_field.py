@@ -6,9 +6,7 @@ from hypothesis import strategies as st
 
 import ensy_core as ensy
 from ensy_core.generation.atlas import TokenMap, token_map
-from ensy_core.models.hub import locate
-from ensy_core.models.network import load_network
-from ensy_core.models.vocabulary import load_vocabulary
+from ensy_core.models.loading import handle_of
 from ensy_core.tasks import results
 from ensy_core.tasks.generation.contrast import ContrastRequest
 from ensy_core.tasks.generation.field_frames import FieldFramesRequest
@@ -40,7 +38,7 @@ def test_probabilities_are_the_models(model_named, plain, name, prompt, temperat
     full = (plain(model, sequences(field)).logits[:, -1].double() / temperature).softmax(1)
     np.testing.assert_allclose(field.probabilities, picked(full, field.target_ids), rtol=1e-3)
     np.testing.assert_allclose(field.probabilities.sum(1) + field.other, 1, atol=1e-5)
-    tokens = len(load_vocabulary(locate(model)).ids)
+    tokens = len(handle_of(model).vocabulary().ids)
     assert max(field.target_ids.max(), field.source_ids.max()) < tokens  # never a row of padding
     np.testing.assert_allclose(field.probabilities, full[:, :tokens].topk(8).values, rtol=1e-3)
 
@@ -60,7 +58,7 @@ def test_the_logit_lens_norms_a_layers_own_state_once(model_named, plain, name, 
     model = model_named(name)
     field = ensy.vector_field(model, "the market", grid=5, from_layer=1, to_layer=2)
     states = plain(model, sequences(field), output_hidden_states=True).hidden_states
-    network, tokens = load_network(locate(model)), len(load_vocabulary(locate(model)).ids)
+    network, tokens = handle_of(model).network().module, len(handle_of(model).vocabulary().ids)
     start, end = (network.lm_head(getattr(network.base_model, norm)(states[n][:, -1])) for n in (1, 2))
     end = 3 * torch.tanh(end / 3) if name == "gemma2" else end
     assert field.start_ids.tolist() == start[:, :tokens].argmax(1).tolist()
@@ -86,7 +84,7 @@ def test_the_pca_map_is_scikit_learns(model_named):
 
     model = model_named("qwen2")
     expected = PCA(2).fit_transform(ensy.load_space(model, "all").vectors)
-    coords = token_map(locate(model), "pca").coords
+    coords = token_map(handle_of(model), "pca").coords
     assert [abs(np.corrcoef(coords[:, axis], expected[:, axis])[0, 1]) for axis in (0, 1)] == pytest.approx(
         [1, 1], abs=1e-4
     )

@@ -10,14 +10,14 @@ from ensy_core import tasks
 from ensy_core.base.progress import silent
 from ensy_core.generation.examples import EXAMPLES
 from ensy_core.generation.passage import read_passage
-from ensy_core.models.hub import locate
+from ensy_core.models.loading import handle_of
 from ensy_core.tasks import results
 
 VIEWS = (ensy.vector_field, ensy.swarm, ensy.thought_sphere)
 
 
 def passage(model, prompt, response="", chat=False):
-    return read_passage(locate(model), prompt, response, chat=chat, ahead=1)
+    return read_passage(handle_of(model), prompt, response, chat=chat, ahead=1)
 
 
 @pytest.mark.parametrize("view", VIEWS)

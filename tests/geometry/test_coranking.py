@@ -9,7 +9,9 @@ from sklearn.manifold import trustworthiness
 from sklearn.metrics import silhouette_score
 
 import ensy_core as ensy
+from ensy_core.geometry import distances
 from ensy_core.geometry.coranking import rank_matrix
+from ensy_core.geometry.neighbours import Cloud
 from ensy_core.geometry.silhouette import cosine_silhouette
 from ensy_core.geometry.vectors import unit_rows
 
@@ -20,9 +22,9 @@ def sample(n=300, d=40, seed=0):
     return vectors, (vectors[:, :3] + rng.normal(size=(n, 3))).astype(np.float32)
 
 
-def ranks(distances):
-    np.fill_diagonal(distances, -1)
-    return distances.argsort(axis=1, kind="stable").argsort(axis=1)
+def ranks(matrix):
+    np.fill_diagonal(matrix, -1)
+    return matrix.argsort(axis=1, kind="stable").argsort(axis=1)
 
 
 def textbook_matrix(high, low):
@@ -148,3 +150,25 @@ def test_silhouettes_agree_with_scikit_learn(seed, count):
 
 def test_one_class_has_no_silhouette():
     assert ensy.silhouette(np.eye(3), ["a"] * 3) is None
+
+
+@given(st.integers(0, 2**32), st.integers(8, 90), st.sampled_from([4, 40]), st.booleans())
+def test_the_gpus_code_ranks_as_the_cpus_does_ties_included(seed, n, d, tied):
+    """Run on the CPU. With 16 ones a row, every distance is exact and most of them tie."""
+    random = np.random.default_rng(seed)
+    vectors, coords = sample(n, d, seed)
+    if tied:
+        vectors = random.permuted(np.tile(np.arange(40) < 16, (n, 1)), axis=1).astype(float)
+        coords = random.integers(0, 3, (n, 3))
+
+    def found():
+        quality = ensy.coranking(vectors, coords, [1, n - 2])
+        return quality.original, quality.layout, Cloud(unit_rows(vectors)).nearest(5)
+
+    expected = found()
+    with pytest.MonkeyPatch.context() as patch:
+        patch.setattr(distances, "Distances", distances.DeviceDistances)
+        patch.setattr(distances, "BLOCK_CELLS", 100)
+        for ours, theirs in zip(found(), expected, strict=True):
+            for name, values in vars(ours).items():
+                np.testing.assert_allclose(values, getattr(theirs, name), atol=1e-5)

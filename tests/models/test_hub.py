@@ -66,7 +66,7 @@ def test_a_model_that_is_whole_in_the_hubs_cache_loads_offline(lab, tiny_model, 
     for file in tiny_model("qwen2").iterdir():  # by another program, so ENSy has no list of its files
         hf_hub_download("lab/tiny", file.name)
     monkeypatch.setattr(constants, "HF_HUB_OFFLINE", True)
-    hub_module._latest.cache_clear()
+    hub_module._commit.cache_clear()
     lab.requests = 0
     assert ensy.swarm("lab/tiny", "the", 2, 2).texts == ensy.swarm(tiny_model("qwen2"), "the", 2, 2).texts
     assert len(ensy.word_space("lab/tiny")) > 200

@@ -1,31 +1,70 @@
-import json
+"""The one forward pass, beside Transformers' own on every architecture."""
 
+import numpy as np
 import pytest
-from support import tiny_models
+import torch
+import transformers
+from support.tiny_models import QUIRKS, made
 
-import ensy_core as ensy
+from ensy_core.models.loading import handle_of
+from ensy_core.models.network import Network
 
-
-def test_a_checkpoint_without_its_head_is_refused(tmp_path):
-    config = tiny_models.build("qwen2", tmp_path) / "config.json"  # tied, so it stores no head
-    config.write_text(json.dumps(json.loads(config.read_text()) | {"tie_word_embeddings": False}))
-    with pytest.raises(ensy.EnsyError, match=r"lacks the weights “lm_head\.weight”"):
-        ensy.swarm(tmp_path, "the", 2, 1)
+IDS = np.random.default_rng(0).integers(2, 300, (2, 12))
 
 
-@pytest.mark.parametrize(
-    "settings",
-    [
-        {"quant_method": "bitsandbytes", "load_in_4bit": True},
-        {"quant_method": "gptq", "bits": 4},
-        {"quant_method": "awq", "bits": 4},
-        {"bits": 4, "group_size": 64},  # as MLX writes it
-    ],
-)
-def test_a_quantised_model_is_refused_before_its_weights_are_read(tmp_path, settings):
-    config = tiny_models.build("qwen2", tmp_path) / "config.json"
-    config.write_text(json.dumps(json.loads(config.read_text()) | {"quantization_config": settings}))
-    for weights in tmp_path.glob("*.safetensors"):
-        weights.write_bytes(b"")
-    with pytest.raises(ensy.EnsyError, match="is quantised, and cannot run here"):
-        ensy.swarm(tmp_path, "the", 2, 1)
+def own(model, **options):
+    with torch.no_grad():
+        return model(torch.from_numpy(IDS), use_cache=False, **options)
+
+
+@pytest.mark.parametrize("kind", QUIRKS)
+def test_states_lens_edits_and_a_late_start(tiny_model, kind):
+    decoder = handle_of(tiny_model(kind)).decoder()
+    model = transformers.AutoModelForCausalLM.from_pretrained(tiny_model(kind), dtype=torch.float32)
+    blocks = next(part for part in model.modules() if isinstance(part, torch.nn.ModuleList))
+    expected, found = own(model, output_hidden_states=True), decoder.run(IDS, range(3), logits=True)
+    torch.testing.assert_close(found.logits, expected.logits, atol=1e-4, rtol=0)
+    first = int(kind != "mamba")  # whose list lacks the embeddings
+    torch.testing.assert_close(found.states[2], expected.hidden_states[first + 1], atol=1e-4, rtol=1e-4)
+
+    def replacing(state):
+        return lambda block, inputs, output: (state, *output[1:]) if isinstance(output, tuple) else state
+
+    with blocks[2].register_forward_hook(replacing(found.states[1])):
+        torch.testing.assert_close(
+            decoder.unembed(found.states[1][0]), own(model).logits[0], atol=1e-4, rtol=0
+        )
+    other = found.states[2].flip(0)
+    with blocks[1].register_forward_hook(replacing(other)):
+        edited = own(model).logits
+    assert (edited - expected.logits).abs().max() > 0.1
+    for options in ({"edits": {2: lambda state: state.flip(0)}}, {"start": (2, other)}):
+        torch.testing.assert_close(decoder.run(IDS, logits=True, **options).logits, edited, atol=1e-4, rtol=0)
+
+
+@pytest.mark.parametrize("kind", sorted(set(QUIRKS) - {"mamba"}))
+def test_attention_weights(kind):
+    found = Network(made(kind), kind).run(IDS, attentions=[1, 2, 3]).attentions
+    (model := made(kind)).set_attn_implementation("eager")
+    expected = [weights for weights in own(model, output_attentions=True).attentions if weights is not None]
+    assert expected
+    torch.testing.assert_close(list(found.values()), expected, atol=1e-5, rtol=0)
+
+
+def test_a_pass_runs_only_the_blocks_that_it_needs():
+    network, ran = Network(model := made("llama"), "It"), []
+    for layer, block in enumerate(model.model.layers, 1):
+        block.register_forward_hook(lambda *_, layer=layer: ran.append(layer))
+    state = network.run(IDS, [1]).states[1]
+    network.run(IDS, [0])
+    network.run(IDS, [2], start=(1, state))
+    assert ran == [1, 2]
+
+
+def test_an_encoder_that_shares_its_one_block():
+    shape = {"hidden_size": 32, "num_hidden_layers": 3, "num_attention_heads": 4, "intermediate_size": 32}
+    model = transformers.AlbertModel(transformers.AlbertConfig(vocab_size=300, **shape)).eval()
+    found = Network(model, "ALBERT").run(IDS, range(4)).states
+    with torch.no_grad():
+        expected = model(torch.from_numpy(IDS), output_hidden_states=True).hidden_states
+    torch.testing.assert_close(tuple(found.values()), expected, atol=1e-5, rtol=0)

@@ -8,7 +8,7 @@ from support.tiny_models import PADDING, held_words
 import ensy_core as ensy
 from ensy_core.base.trust import for_visitor
 from ensy_core.models.hub import locate
-from ensy_core.models.network import load_network
+from ensy_core.models.loading import handle_of
 from ensy_core.models.table import find_table, read_rows
 
 
@@ -100,7 +100,7 @@ def test_a_model_too_large_is_refused_before_its_download(hub, tiny_model, monke
     hub.repos["lab/tiny"] = folder = tiny_model("gemma2")
     monkeypatch.setenv("ENSY_MEMORY_GB", "1")
     with pytest.raises(ensy.EnsyError, match="smaller model"):
-        load_network(locate("lab/tiny"))
+        ensy.load_model("lab/tiny")
     assert sum(hub.sent.values()) < sum(file.stat().st_size for file in folder.glob("*.safetensors")) / 4
     monkeypatch.delenv("ENSY_MEMORY_GB")
-    assert load_network(locate("lab/tiny")).config.model_type == "gemma2"
+    assert handle_of("lab/tiny").network().module.config.model_type == "gemma2"

@@ -5,7 +5,7 @@ from sklearn.metrics.pairwise import cosine_similarity
 
 import ensy_core as ensy
 from ensy_core.models.hub import locate
-from ensy_core.models.network import load_network
+from ensy_core.models.loading import handle_of
 from ensy_core.models.states import Stream
 from ensy_core.semantics import features, sae_training
 from ensy_core.semantics.features import read_features
@@ -18,8 +18,8 @@ from ensy_core.tasks.semantics.features import FeaturesRequest
     [("gpt2", 6, [50256], []), ("bert", 3, [101], [102]), ("gemma2", 2, [0], []), ("qwen2", 0, [0], [])],
 )
 def test_states_are_those_of_a_plain_pass(tiny_model, model, layer, before, after):
-    repo = locate(model if before != [0] else tiny_model(model))
-    stream, network, ids = Stream(repo, layer), load_network(repo), np.arange(300, 370)
+    handle = handle_of(model if before != [0] else tiny_model(model))
+    stream, network, ids = Stream(handle, layer), handle.network().module, np.arange(300, 370)
 
     def plain(text):
         states = network(torch.tensor([[*before, *text, *after]]), output_hidden_states=True).hidden_states
@@ -28,11 +28,10 @@ def test_states_are_those_of_a_plain_pass(tiny_model, model, layer, before, afte
     assert stream.of_text([300, 301, 302]) == pytest.approx(plain([300, 301, 302]), abs=1e-3)
     expected = np.vstack([plain([id]) for id in ids[::23]])
     assert stream.of_tokens(ids)[::23] == pytest.approx(expected, abs=1e-3)
-    assert stream._packs(ids[::23], expected) == (model != "bert")
 
 
 def test_no_word_of_a_chat_model_becomes_an_attention_sink():
-    lengths = np.linalg.norm(Stream(locate("smollm2")).of_tokens(np.arange(1000, 40_000, 200)), axis=1)
+    lengths = np.linalg.norm(Stream(handle_of("smollm2")).of_tokens(np.arange(1000, 40_000, 200)), axis=1)
     assert lengths.max() < 5 * np.median(lengths)
 
 

@@ -1,14 +1,19 @@
 """Autoencoders that the tests write, read back by ENSy and by the sae-lens library."""
 
+import json
+import shutil
+
 import numpy as np
 import pytest
 import torch
 import transformers
+from safetensors.numpy import save_file
 from support.published import FEATURES, WIDTH, weights, write_early
 from support.tiny_models import tokenizer_for
 
 import ensy_core as ensy
 from ensy_core.semantics.features import read_features
+from ensy_core.semantics.lens_names import hub_id_of
 from ensy_core.semantics.published import describe
 
 TEXT = "market price"
@@ -142,3 +147,36 @@ def test_damaged_weights_are_refused(tiny_gpt2, tmp_path):
     file.write_bytes(file.read_bytes()[:500])
     with pytest.raises(ensy.EnsyError, match="does not hold an autoencoder"):
         ensy.word_features(tiny_gpt2, TEXT, sae=file)
+
+
+@pytest.mark.parametrize("described", [True, False])
+def test_gemma_scope_2_agrees_with_sae_lens(sae_lens, hub, tiny_model, tmp_path, monkeypatch, described):
+    repo, inside = "google/gemma-scope-2-270m-pt", "resid_post/layer_1_width_16k_l0_medium"
+    hub.repos[repo] = tmp_path / "scope"
+    (folder := tmp_path / "scope" / inside).mkdir(parents=True)
+    tensors = {name.lower(): value for name, value in weights().items()}
+    save_file(tensors | {"threshold": np.full(FEATURES, 2, "f4")}, folder / "params.safetensors")
+    if described:
+        stated = {"model_name": "gemma-v3-270m-pt", "hf_hook_point_in": "model.layers.1.output"}
+        (folder / "config.json").write_text(json.dumps(stated | {"architecture": "jump_relu"}))
+    loaders = sae_lens.loading.pretrained_sae_loaders
+    monkeypatch.setattr(loaders, "get_safetensors_tensor_shapes", lambda *_: {"w_enc": (WIDTH, FEATURES)})
+    config, tensors, _ = loaders.gemma_3_sae_huggingface_loader(repo, inside)
+    sae = sae_lens.SAE.from_dict(loaders.handle_config_defaulting(config))
+    sae.requires_grad_(False).load_state_dict(tensors)
+    assert_read(model := tiny_model("gemma3_text"), f"{repo}/{inside}", sae.encode(states(model, 2)))
+    assert describe(f"{repo}/{inside}").model == config["model_name"] == "google/gemma-3-270m"
+
+    other = shutil.copytree(folder, tmp_path / "mlp_out" / folder.name, ignore=lambda *_: ["config.json"])
+    with pytest.raises(ensy.EnsyError, match="Choose from resid_post"):
+        describe(other)
+
+
+def test_transformer_lens_names_become_its_own_hub_ids(sae_lens):
+    from transformer_lens.supported_models import MODEL_ALIASES
+
+    official = {aliases[0]: id for id, aliases in MODEL_ALIASES.items()}
+    found = {name: hub_id_of(name) for name in official if hub_id_of(name) != name}
+    assert {name: id.lower() for name, id in found.items()} == {n: official[n].lower() for n in found}
+    released = sae_lens.loading.pretrained_saes_directory.get_pretrained_saes_directory().values()
+    assert {release.model for release in released if "/" not in release.model} <= set(found)

@@ -13,8 +13,8 @@ from support.browser import wait_until
 
 import ensy_core as ensy
 from ensy_core.base import settings
+from ensy_core.models import checkpoint
 from ensy_core.models import hub as hub_module
-from ensy_core.models import network
 from ensy_core.models.menu import offered
 from ensy_core.sidecar import warming
 from ensy_core.sidecar.client import Client, Unreachable, connect
@@ -112,8 +112,8 @@ def test_a_model_brings_neither_code_nor_pickles(hub, api, tiny_model, tmp_path)
 
 def test_prompts_that_arrive_while_their_model_loads_are_all_answered(hub, api, tiny_model, monkeypatch):
     hub.repos["lab/slow"] = tiny_model("gemma")
-    build = network._build
-    monkeypatch.setattr(network, "_build", lambda repo: time.sleep(0.5) or build(repo))
+    load = checkpoint.load
+    monkeypatch.setattr(checkpoint, "load", lambda *given: time.sleep(0.5) or load(*given))
     requests = [SwarmRequest(model="lab/slow", prompt=prompt, particles=2, steps=2) for prompt in "abc"]
 
     def done(request):

@@ -7,13 +7,16 @@ import ensy_core as ensy
 from ensy_core.geometry.silhouette import cosine_silhouette
 from ensy_core.models.hub import locate
 from ensy_core.models.in_context import word_states
+from ensy_core.models.loading import handle_of
 from ensy_core.tasks.projections.context import EXAMPLE
 
 
 @pytest.mark.parametrize("model", ["bert", "distilgpt2"])
 def test_states_equal_a_plain_pass_with_pieces_pooled(model):
     repo = locate(model)
-    found = word_states(repo, ["A much longer sentence pads the short one out.", "Zyzzyvas sleep"])
+    found = word_states(
+        handle_of(model), ["A much longer sentence pads the short one out.", "Zyzzyvas sleep"]
+    )
     tokenizer = transformers.AutoTokenizer.from_pretrained(repo.fetch("config.json").parent)
     text = "Zyzzyvas sleep" if model == "bert" else "<|endoftext|> Zyzzyvas sleep"
     ids = tokenizer(text, return_tensors="pt").input_ids

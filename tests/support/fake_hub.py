@@ -11,8 +11,8 @@ from huggingface_hub import constants, hf_api
 
 from ensy_core.models import hub
 
-INFO = re.compile(r"/api/(?:models|datasets)/([^/]+/[^/]+)(?:/revision/[^/]+)?")
-FILE = re.compile(r"/(?:datasets/)?([^/]+/[^/]+)/resolve/[^/]+/(.+)")
+INFO = re.compile(r"/api/(?:models|datasets)/([^/]+/[^/]+)(?:/revision/(?P<revision>.+))?")
+FILE = re.compile(r"(?:/datasets)?/([^/]+/[^/]+)/resolve/(?P<revision>[^/]+)/(?P<file>.+)")
 
 
 class FakeHub(ThreadingHTTPServer):
@@ -26,7 +26,7 @@ class FakeHub(ThreadingHTTPServer):
     def __init__(self, monkeypatch, scratch):
         super().__init__(("127.0.0.1", 0), Handler)
         self.repos, self.gated, self.cut, self.sent, self.tokens = {}, set(), set(), {}, set()
-        self.requests, self.busy, self.storage_tokens = 0, {}, set()
+        self.requests, self.busy, self.storage_tokens, self.branches = 0, {}, set(), {}
         self.url, self.storage = (f"http://{host}:{self.server_port}" for host in ("127.0.0.1", "localhost"))
         template = self.url + "/{repo_id}/resolve/{revision}/{filename}"
         monkeypatch.setattr(constants, "HF_HUB_DISABLE_XET", True)
@@ -35,7 +35,7 @@ class FakeHub(ThreadingHTTPServer):
         monkeypatch.setattr(constants, "HF_HUB_CACHE", str(scratch / "hub"))
         monkeypatch.setattr(hf_api.api, "endpoint", self.url)
         monkeypatch.setenv("ENSY_CACHE_DIR", str(scratch / "cache"))
-        hub._latest.cache_clear()
+        hub._commit.cache_clear()
         threading.Thread(target=self.serve_forever, args=(0.01,), daemon=True).start()
 
     def __exit__(self, *_):
@@ -57,8 +57,11 @@ class Handler(BaseHTTPRequestHandler):
         found = INFO.fullmatch(path) or FILE.fullmatch(path)
         if not found or found[1] not in self.server.repos:
             return self.reply(401, headers={"X-Error-Code": "RepoNotFound"})
-        folder = self.server.repos[found[1]]
-        commit = hashlib.sha1(str(folder).encode()).hexdigest()
+        branches = {"main": self.server.repos[found[1]], **self.server.branches}
+        commits = {hashlib.sha1(str(folder).encode()).hexdigest(): folder for folder in branches.values()}
+        if not (folder := (branches | commits).get(found["revision"] or "main")):
+            return self.reply(404, headers={"X-Error-Code": "RevisionNotFound"})
+        commit = next(commit for commit in commits if commits[commit] == folder)
         if found.re is INFO:
             files = [
                 {"rfilename": f.relative_to(folder).as_posix()} for f in folder.rglob("*") if f.is_file()
@@ -66,12 +69,12 @@ class Handler(BaseHTTPRequestHandler):
             return self.reply(200, json.dumps({"id": found[1], "sha": commit, "siblings": files}).encode())
         if found[1] in self.server.gated:
             return self.reply(401, headers={"X-Error-Code": "GatedRepo"})
-        if not (folder / found[2]).is_file():
+        if not (folder / found["file"]).is_file():
             return self.reply(404, headers={"X-Error-Code": "EntryNotFound", "X-Repo-Commit": commit})
-        data = (folder / found[2]).read_bytes()
-        if found[2].endswith(".safetensors") and not stored:
+        data = (folder / found["file"]).read_bytes()
+        if found["file"].endswith(".safetensors") and not stored:
             return self.point_to_storage(data, commit)
-        return self.send_file(found[2], data, commit)
+        return self.send_file(found["file"], data, commit)
 
     do_HEAD = do_GET
 

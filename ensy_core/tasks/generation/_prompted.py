@@ -12,8 +12,7 @@ from ensy_core.generation.field import MOST_GRID
 from ensy_core.generation.forecast import HOTTEST
 from ensy_core.generation.passage import MOST_CHARACTERS, Passage, read_passage
 from ensy_core.generation.sphere import EXPONENTS, WIDTHS
-from ensy_core.models.hub import locate
-from ensy_core.models.network import checked_size
+from ensy_core.models.loading import handle_of
 from ensy_core.tasks.task import ModelName, R, Task
 
 Text = Annotated[str, Field(max_length=MOST_CHARACTERS)]
@@ -38,7 +37,7 @@ class Prompted(Task[R]):
     response: Text = Field(default="", description="Text that follows the prompt.")
 
     def depends_on(self) -> Any:
-        return locate(self.model).revision, atlas.VERSION
+        return handle_of(self.model).fingerprint, atlas.VERSION
 
     def check(self, progress: Progress) -> None:
         check_prompt(self.model, self.prompt, self.response, self.chat, self.ahead())
@@ -52,8 +51,8 @@ class Prompted(Task[R]):
 
 
 def check_prompt(model: str, prompt: str, response: str, chat: bool, ahead: int) -> None:
-    read_passage(repo := locate(model), prompt, response, chat=chat, ahead=ahead)
-    checked_size(repo)
+    read_passage(handle := handle_of(model), prompt, response, chat=chat, ahead=ahead)
+    handle.check()
 
 
 def paced(stages: Iterator[Callable[[], R]]) -> Iterator[R]:

@@ -7,7 +7,7 @@ from ensy_core.base.progress import Progress
 from ensy_core.base.spreadsheet import Table
 from ensy_core.generation.atlas import SphereLayout, lay_out_sphere, layout_key
 from ensy_core.generation.examples import MODEL
-from ensy_core.models.hub import locate
+from ensy_core.models.loading import handle_of
 from ensy_core.tasks.task import ModelName, Task
 
 
@@ -19,10 +19,10 @@ class SphereLayoutRequest(Task[SphereLayout]):
 
     def key(self) -> str:
         """The key under which a sphere finds its layout, so that both are the very same."""
-        return layout_key(locate(self.model))
+        return layout_key(handle_of(self.model))
 
     def steps(self, progress: Progress) -> Iterator[SphereLayout]:
-        yield lay_out_sphere(locate(self.model), progress)
+        yield lay_out_sphere(handle_of(self.model), progress)
 
     def table(self, result: SphereLayout) -> Table:
         return [

@@ -7,7 +7,7 @@ from ensy_core.base.progress import Progress
 from ensy_core.base.spreadsheet import Table
 from ensy_core.generation.atlas import PROJECTIONS, TokenMap, draw_map, map_key
 from ensy_core.generation.examples import MODEL
-from ensy_core.models.hub import locate
+from ensy_core.models.loading import handle_of
 from ensy_core.tasks.generation._prompted import MapName
 from ensy_core.tasks.task import ModelName, Task
 
@@ -21,10 +21,10 @@ class TokenMapRequest(Task[TokenMap]):
 
     def key(self) -> str:
         """The key under which a field finds its map, so that both are the very same."""
-        return map_key(locate(self.model), self.projection)
+        return map_key(handle_of(self.model), self.projection)
 
     def steps(self, progress: Progress) -> Iterator[TokenMap]:
-        yield draw_map(locate(self.model), self.projection, progress)
+        yield draw_map(handle_of(self.model), self.projection, progress)
 
     def table(self, result: TokenMap) -> Table:
         return [{"token_id": id, "x": x, "y": y} for id, (x, y) in enumerate(result.coords.tolist())]

@@ -10,10 +10,9 @@ from ensy_core.base.progress import Progress
 from ensy_core.base.settings import DATA
 from ensy_core.base.spreadsheet import Table
 from ensy_core.geometry.anisotropy import Anisotropy, anisotropy
-from ensy_core.models.hub import locate
 from ensy_core.models.in_context import word_states
+from ensy_core.models.loading import handle_of
 from ensy_core.models.menu import DEFAULT_MODELS
-from ensy_core.models.network import checked_size
 from ensy_core.tasks.projections.project import SpaceTask
 
 _SENTENCES = (DATA / "sentences.txt").read_text().splitlines()
@@ -39,14 +38,14 @@ class AnisotropyRequest(SpaceTask[Profile]):
         return self
 
     def check(self, progress: Progress) -> None:
-        checked_size(locate(self.model)) if self.layers else self.checked_rows(progress)
+        handle_of(self.model).check() if self.layers else self.checked_rows(progress)
 
     def depends_on(self) -> Any:
-        return super().depends_on(), _SENTENCES
+        return handle_of(self.model).fingerprint if self.layers else super().depends_on(), _SENTENCES
 
     def steps(self, progress: Progress) -> Iterator[Profile]:
         if self.layers:
-            yield Profile([*map(anisotropy, word_states(locate(self.model), _SENTENCES, progress).states)])
+            yield Profile([*map(anisotropy, word_states(handle_of(self.model), _SENTENCES, progress).states)])
         else:
             yield Profile([anisotropy(self.space(progress).vectors)])
 

@@ -9,8 +9,7 @@ from ensy_core.base.progress import Progress
 from ensy_core.base.settings import DATA
 from ensy_core.base.spreadsheet import Table
 from ensy_core.geometry.engines import ENGINES, engine_named
-from ensy_core.models.hub import locate
-from ensy_core.models.network import checked_size
+from ensy_core.models.loading import handle_of
 from ensy_core.spaces.context import Layers, context_spaces, read_sentences, score_layer
 from ensy_core.spaces.projection import Projection
 from ensy_core.spaces.space import project
@@ -35,11 +34,11 @@ class ContextRequest(Task[Layers]):
     parameters: dict[str, int | float] = Field(default={}, description="Off-protocol parameters, as JSON.")
 
     def depends_on(self) -> Any:
-        return locate(self.model).revision, engine_named(self.engine).settle(self.parameters)
+        return handle_of(self.model).fingerprint, engine_named(self.engine).settle(self.parameters)
 
     def check(self, progress: Progress) -> None:
         read_sentences(self.sentences, self.word)
-        checked_size(locate(self.model))
+        handle_of(self.model).check()
 
     def steps(self, progress: Progress) -> Iterator[Layers]:
         spaces = context_spaces(self.model, self.sentences, self.word, progress=progress)

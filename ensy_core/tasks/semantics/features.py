@@ -6,7 +6,7 @@ from typing import Any, Self
 from pydantic import Field
 
 from ensy_core.base.progress import Progress
-from ensy_core.files.sources import revision_of
+from ensy_core.models.loading import handle_of
 from ensy_core.semantics.bundles import Reading
 from ensy_core.tasks.semantics._words import ReadingTask
 from ensy_core.tasks.task import ModelName
@@ -26,7 +26,7 @@ class FeaturesRequest(ReadingTask):
     )
 
     def depends_on(self) -> Any:
-        return self.cached and revision_of("gpt2")
+        return self.cached and handle_of("gpt2").fingerprint
 
     def steps(self, progress: Progress) -> Iterator[Reading]:
         from ensy_core.semantics.features import read_features

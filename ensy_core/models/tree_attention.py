@@ -39,28 +39,34 @@ def attend(
     attention_mask: None,
     scaling: float | None = None,
     softcap: float | None = None,
+    s_aux: Tensor | None = None,
     **_: Any,
 ) -> tuple[Tensor, None]:
-    """Queries [1, heads x group, n, size] and keys and values [1, heads, n, size], as Transformers asks."""
+    """Queries [1, heads x group, n, size] and keys and values [1, heads, n, size], as Transformers asks.
+
+    Scores are float32 whatever the model's precision. `s_aux` is each head's attention sink.
+    """
     seen = sight.get()
     heads, n, size = key.shape[1:]
     keys, values = _stored(seen, module, key[0], value[0])
-    queries = query.new_empty(heads, n, query.shape[1] // heads, size)
-    torch.mul(query[0].unflatten(0, (heads, -1)).transpose(1, 2), scaling or size**-0.5, out=queries)
+    queries = query.new_empty(heads, n, query.shape[1] // heads, size, dtype=torch.float32)
+    torch.mul(query[0].unflatten(0, (heads, -1)).transpose(1, 2).float(), scaling or size**-0.5, out=queries)
 
-    shared = (queries.flatten(1, 2) @ keys[:, : seen.trunk].mT).unflatten(1, (n, -1))
+    shared = (queries.flatten(1, 2) @ keys[:, : seen.trunk].float().mT).unflatten(1, (n, -1))
     scores = torch.cat([shared, _own_scores(queries, keys, seen)], dim=-1)
     if softcap:
         scores.div_(softcap).tanh_().mul_(softcap)
     weights = scores.add_(seen.mask).softmax(dim=-1)
+    if s_aux is not None:
+        weights *= (scores.logsumexp(dim=-1, keepdim=True) - s_aux.view(heads, 1, -1, 1)).sigmoid_()
 
-    mixed = (weights[..., : seen.trunk].flatten(1, 2) @ values[:, : seen.trunk]).unflatten(1, (n, -1))
+    mixed = (weights[..., : seen.trunk].flatten(1, 2) @ values[:, : seen.trunk].float()).unflatten(1, (n, -1))
     own_weights, own_values = weights[..., seen.trunk :], _gathered(values, seen)
     if seen.lineage.shape[1] == 1:
         mixed.addcmul_(own_weights, own_values)
     else:
         mixed += own_weights @ own_values
-    return mixed.transpose(0, 1).reshape(1, n, query.shape[1], -1), None
+    return mixed.transpose(0, 1).reshape(1, n, query.shape[1], -1).to(query.dtype), None
 
 
 def _stored(seen: Sight, module: torch.nn.Module, key: Tensor, value: Tensor) -> tuple[Tensor, Tensor]:
@@ -84,9 +90,14 @@ def _own_scores(queries: Tensor, keys: Tensor, seen: Sight) -> Tensor:
 def _gathered(stored: Tensor, seen: Sight) -> Tensor:
     """[heads, n, depth, size]"""
     if seen.lineage.shape[1] == 1:
-        return stored[:, seen.nodes, None]
+        return stored[:, seen.nodes, None].float()
     slots = seen.lineage.flatten() + seen.room * torch.arange(len(stored), device=stored.device)[:, None]
-    return stored.flatten(0, 1).index_select(0, slots.flatten()).view(len(stored), *seen.lineage.shape, -1)
+    return (
+        stored.flatten(0, 1)
+        .index_select(0, slots.flatten())
+        .view(len(stored), *seen.lineage.shape, -1)
+        .float()
+    )
 
 
 AttentionInterface.register(NAME, attend)

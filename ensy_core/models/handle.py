@@ -1,0 +1,139 @@
+"""The model handle: all that ENSy asks of a model, wherever it comes from."""
+
+from abc import ABC, abstractmethod
+from functools import cached_property
+from pathlib import Path
+from typing import TYPE_CHECKING, Any
+
+from ensy_core.base.arrays import Floats, Ints
+from ensy_core.base.errors import EnsyError
+from ensy_core.base.progress import Progress, silent
+from ensy_core.models.menu import title_of
+from ensy_core.models.vocabulary import Vocabulary
+
+if TYPE_CHECKING:
+    from ensy_core.models.decoder import Decoder
+    from ensy_core.models.network import Network
+
+_DECODERS = ("ForCausalLM", "LMHeadModel")
+
+
+class Model(ABC):
+    """Only `network` and `decoder` import PyTorch or read more of the weights than the embedding table."""
+
+    name: str  # what a request calls it
+    id: str  # its hub id or folder
+
+    def __str__(self) -> str:
+        return self.name
+
+    def __repr__(self) -> str:
+        return f"<Model {self.title}: {self.architecture}, {self.dtype} on {self.device}>"
+
+    @property
+    def title(self) -> str:
+        return title_of(self.name)
+
+    @property
+    @abstractmethod
+    def revision(self) -> str:
+        """For the cache key of whatever depends only on the tokenizer and the embedding table."""
+
+    @property
+    @abstractmethod
+    def fingerprint(self) -> str:
+        """For the cache key of whatever depends on a forward pass."""
+
+    @property
+    @abstractmethod
+    def dtype(self) -> str: ...
+
+    @property
+    @abstractmethod
+    def device(self) -> str: ...
+
+    @abstractmethod
+    def vocabulary(self, progress: Progress = silent) -> Vocabulary: ...
+
+    @abstractmethod
+    def table_shape(self) -> tuple[int, int]:
+        """Rows and dimensions of the input embeddings. Some models have more rows than tokens."""
+
+    @abstractmethod
+    def embeddings(self, ids: Ints, progress: Progress = silent) -> Floats:
+        """[len(ids), d] float32."""
+
+    @abstractmethod
+    def network(self, progress: Progress = silent) -> "Network":
+        """Hold it only while a job runs, so that evicting it frees its memory."""
+
+    @abstractmethod
+    def check(self) -> None:
+        """Refuse a model that could never run here, before its download."""
+
+    @abstractmethod
+    def _settings(self) -> dict[str, Any]:
+        """As in config.json."""
+
+    @abstractmethod
+    def _chat_tokenizer(self) -> Any: ...
+
+    @cached_property
+    def config(self) -> dict[str, Any]:
+        """Of a model that also reads images, the text model's settings take the place of the whole's."""
+        settings = self._settings()
+        return settings | (settings.get("text_config") or {})
+
+    @property
+    def architecture(self) -> str:
+        """`decoder-only`, `encoder-only` or `encoder-decoder`."""
+        if self.config.get("is_encoder_decoder"):
+            return "encoder-decoder"
+        named = any(name.endswith(_DECODERS) for name in self.config.get("architectures") or [])
+        decoder = named or self.config.get("is_decoder") or "text_config" in self.config
+        return "decoder-only" if decoder else "encoder-only"
+
+    @property
+    def precision_notes(self) -> list[str]:
+        rounded = self.dtype in ("bfloat16", "float16")
+        return [
+            f"{self.title} ran in {self.dtype}, so these numbers differ a little from float32's."
+        ] * rounded
+
+    def decoder(self, progress: Progress = silent) -> "Decoder":
+        network = self.network(progress)  # first, since it imports PyTorch its own way
+        from ensy_core.models.decoder import Decoder
+
+        if not isinstance(network, Decoder):
+            raise EnsyError(f"{self.title} has no head to predict with. Load it with AutoModelForCausalLM.")
+        return network
+
+    def as_chat(self, message: str) -> str:
+        """The text that the model reads when a user says `message`, up to where its own answer begins."""
+        from jinja2 import TemplateError
+
+        tokenizer = self._chat_tokenizer()
+        if not tokenizer.chat_template:
+            raise EnsyError(f"{self.title} has no chat template. Switch it off, or choose an instruct model.")
+        turns = [{"role": "user", "content": message}]
+        try:
+            return tokenizer.apply_chat_template(turns, tokenize=False, add_generation_prompt=True)
+        except TemplateError as error:
+            raise EnsyError(f"{self.title}'s chat template failed: {error}. Switch it off.") from error
+
+    def _prepared(self, module: Any) -> "Network":
+        """The Transformers model, made ready to run."""
+        from ensy_core.models.decoder import Decoder
+        from ensy_core.models.network import Network
+
+        if self.architecture == "decoder-only" and module.get_output_embeddings() is not None:
+            return Decoder(module, self.title, self.vocabulary().ids)
+        return Network(module, self.title)
+
+    def _check_one_stack(self) -> None:
+        if self.architecture == "encoder-decoder":
+            raise EnsyError(f"{self.title} is an encoder-decoder. Choose a model with one stack of layers.")
+
+
+AnyModel = str | Path | Model
+"""A short name, a hub id with an optional `@revision`, a folder, or a handle."""
