@@ -1,4 +1,4 @@
-// Bundles src/main.ts, with every scene, the two smaller scripts and the fonts into the Python package.
+// Bundles src/main.ts, with every scene, the smaller scripts and the fonts into the Python package.
 import { cpSync, rmSync } from "node:fs";
 import { build } from "esbuild";
 
@@ -13,7 +13,7 @@ const fonts = {
 
 rmSync(outdir, { recursive: true, force: true });
 await build({
-  entryPoints: ["src/main.ts", "src/address.ts", "src/charts.ts"],
+  entryPoints: ["src/main.ts", "src/address.ts", "src/charts.ts", "src/printer.ts"],
   outdir,
   bundle: true,
   minify: true,

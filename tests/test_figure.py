@@ -55,7 +55,7 @@ def test_a_notebook_gets_the_same_page_in_a_frame():
 @pytest.mark.parametrize(
     ("requests", "cause"),
     [
-        ([], "one of these tasks"),
+        ([], "A figure takes one result"),
         ([ask("neighbors")], "one of these tasks"),
         ([ask("swarm"), ask("sphere")], "one of these tasks"),
         ([ask("swarm")] * 3, "at most 2"),

@@ -1,7 +1,8 @@
-"""Tables as CSV that a spreadsheet opens as text and numbers, never as formulas."""
+"""Tables as Parquet, and as CSV that a spreadsheet opens as text and numbers, never as formulas."""
 
 import csv
 import io
+from collections.abc import Iterable, Mapping
 from typing import Any
 
 Table = list[dict[str, Any]]
@@ -25,3 +26,13 @@ def to_csv(table: Table) -> str:
     writer.writerow(map(inert, columns))
     writer.writerows([inert(row.get(name)) for name in columns] for row in table)
     return text.getvalue()
+
+
+def table_of(columns: Mapping[str, Iterable[Any]]) -> Table:
+    return [dict(zip(columns, row, strict=True)) for row in zip(*columns.values(), strict=True)]
+
+
+def to_parquet(table: Table) -> bytes:
+    import pandas
+
+    return pandas.DataFrame(table).to_parquet(index=False)

@@ -93,17 +93,26 @@ def warm(
 @app.command()
 def sweep(
     plan: Annotated[Path, typer.Argument(help="A TOML file, such as models x engines x seeds.")],
-    out: Annotated[Path | None, typer.Option(help="The table; the plan's name with .csv.")] = None,
+    out: Annotated[Path | None, typer.Option(help="The table, .csv or .parquet; else PLAN.csv.")] = None,
     jobs: Annotated[int, typer.Option(min=1, help="Processes on this machine.")] = 1,
     scheduler: Annotated[str | None, typer.Option(help="A Dask scheduler's address.")] = None,
     force: Annotated[bool, typer.Option("--force", help="Replace a table that no sweep wrote.")] = False,
 ) -> None:
     """Run a task for every combination in a plan, into one table. Run it again to resume."""
     from ensy_core.cli.terminal import print_table, progress_bar
+    from ensy_core.files import read_text
+    from ensy_core.sweeps.plan import parse_plan
     from ensy_core.sweeps.run import run_sweep
 
     with progress_bar() as progress:
-        outcome = run_sweep(plan, out, jobs=jobs, scheduler=scheduler, force=force, progress=progress)
+        outcome = run_sweep(
+            parse_plan(read_text(plan)),
+            out or plan.with_suffix(".csv"),
+            jobs=jobs,
+            scheduler=scheduler,
+            force=force,
+            progress=progress,
+        )
     print_table([], [*outcome.failures, outcome.sentence])
     raise typer.Exit(1 if outcome.failures else 0)
 

@@ -16,11 +16,15 @@ from ensy_core.base.writing import write_file
 from ensy_core.cli.terminal import print_table, progress_bar
 from ensy_core.tasks import results
 
+_PICTURES = (".html", ".svg", ".pdf", ".png")
 _SIMPLE = (str, int, float, bool)
 _OUTPUT = {
     "as_json": (Annotated[bool, typer.Option("--json", help="Print the whole result as JSON.")], False),
     "out": (
-        Annotated[Path | None, typer.Option(help="Write this file: .csv, .json, or .html for the picture.")],
+        Annotated[
+            Path | None,
+            typer.Option(help="Write .csv, .parquet or .json; or draw .html, .svg, .pdf or .png."),
+        ],
         None,
     ),
     "sidecar": (
@@ -53,12 +57,12 @@ def command_for(name: str) -> Any:
         run = _remote(sidecar) if sidecar else results.run
         with progress_bar() as progress:
             result = run(task, progress)
-        if out and out.suffix.lower() == ".html":
+        if out and out.suffix.lower() in _PICTURES:
             from ensy_core.ui.fetching import InScript
             from ensy_core.ui.standalone.figure import figure_of
 
             with progress_bar() as progress:
-                figure_of([task], InScript(progress, run), {}).save(out)
+                figure_of((task,), InScript(progress, run, [(task, result)]), {}).save(out)
         elif out:
             write_file(out, [task.export(result, out.suffix.lower())])
         if as_json:

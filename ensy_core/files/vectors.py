@@ -4,9 +4,10 @@ import hashlib
 import re
 import zlib
 from collections import Counter
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Iterable, Iterator, Sequence, Sized
 from dataclasses import replace
 from pathlib import Path
+from typing import Any
 
 from ensy_core.base.errors import EnsyError, listed
 from ensy_core.base.progress import Progress, silent
@@ -14,10 +15,11 @@ from ensy_core.base.trust import own_path
 from ensy_core.base.writing import write_file
 from ensy_core.files.bundle import Bundle, format_of, gather, split_member
 from ensy_core.files.formats import WRITERS, projector
+from ensy_core.files.in_memory import Tabular, as_part
 from ensy_core.files.labels import add_labels
 from ensy_core.files.layouts import newest_first, read_layouts
 from ensy_core.files.numbers import narrow
-from ensy_core.files.parts import Source, Upload, only_part
+from ensy_core.files.parts import Source, only_part
 from ensy_core.files.rows import Rows, read_record
 from ensy_core.spaces.space import Space, make_space
 
@@ -25,17 +27,18 @@ _ESCAPED = re.compile(r"\\x[89a-f][0-9a-f]")
 
 
 def read_vectors(
-    source: Source | Sequence[Source],
+    source: Source | Sequence[Source] | Tabular,
     metadata: Source | None = None,
     *,
     layout: Source | None = None,
     member: str | None = None,
     progress: Progress = silent,
 ) -> Space:
-    """Read a file of vectors, or several files that belong together. The content decides the format.
+    """Read a file of vectors, several files that belong together, or an array, a tensor or a DataFrame.
 
-    `metadata` is a file of labels, `layout` one of 2D or 3D positions, and `member` picks one file of an
-    archive. `origin.format` of the result says how it was read, and `notes` what was left out.
+    The content decides the format. `metadata` is a file of labels, `layout` one of 2D or 3D positions, and
+    `member` picks one file of an archive.
+    `origin.format` of the result says how it was read, and `notes` what was left out.
     """
     bundle = _bundle(source, member)
     if metadata is not None:
@@ -64,13 +67,22 @@ def read_vectors(
     )
 
 
-def _bundle(source: Source | Sequence[Source], member: str | None) -> Bundle:
+def as_space(data: Space | Tabular) -> Space:
+    """With all its rows, so that a result's rows are the caller's."""
+    space = data if isinstance(data, Space) else read_vectors(data)
+    if isinstance(data, Sized) and not isinstance(data, str) and len(space) < len(data):
+        raise EnsyError(f"{space.notes[-1]} Drop those rows first, or pass read_vectors(data).")
+    return space
+
+
+def _bundle(source: Any, member: str | None) -> Bundle:
     if isinstance(source, str | Path):
         source, inner = split_member(own_path(source))
         member = member or inner
-    if not (sources := [source] if isinstance(source, Path | Upload) else source):
+    sources = source if isinstance(source, list | tuple) else [source]
+    if not sources:
         raise EnsyError("No file was given.")
-    return gather(sources, member)
+    return gather(sources, member) if isinstance(sources[0], Source) else Bundle(as_part(source))
 
 
 def _rows(bundle: Bundle, progress: Progress) -> Rows:

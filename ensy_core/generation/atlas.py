@@ -10,6 +10,8 @@ from ensy_core.base.arrays import Floats, Ints
 from ensy_core.base.errors import EnsyError
 from ensy_core.base.packing import digest
 from ensy_core.base.progress import Progress, silent
+from ensy_core.base.result import Result
+from ensy_core.base.spreadsheet import Table
 from ensy_core.geometry.engines import ENGINES
 from ensy_core.geometry.neighbours import Cloud
 from ensy_core.geometry.vectors import has_direction, unit_rows
@@ -24,7 +26,7 @@ _K = 10
 
 
 @dataclass(frozen=True, eq=False)
-class TokenMap:
+class TokenMap(Result):
     projection: str
     coords: Floats  # [V, 2] by token id; each axis is stretched to run from 0 to 1
 
@@ -37,6 +39,9 @@ class TokenMap:
         near = near[np.argsort(away[near], kind="stable")]
         nearest = near[np.unique(cells[near, 1] * n + cells[near, 0], return_index=True)[1]]
         return cells[nearest] / (n - 1), nearest.astype(np.int32)
+
+    def table(self) -> Table:
+        return [{"token_id": id, "x": x, "y": y} for id, (x, y) in enumerate(self.coords.tolist())]
 
 
 @dataclass(frozen=True)
@@ -53,7 +58,7 @@ class LayoutQuality:
 
 
 @dataclass(frozen=True)
-class SphereLayout:
+class SphereLayout(Result):
     directions: Floats  # [V, 3] unit vectors by token id
     quality: LayoutQuality
 
@@ -62,6 +67,11 @@ class SphereLayout:
         from ensy_core.geometry.sphere_surface import nearest_cells
 
         return nearest_cells(self.directions)
+
+    def table(self) -> Table:
+        return [
+            {"token_id": id, "x": x, "y": y, "z": z} for id, (x, y, z) in enumerate(self.directions.tolist())
+        ]
 
 
 def map_key(model: Model, projection: str) -> str:

@@ -9,6 +9,8 @@ import numpy as np
 
 from ensy_core.base import memo
 from ensy_core.base.progress import Progress
+from ensy_core.base.result import Result
+from ensy_core.base.spreadsheet import Table
 from ensy_core.generation.bands import ENDED
 from ensy_core.generation.field import lay_grid
 from ensy_core.generation.forecast import softmax
@@ -33,9 +35,16 @@ class Change:
 
 
 @dataclass(frozen=True)
-class Contrast:
+class Contrast(Result):
     changes: list[Change]  # the largest first
     distance: float  # total variation: the share of the probability that moved; for several rows, its mean
+
+    def table(self) -> Table:
+        return [
+            ({"source": change.where} if change.where else {})
+            | {"token": change.token, "first": change.first, "second": change.second}
+            for change in self.changes
+        ]
 
 
 def next_token_contrast(

@@ -9,6 +9,7 @@ import numpy as np
 from ensy_core.base import memo
 from ensy_core.base.arrays import Floats, Ints
 from ensy_core.base.progress import Progress, silent
+from ensy_core.base.spreadsheet import Table
 from ensy_core.generation.atlas import token_map
 from ensy_core.generation.forecast import HOTTEST, Forecast, Spectrum
 from ensy_core.generation.passage import Passage, check_range, read_passage
@@ -38,11 +39,35 @@ class Grid(Passage):
 @dataclass(frozen=True)
 class Field(Grid):
     temperature: float
+    step: int  # tokens of the response that were read
+    from_layer: int
+    to_layer: int
     start_ids: Ints  # [G]: the likeliest token at the from-layer, which at layer 0 is the source
     target_ids: Ints  # [G, k], likeliest first
     probabilities: Floats  # [G, k], of the whole vocabulary
     other: Floats  # [G]: what the k leave over
     attractors: dict[int, int]  # token id -> how many sources it is the likeliest target of
+
+    def table(self) -> Table:
+        return [
+            {
+                "x": round(x, 4),
+                "y": round(y, 4),
+                "source_id": source,
+                "source": self.labels[source],
+                "start": self.labels[self.start_ids[row]],
+                "target_id": target,
+                "target": self.labels[target],
+                "probability": p,
+                "from_layer": self.from_layer,
+                "to_layer": self.to_layer,
+            }
+            for row, (source, (x, y)) in enumerate(
+                zip(self.source_ids.tolist(), self.vertices.tolist(), strict=True)
+            )
+            for target, p in zip(self.target_ids[row].tolist(), self.probabilities[row].tolist(), strict=True)
+            if p > 0
+        ]
 
 
 @dataclass(frozen=True)
@@ -60,6 +85,13 @@ class FieldFrames(Grid):
     frames: list[Frame]
     along: Forecast | None  # [R + 1, 1]: the normalisers for the response's own probabilities
     response_gaps: Floats  # [R]
+
+    def table(self) -> Table:
+        return [
+            {"step": frame.step, "layer": frame.layer, "attractor": self.labels[id], "sources": count}
+            for frame in self.frames
+            for id, count in frame.attractors[:1]
+        ]
 
 
 def vector_field(
@@ -99,12 +131,15 @@ def vector_field(
     return Field(
         **reading.naming(layout, start_ids, ends.ids),
         temperature=temperature,
+        step=step,
+        from_layer=from_layer,
+        to_layer=to_layer,
         start_ids=start_ids,
         target_ids=ends.ids.copy(),
         probabilities=probabilities,
         other=np.maximum(1 - probabilities.sum(axis=1), 0),
         attractors=dict(_attractors(ends.ids)),
-    )
+    ).made_from(token_map(reading.model, projection))
 
 
 def field_frames(

@@ -7,6 +7,7 @@ import numpy as np
 
 from ensy_core.base.arrays import Ints
 from ensy_core.base.errors import EnsyError
+from ensy_core.base.result import Result
 from ensy_core.models.handle import Model
 from ensy_core.models.menu import title_of
 
@@ -22,7 +23,7 @@ _JOINED = "The response does not begin with a space, so it continues the prompt'
 
 
 @dataclass(frozen=True)
-class Passage:
+class Passage(Result):
     model: str  # as a request names it
     text: str  # the prompt, with the chat template or the start token that stands in for an empty one
     prompt_ids: Ints  # [L]

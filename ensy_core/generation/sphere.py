@@ -7,6 +7,7 @@ import numpy as np
 from ensy_core.base import memo
 from ensy_core.base.arrays import Floats, Ints
 from ensy_core.base.progress import Progress, silent
+from ensy_core.base.spreadsheet import Table
 from ensy_core.generation.atlas import LayoutQuality, SphereLayout, sphere_layout
 from ensy_core.generation.forecast import HOTTEST, Forecast, softmax
 from ensy_core.generation.passage import Passage, check_range, read_passage
@@ -27,6 +28,7 @@ _PROFILE = np.linspace(0, 180, 1441)  # degrees
 @dataclass(frozen=True)
 class Sphere(Passage):
     temperature: float
+    step: int  # tokens of the response that were read
     exaggeration: float  # radius = 1 + height ** (1 / exaggeration)
     relaxed: bool
     vertices: Floats  # [N, 3], at radii from 1 to 2
@@ -35,6 +37,13 @@ class Sphere(Passage):
     probabilities: Floats  # [V] by token id
     peak_ids: Ints  # the likeliest tokens, in order
     quality: LayoutQuality
+
+    def table(self) -> Table:
+        return [
+            {"token_id": id, "token": self.labels[id], "probability": float(self.probabilities[id])}
+            | dict(zip("xyz", self.directions[id].tolist(), strict=True))
+            for id in self.peak_ids.tolist()
+        ]
 
 
 @dataclass(frozen=True)
@@ -52,6 +61,9 @@ class SphereFrames(Passage):
     tail_temperatures: tuple[float, ...]
     tails: Ints  # [R + 1, temperatures, rings, meridians] uint8: height = scale * (value / 255) ** 2
     tail_scales: Floats  # [R + 1, temperatures]
+
+    def table(self) -> Table:
+        return [{"step": step, "likeliest": self.labels[id]} for step, id in enumerate(self.along.ids[:, 0])]
 
 
 def thought_sphere(
@@ -91,6 +103,7 @@ def thought_sphere(
     return Sphere(
         **reading.naming(reading.passage, peak_ids),
         temperature=temperature,
+        step=step,
         exaggeration=exaggeration,
         relaxed=relax,
         vertices=vertices.astype(np.float32),

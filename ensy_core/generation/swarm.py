@@ -19,6 +19,8 @@ from ensy_core.models.handle import AnyModel
 from ensy_core.models.loading import handle_of
 
 if TYPE_CHECKING:
+    import pandas
+
     from ensy_core.generation.particles import Particles
 
 MOST_PARTICLES, MOST_STEPS, MOST_ROWS, MOST_SEED = 20_000, 64, 40, 2**32 - 1
@@ -70,6 +72,25 @@ class Swarm(Passage):
             for position, one in enumerate(self.columns, 1)
             for band in one.bands
         ]
+
+    def table(self) -> Table:
+        return [
+            {
+                "continuation": one.text,
+                "particles": one.count,
+                "of": len(self.tokens),
+                "probability": one.probability,
+            }
+            for one in self.continuations[-1]
+        ]
+
+    def to_pandas(self) -> "pandas.DataFrame":
+        """One row a particle, with the model's probability of exactly its tokens."""
+        import pandas
+
+        odds = np.where(self.tokens == ENDED, 1, self.chances).prod(axis=1, dtype=float)
+        ids = [path[path != ENDED].tolist() for path in self.tokens]
+        return pandas.DataFrame({"continuation": self.texts, "probability": odds, "token_ids": ids})
 
 
 def swarm(

@@ -7,6 +7,8 @@ from numpy.typing import ArrayLike
 
 from ensy_core.base.arrays import Floats
 from ensy_core.base.errors import EnsyError
+from ensy_core.base.result import Result
+from ensy_core.base.spreadsheet import Table
 from ensy_core.geometry.vectors import as_matrix, has_direction, unit_rows
 
 _SPECTRUM = 50
@@ -20,11 +22,17 @@ class Spread:
 
 
 @dataclass(frozen=True)
-class Anisotropy:
+class Anisotropy(Result):
     points: int
     dimensions: int
     raw: Spread
     centred: Spread  # the mean direction is subtracted, and the rows are scaled to length 1 again
+
+    def table(self) -> Table:
+        row: dict[str, float] = {"points": self.points}
+        for name in ("mean_cosine", "effective_dimension"):
+            row |= {name: getattr(self.raw, name), f"{name}_centred": getattr(self.centred, name)}
+        return [row]
 
 
 def anisotropy(vectors: ArrayLike) -> Anisotropy:

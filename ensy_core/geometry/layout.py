@@ -3,6 +3,7 @@
 from collections.abc import Mapping
 from dataclasses import dataclass
 from pkgutil import resolve_name
+from typing import Any
 
 import numpy as np
 
@@ -10,6 +11,8 @@ from ensy_core.base import memory
 from ensy_core.base.arrays import Floats
 from ensy_core.base.errors import EnsyError
 from ensy_core.base.progress import Progress, silent
+from ensy_core.base.result import Result
+from ensy_core.base.spreadsheet import Table, table_of
 from ensy_core.geometry.engines import Engine, engine_named
 from ensy_core.geometry.neighbours import Cloud
 
@@ -17,12 +20,20 @@ _POINT_BYTES = 5_000  # neighbour lists, the engine's graph, and the scores that
 
 
 @dataclass(frozen=True)
-class Layout:
+class Layout(Result):
     coords: Floats  # [N, 3] float32; the last column of a flat layout is zero
     engine: str
     parameters: dict[str, int | float]
     protocol: bool  # in 3D, with the frozen parameters
     notes: list[str]
+
+    def __array__(self, dtype: Any = None, copy: bool | None = None) -> np.ndarray:
+        return np.array(self.coords, dtype, copy=copy)
+
+    def table(self) -> Table:
+        """With the labels and metadata of its source, which is the space."""
+        columns = dict(zip("xyz", self.coords.T.tolist(), strict=True))
+        return table_of(self.source.described(columns) if self.source else columns)
 
 
 def checked_size(engine: Engine, points: int) -> int:

@@ -6,8 +6,11 @@ from functools import cached_property
 import numpy as np
 
 from ensy_core.base.arrays import Floats, Ints
+from ensy_core.base.result import Result
+from ensy_core.base.spreadsheet import Table
 
 PROTOCOL_KS = (5, 10, 15, 20)
+TABLE_K = 10  # where a table has room for one K, as in the thesis's Appendix B
 METRICS = ("trustworthiness", "continuity", "q_nx", "b_nx")
 
 
@@ -30,7 +33,7 @@ class RankMatrix:
 
 
 @dataclass(frozen=True)
-class Quality:
+class Quality(Result):
     """How well a layout keeps neighbourhoods. Each score is a mapping from K."""
 
     ks: tuple[int, ...]
@@ -38,6 +41,15 @@ class Quality:
     original: Side
     layout: Side
     rows: Ints | None = None  # the points scored, ascending, if not all; local values follow this order
+
+    def __repr__(self) -> str:
+        k = min(self.ks, key=lambda k: abs(k - TABLE_K))
+        scores = ", ".join(f"{name}={curve[k]:.3f}" for name, curve in self.curves((k,)).items())
+        return f"<Quality of {self.n:,} points at K = {k}: {scores}>"
+
+    def table(self) -> Table:
+        curves = self.curves()
+        return [{"K": k} | {name: curve[k] for name, curve in curves.items()} for k in self.ks]
 
     @cached_property
     def trustworthiness(self) -> dict[int, float]:

@@ -1,13 +1,17 @@
 """Checks and scaling that every table of vectors goes through."""
 
+from typing import Any
+
 import numpy as np
-from numpy.typing import ArrayLike
 
 from ensy_core.base.arrays import Floats, Ints
 from ensy_core.base.errors import EnsyError
 
 
-def as_matrix(values: ArrayLike, what: str) -> Floats:
+def as_matrix(values: Any, what: str) -> Floats:
+    if hasattr(values, "detach"):  # a tensor, which may be on a GPU, in a graph or in bfloat16
+        values = values.detach().cpu()
+        values = values.float() if values.element_size() < 4 else values
     try:
         matrix = np.asarray(values)
         narrow = matrix.dtype in (np.float16, np.float32)

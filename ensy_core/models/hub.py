@@ -99,11 +99,12 @@ class Repo:
 
     def _download(self, file: str, progress: Progress) -> Path:
         from huggingface_hub import hf_hub_download
-        from tqdm import tqdm
+
+        from ensy_core.base.bars import Bar
 
         stage = f"Downloading {file} of {self.title}"
 
-        class Bar(tqdm):  # type: ignore[misc]
+        class Reporter(Bar):
             def __init__(self, **options: Any) -> None:
                 super().__init__(
                     total=options.get("total"), initial=options.get("initial", 0), file=io.StringIO()
@@ -115,7 +116,7 @@ class Repo:
 
         progress(stage, 0)
         return Path(
-            patiently(self.name, lambda: hf_hub_download(self.id, file, tqdm_class=Bar, **self._where))
+            patiently(self.name, lambda: hf_hub_download(self.id, file, tqdm_class=Reporter, **self._where))
         )
 
 

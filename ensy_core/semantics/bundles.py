@@ -1,8 +1,10 @@
 """A text as a bundle of features: the results that the Features page shows."""
 
 from dataclasses import dataclass
+from typing import Any
 
 from ensy_core.base.errors import EnsyError
+from ensy_core.base.result import Result, ResultList
 from ensy_core.base.spreadsheet import Table
 
 BUILT_IN = "built-in TopK autoencoder"
@@ -27,6 +29,10 @@ class Feature:
     @property
     def name(self) -> str:
         return self.explanation or ", ".join(self.top_words[:3]) or "no single word"
+
+    def row(self) -> dict[str, Any]:
+        measures = {name: getattr(self, name) for name in ("name", "activation", "idf", "weight", "generic")}
+        return {"feature": self.index} | measures
 
 
 @dataclass(frozen=True)
@@ -71,7 +77,7 @@ class Report:
 
 
 @dataclass(frozen=True)
-class Reading:
+class Reading(Result):
     report: Report
     bundles: list[Bundle]  # one text, or two that are compared
     similarity: float | None  # of the two
@@ -79,17 +85,7 @@ class Reading:
 
     def table(self) -> Table:
         return [
-            {
-                "text": bundle.text,
-                "feature": feature.index,
-                "name": feature.name,
-                "activation": feature.activation,
-                "idf": feature.idf,
-                "weight": feature.weight,
-                "generic": feature.generic,
-            }
-            for bundle in self.bundles
-            for feature in bundle.features
+            {"text": bundle.text} | feature.row() for bundle in self.bundles for feature in bundle.features
         ]
 
     def remarks(self) -> list[str]:
@@ -100,6 +96,16 @@ class Reading:
         ]
         both = [] if self.similarity is None else [f"Similarity by shared features: {self.similarity:.3f}."]
         return [*both, *similar, self.report.sentence(), *self.notes]
+
+
+class Features(ResultList[Feature]):
+    """Those of one text. Its source is the whole reading."""
+
+    def table(self) -> Table:
+        return [feature.row() for feature in self]
+
+    def _brief(self, item: Feature) -> str:
+        return f"#{item.index} ({item.name})"
 
 
 def tidy(text: str) -> str:

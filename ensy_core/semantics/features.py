@@ -13,7 +13,7 @@ from ensy_core.base.progress import Progress, silent
 from ensy_core.models.handle import AnyModel, Model
 from ensy_core.models.loading import handle_of
 from ensy_core.models.states import Stream
-from ensy_core.semantics.bundles import Bundle, Feature, Reading, tidy
+from ensy_core.semantics.bundles import Bundle, Features, Reading, tidy
 from ensy_core.semantics.dictionary import Dictionary
 from ensy_core.semantics.published import Published, describe
 from ensy_core.semantics.survey import Survey, encode, survey
@@ -29,13 +29,14 @@ def word_features(
     sae: str | Path | None = None,
     layer: int | None = None,
     progress: Progress = silent,
-) -> list[Feature]:
+) -> Features:
     """The features that a word or short phrase fires, most distinctive first.
 
     The autoencoder is the built-in one, trained on first use, or the published one that `sae` names. With
     that, a `model` of None stands for the model that it was trained on.
     """
-    return read_features(model, [text], sae=sae, layer=layer, progress=progress).bundles[0].features
+    reading = read_features(model, [text], sae=sae, layer=layer, progress=progress)
+    return Features(reading.bundles[0].features).made_from(reading)
 
 
 def read_features(

@@ -31,7 +31,7 @@ def similarity_history(spaces: Sequence[Space], first: str, second: str) -> Clos
 
 
 def neighbor_history(spaces: Sequence[Space], word: str, k: int) -> Standings:
-    rankings = [neighbors(space, word, k) for space in spaces]
+    rankings: list[Ranking] = [neighbors(space, word, k) for space in spaces]
     ranks: dict[str, list[int | None]] = {label: [] for ranking in rankings for label, _ in ranking}
     for space in spaces:
         row = row_of(space, word)

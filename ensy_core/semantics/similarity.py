@@ -8,6 +8,8 @@ import numpy as np
 
 from ensy_core.base.arrays import Floats, Ints
 from ensy_core.base.errors import EnsyError
+from ensy_core.base.result import ResultList
+from ensy_core.base.spreadsheet import Table
 from ensy_core.semantics.compact import CompactRows
 from ensy_core.spaces.lookup import index_of, row_of
 from ensy_core.spaces.space import Space
@@ -16,10 +18,21 @@ Ranking = list[tuple[str, float]]
 _THREADED = 25_000_000  # multiplications
 
 
-def neighbors(space: Space, word: str, k: int = 10) -> Ranking:
+class Neighbors(ResultList[tuple[str, float]]):
+    """Words with their cosines, nearest first. Its source says what they are near to."""
+
+    def table(self) -> Table:
+        return [{"word": word, "cosine": cosine} for word, cosine in self]
+
+    def _brief(self, item: tuple[str, float]) -> str:
+        return f"{item[0]} {item[1]:.3f}"
+
+
+def neighbors(space: Space, word: str, k: int = 10) -> Neighbors:
     """The `k` words nearest to `word`, each with its cosine."""
     row = row_of(space, word)
-    return ranking(space, *nearest(space, space.vectors[row], k, without=[row]))
+    found = ranking(space, *nearest(space, space.vectors[row], k, without=[row]))
+    return Neighbors(found).made_from(f"“{space.labels[row]}” in {space.origin.name}")
 
 
 def similarity(space: Space, first: str, second: str) -> float:
@@ -29,7 +42,7 @@ def similarity(space: Space, first: str, second: str) -> float:
 
 def analogy(
     space: Space, word: str, minus: str, plus: str, k: int = 10, *, keep_inputs: bool = False
-) -> Ranking:
+) -> Neighbors:
     """The words nearest to `word - minus + plus`.
 
     The three inputs, in any letter case, are left out unless `keep_inputs` is set. That flatters the method:
@@ -40,7 +53,8 @@ def analogy(
     if (length := np.linalg.norm(target := start - down + up)) < 1e-6:
         raise EnsyError("These three words cancel out, which leaves no direction. Change one of them.")
     without = [] if keep_inputs else [row for given in inputs for row in index_of(space).spellings(given)]
-    return ranking(space, *nearest(space, target / length, k, without))
+    found = ranking(space, *nearest(space, target / length, k, without))
+    return Neighbors(found).made_from(f"“{word}” − “{minus}” + “{plus}” in {space.origin.name}")
 
 
 def nearest(space: Space, direction: Floats, k: int, without: Collection[int] = ()) -> tuple[Ints, Floats]:

@@ -7,6 +7,8 @@ import numpy as np
 
 from ensy_core.base.arrays import Floats, Ints
 from ensy_core.base.errors import EnsyError, left_out
+from ensy_core.base.result import Result
+from ensy_core.base.spreadsheet import Table
 from ensy_core.semantics.axes import FittedAxis, fit_bank
 from ensy_core.semantics.bank import Bank
 from ensy_core.semantics.discovery import Direction, bearings, discover
@@ -39,12 +41,15 @@ class About:
 
 
 @dataclass(frozen=True, eq=False)
-class Placed:
+class Placed(Result):
     space: About
     labels: list[str]
     axes: list[FittedAxis]
     positions: Floats  # [labels, axes], from the average word
     notes: list[str]
+
+    def table(self) -> Table:
+        return _axis_rows(self, list(range(len(self.axes))), len(self.labels))
 
 
 @dataclass(frozen=True, eq=False)
@@ -58,6 +63,9 @@ class Wander(Placed):
     directions: list[Direction]
     along: Floats  # [labels, directions], from the neighbourhood's mean
 
+    def table(self) -> Table:
+        return _axis_rows(self, self.salient, 1)
+
 
 @dataclass(frozen=True, eq=False)
 class Pair(Placed):
@@ -68,9 +76,12 @@ class Pair(Placed):
     cosines: Floats  # [labels, 2]
     near: np.ndarray  # [labels, 2] bool: among that word's k nearest
 
+    def table(self) -> Table:
+        return _axis_rows(self, self.salient, 2)
+
 
 @dataclass(frozen=True, eq=False)
-class Analogy:
+class Analogy(Result):
     space: About
     inputs: list[str]  # word, minus, plus
     answers: Ranking
@@ -84,6 +95,9 @@ class Analogy:
         return (
             f"The inputs are left out, which hides that the nearest word is “{word}” itself ({cosine:.2f})."
         )
+
+    def table(self) -> Table:
+        return [{"word": word, "cosine": cosine} for word, cosine in self.answers]
 
 
 @per_space
@@ -158,3 +172,19 @@ def _placed(space: Space, bank: Bank, rows: list[int]) -> Placed:
 
 def _largest(values: Floats) -> list[int]:
     return np.argsort(-np.abs(values), kind="stable")[:_SALIENT].tolist()
+
+
+def _axis_rows(placed: Placed, axes: list[int], words: int) -> Table:
+    """One row an axis, with the positions of the first few words."""
+    labels = [f"at {label}" for label in placed.labels[:words]]
+    return [
+        {
+            "axis": axis.name,
+            "low": axis.low,
+            "high": axis.high,
+            "agreement": axis.agreement,
+            "weak": axis.weak,
+        }
+        | dict(zip(labels, placed.positions[:words, column].tolist(), strict=True))
+        for column, axis in ((column, placed.axes[column]) for column in axes)
+    ]

@@ -8,6 +8,8 @@ import numpy as np
 
 from ensy_core.base.arrays import Floats
 from ensy_core.base.errors import EnsyError, left_out, listed
+from ensy_core.base.result import Result
+from ensy_core.base.spreadsheet import Table
 from ensy_core.spaces.lookup import rows_of
 from ensy_core.spaces.space import Space
 
@@ -19,7 +21,7 @@ _SIGNIFICANT = 0.05
 
 
 @dataclass(frozen=True, eq=False)
-class Weat:
+class Weat(Result):
     effect_size: float  # from -2 to 2 for lists of one length; positive when X leans to A more than Y does
     p_value: float  # one-sided: the share of splits of X and Y whose effect is at least as large
     p_two_sided: float  # the share whose effect is at least as far from 0, on either side
@@ -44,6 +46,19 @@ class Weat:
         if self.p_two_sided >= _SIGNIFICANT:
             return "These lists show no clear lean."
         return f"X leans to {'A' if self.effect_size > 0 else 'B'} more than Y does."
+
+    def table(self) -> Table:
+        targets = {"X": self.x, "Y": self.y}
+        test = {
+            "effect size": self.effect_size,
+            "two-sided p": self.p_two_sided,
+            "one-sided p": self.p_value,
+        }
+        return [
+            {"list": name, "word": word, "lean to A": lean} | test
+            for name, words in targets.items()
+            for word, lean in words.items()
+        ]
 
 
 def weat(

@@ -20,6 +20,7 @@ from ensy_core.base import memory, store
 from ensy_core.base.errors import EnsyError, TemporaryError
 from ensy_core.base.packing import plain, unpack
 from ensy_core.files.sources import keep
+from ensy_core.geometry.quality import TABLE_K
 from ensy_core.sidecar.guard import Guard
 from ensy_core.sidecar.jobs import Jobs, QueuedJob, Work
 from ensy_core.sidecar.reference import reference
@@ -27,7 +28,7 @@ from ensy_core.sidecar.status import HEADER, Status
 from ensy_core.spaces.projection import MOST_K
 from ensy_core.spaces.space import Space, make_space
 from ensy_core.tasks import results
-from ensy_core.tasks.projections.project import TABLE_K, ProjectRequest
+from ensy_core.tasks.projections.project import ProjectRequest
 from ensy_core.tasks.task import Task, complaint
 
 Reply = tuple[Status, bytes]  # the bytes are a result, or empty if there is no news

@@ -9,6 +9,8 @@ import numpy as np
 from ensy_core.base.arrays import Floats
 from ensy_core.base.errors import EnsyError
 from ensy_core.base.progress import Progress, silent
+from ensy_core.base.result import Result
+from ensy_core.base.spreadsheet import Table
 from ensy_core.spaces.space import Space
 
 _LISTED = 30
@@ -22,12 +24,26 @@ class Dispute:
 
 
 @dataclass(frozen=True)
-class Agreement:
+class Agreement(Result):
     names: list[str]
     words: int
     k: int
     overlap: Floats  # [spaces, spaces]: the mean share of a word's K neighbours that two have in common
     disputes: list[Dispute]  # the words with the least overlap
+
+    def sentences(self) -> list[str]:
+        return [
+            f"{first} and {second} share {self.overlap[a, b]:.1%} of a word's {self.k} neighbours."
+            for a, first in enumerate(self.names)
+            for b, second in enumerate(self.names[:a])
+        ]
+
+    def table(self) -> Table:
+        return [
+            {"word": dispute.word, "overlap": dispute.overlap}
+            | {name: ", ".join(near) for name, near in zip(self.names, dispute.neighbours, strict=True)}
+            for dispute in self.disputes
+        ]
 
 
 def agreement(spaces: Sequence[Space], k: int = 10, *, progress: Progress = silent) -> Agreement:

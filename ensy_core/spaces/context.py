@@ -1,6 +1,6 @@
 """Words in their sentences: one space for each layer of a model."""
 
-from collections.abc import Sequence
+from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass, replace
 
 import numpy as np
@@ -8,12 +8,15 @@ import numpy as np
 from ensy_core.base.errors import EnsyError
 from ensy_core.base.packing import digest
 from ensy_core.base.progress import Progress, silent
+from ensy_core.base.result import Result, ResultList
+from ensy_core.base.spreadsheet import Table
 from ensy_core.geometry.layout import Layout
+from ensy_core.geometry.quality import TABLE_K
 from ensy_core.models.handle import AnyModel
 from ensy_core.models.in_context import WORD, word_states
 from ensy_core.models.loading import handle_of
 from ensy_core.spaces.projection import Projection, score
-from ensy_core.spaces.space import Origin, Space, make_space
+from ensy_core.spaces.space import Origin, Space, make_space, project
 
 MOST_WORDS = 1_000
 _MOST_K = 20
@@ -25,16 +28,29 @@ _METHOD = (
 
 
 @dataclass(frozen=True)
-class Layers:
+class Layers(Result):
     """The scored layouts of the layers so far, from layer 0 up."""
 
     projections: list[Projection]
     total: int
 
+    def table(self) -> Table:
+        return [
+            {"layer": layer, **projection.scores((min(TABLE_K, projection.quality.ks[-1]),))[0]}
+            for layer, projection in enumerate(self.projections)
+        ]
+
+
+class Spaces(ResultList[Space]):
+    """One for each layer, from 0."""
+
+    def table(self) -> Table:
+        return [{"layer": layer} | row for layer, space in enumerate(self) for row in space.table()]
+
 
 def context_spaces(
     model: AnyModel, sentences: str | Sequence[str], word: str = "", *, progress: Progress = silent
-) -> list[Space]:
+) -> Spaces:
     """Every word of the sentences, at layer 0 (the embedding table) and after each layer.
 
     Give one sentence a line. A line that ends in a colon names the group of those below it, and a blank
@@ -50,7 +66,7 @@ def context_spaces(
         classes.append(groups[number] if starred or not word else OTHERS)
     columns = {"group": classes, "sentence": [lines[number] for number in read.sentences]}
     record = (model.id, model.revision, model.architecture, digest(lines))
-    return [
+    return Spaces(
         make_space(
             labels,
             (states - states.mean(axis=0)) / np.maximum(states.std(axis=0), np.finfo(np.float32).tiny),
@@ -59,7 +75,7 @@ def context_spaces(
             notes=[_METHOD, *model.precision_notes],
         )
         for layer, states in enumerate(read.states)
-    ]
+    )
 
 
 def read_sentences(sentences: str | Sequence[str], word: str) -> tuple[list[str], list[str]]:
@@ -73,7 +89,21 @@ def read_sentences(sentences: str | Sequence[str], word: str) -> tuple[list[str]
     return lines, groups
 
 
-def score_layer(space: Space, layout: Layout) -> Projection:
+def lay_out_layers(
+    spaces: Sequence[Space], engine: str, parameters: Mapping[str, float], progress: Progress
+) -> Iterator[Layers]:
+    """Yields after each layer."""
+    done: list[Projection] = []
+
+    def report(stage: str, fraction: float) -> None:
+        progress(f"Laying out layer {len(done)} of {len(spaces) - 1}", len(done) / len(spaces))
+
+    for space in spaces:
+        done.append(_score_layer(space, project(space, engine, flat=False, progress=report, **parameters)))
+        yield Layers(done[:], len(spaces))
+
+
+def _score_layer(space: Space, layout: Layout) -> Projection:
     """The silhouette is of the followed word's groups alone: the other words are no class."""
     from ensy_core.geometry.silhouette import cosine_silhouette, silhouette
 

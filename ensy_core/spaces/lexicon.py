@@ -6,14 +6,16 @@ from dataclasses import dataclass
 from functools import cache, cached_property
 
 from ensy_core.base.errors import EnsyError
+from ensy_core.base.result import Result
 from ensy_core.base.settings import DATA
+from ensy_core.base.spreadsheet import Table
 
 LEXICON_FILE = DATA / "lexicon.json"
 CATEGORIES = {"content_noun": "noun", "content_verb": "verb", "function_word": "function word"}
 
 
 @dataclass(frozen=True)
-class Lexicon:
+class Lexicon(Result):
     models: list[str]  # each holds every word as one token
     words: dict[str, str]  # word -> category, by category and then alphabetically
 
@@ -25,6 +27,9 @@ class Lexicon:
     @property
     def sha256(self) -> str:
         return hashlib.sha256(self.content).hexdigest()
+
+    def table(self) -> Table:
+        return [{"word": word, "category": category} for word, category in self.words.items()]
 
 
 @cache

@@ -10,11 +10,12 @@ import numpy as np
 from ensy_core.base.arrays import Ints
 from ensy_core.base.errors import EnsyError, listed
 from ensy_core.base.progress import Progress, silent
-from ensy_core.base.spreadsheet import Table
+from ensy_core.base.result import Result
+from ensy_core.base.spreadsheet import Table, table_of
 from ensy_core.geometry.engines import ENGINES
 from ensy_core.geometry.forecast import scored_points
 from ensy_core.geometry.layout import Layout
-from ensy_core.geometry.quality import METRICS, Quality, RankMatrix
+from ensy_core.geometry.quality import METRICS, PROTOCOL_KS, Quality, RankMatrix
 from ensy_core.geometry.regions import Regions, find_regions
 from ensy_core.spaces.classes import classes_of
 from ensy_core.spaces.space import Origin, Space, project
@@ -27,7 +28,7 @@ _LIBRARIES = ("ensy", "numpy", "scipy", "numba", "scikit-learn", "umap-learn", "
 
 
 @dataclass(frozen=True, eq=False)
-class Projection:
+class Projection(Result):
     origin: Origin
     dimensions: int
     labels: list[str]
@@ -107,7 +108,10 @@ class Projection:
         }
         for name, values in self.columns.items():
             columns[f"{name} (metadata)" if name in columns else name] = values
-        return [dict(zip(columns, row, strict=True)) for row in zip(*columns.values(), strict=True)]
+        return table_of(columns)
+
+    def table(self) -> Table:
+        return self.scores(PROTOCOL_KS) or self.scores()
 
 
 def every_k(space: Space, most: int = MOST_K) -> range:

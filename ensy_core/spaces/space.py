@@ -1,9 +1,10 @@
 """A table of labelled unit vectors."""
 
-from collections.abc import Mapping, Sequence, Sized
+from collections.abc import Iterable, Mapping, Sequence, Sized
 from dataclasses import dataclass, field
 from functools import cached_property
 from itertools import compress
+from typing import Any
 
 import numpy as np
 from numpy.typing import ArrayLike
@@ -11,6 +12,8 @@ from numpy.typing import ArrayLike
 from ensy_core.base.arrays import Floats, Ints
 from ensy_core.base.errors import EnsyError, left_out, listed
 from ensy_core.base.progress import Progress, silent
+from ensy_core.base.result import Result
+from ensy_core.base.spreadsheet import Table, table_of
 from ensy_core.geometry.layout import Layout, lay_out
 from ensy_core.geometry.neighbours import Cloud
 from ensy_core.geometry.vectors import as_matrix, has_direction, unit_rows
@@ -30,7 +33,7 @@ class Origin:
 
 
 @dataclass(frozen=True, eq=False, repr=False)
-class Space:
+class Space(Result):
     labels: list[str]
     vectors: Floats  # [N, d] float32, rows of length 1
     origin: Origin
@@ -44,6 +47,9 @@ class Space:
 
     def __repr__(self) -> str:
         return f"<Space {self.origin.name}: {len(self):,} x {self.vectors.shape[1]}>"
+
+    def __array__(self, dtype: Any = None, copy: bool | None = None) -> np.ndarray:
+        return np.array(self.vectors, dtype, copy=copy)
 
     @cached_property
     def cloud(self) -> Cloud:
@@ -74,6 +80,20 @@ class Space:
             [*self.notes, *notes],
             {name: coords[index] for name, coords in self.layouts.items()},
         )
+
+    def described(self, columns: Mapping[str, Iterable[Any]]) -> dict[str, Iterable[Any]]:
+        """These columns, between the labels and the metadata."""
+        own: dict[str, Iterable[Any]] = {
+            "label": self.labels,
+            **({} if self.token_ids is None else {"token_id": self.token_ids}),
+            **columns,
+        }
+        return own | {
+            f"{name} (metadata)" if name in own else name: cells for name, cells in self.columns.items()
+        }
+
+    def table(self) -> Table:
+        return table_of(self.described({"vector": np.array(self.vectors)}))
 
 
 def make_space(
@@ -138,4 +158,4 @@ def project(
     **parameters: float,
 ) -> Layout:
     """Lay a space out in 3D. `flat` (2D), or a parameter off its frozen value, makes it off-protocol."""
-    return lay_out(space.cloud, engine, parameters, progress, flat=flat)
+    return lay_out(space.cloud, engine, parameters, progress, flat=flat).made_from(space)

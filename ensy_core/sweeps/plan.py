@@ -2,15 +2,19 @@
 
 import json
 import tomllib
-from collections.abc import Collection
+from collections.abc import Collection, Mapping
 from dataclasses import dataclass
 from itertools import product
 from math import prod
+from pathlib import Path
 from typing import Any
+
+import numpy as np
 
 from ensy_core import tasks
 from ensy_core.base.errors import EnsyError, listed
 from ensy_core.geometry.engines import ENGINES
+from ensy_core.models.handle import Model
 from ensy_core.tasks.task import Task
 
 MOST_CELLS = 100_000
@@ -63,12 +67,18 @@ class Plan:
 
 
 def parse_plan(text: str) -> Plan:
-    """Plural keys and those under `[vary]` are axes. Any other key is an argument of every cell."""
     try:
-        written = tomllib.loads(text)
-        json.dumps(written, allow_nan=False)
-    except (ValueError, TypeError, RecursionError) as error:
+        return plan_of(tomllib.loads(text))
+    except (ValueError, RecursionError) as error:
         raise EnsyError(f"The plan is not TOML of text, numbers and lists: {error}.") from error
+
+
+def plan_of(keys: Mapping[str, Any]) -> Plan:
+    """Plural keys and those under `vary` are axes. Any other key is an argument of every cell."""
+    try:
+        written = json.loads(json.dumps(dict(keys), allow_nan=False, default=_as_json))
+    except (ValueError, TypeError) as error:
+        raise EnsyError(f"The plan must hold only text, numbers and lists: {error}.") from error
     given = _lower(written)
     if not isinstance(vary := given.pop("vary", {}), dict):
         raise EnsyError("Write [vary] on a line of its own, and under it lines such as perplexity = [5, 30].")
@@ -84,6 +94,14 @@ def parse_plan(text: str) -> Plan:
     axes += [(singular(name), values) for name, values in _lower(vary).items()]
     _check(task, fields | (_PARAMETERS if task == "project" else set()), axes, given)
     return Plan(task, dict(axes), given)
+
+
+def _as_json(value: Any) -> Any:
+    if isinstance(value, range) or hasattr(value, "tolist"):
+        return np.asarray(value).tolist()
+    if isinstance(value, Model | Path):
+        return str(value)
+    raise TypeError(f"got {type(value).__name__}")
 
 
 def _lower(table: dict[str, Any]) -> dict[str, Any]:

@@ -26,10 +26,10 @@ class Finished:
     error: str | None = None
 
 
-def compute(key: str, request: Task[Any]) -> Finished:
+def compute(key: str, request: Task[Any], elsewhere: bool = False) -> Finished:
     try:
         with _one_at_a_time:
-            if request.key() != key:
+            if elsewhere and request.key() != key:
                 raise EnsyError("The worker has another version of ENSy, of the model or of a file.")
             result = results.run(request)
         about = {"depends_on": request.depends_on(), "notes": request.remarks(result)}
@@ -72,7 +72,9 @@ def on_a_cluster(requests: dict[str, Task[Any]], scheduler: str) -> Iterator[Fin
             f"No Dask scheduler answers at {scheduler}. Start one with `dask scheduler`."
         ) from error
     with client:
-        keys = {client.submit(compute, *item, pure=False): item[0] for item in requests.items()}
+        keys = {
+            client.submit(compute, *item, elsewhere=True, pure=False): item[0] for item in requests.items()
+        }
         for future in as_completed(keys, loop=client.loop):
             key = keys.pop(future)
             try:
@@ -86,6 +88,7 @@ def on_a_cluster(requests: dict[str, Task[Any]], scheduler: str) -> Iterator[Fin
 def _through_joblib(requests: dict[str, Task[Any]], jobs: int) -> Iterator[Finished]:
     from joblib import Parallel, delayed
 
-    warnings.filterwarnings("ignore", "A worker stopped")  # joblib renews one that has loaded a model
     run = Parallel(jobs, batch_size=1, pre_dispatch=jobs, return_as="generator_unordered")
-    return run(delayed(compute)(*item) for item in requests.items())
+    with warnings.catch_warnings():
+        warnings.filterwarnings("ignore", "A worker stopped")  # joblib renews one that has loaded a model
+        yield from run(delayed(compute)(*item) for item in requests.items())

@@ -44,11 +44,12 @@ def run(task: Task[R], progress: Progress = silent) -> R:
     """The result, in this process."""
     if not task.cached:
         task.check(progress)
-        return _last(task.steps(progress))
+        return _last(task.steps(progress)).made_from(task)
     if (data := lookup(task, key := task.key())) is None:
         task.check(progress)
         data = shared(key, lambda report: produce(task, key, report), progress, task.lane)
-    return unpack(data, task.result)
+    result: R = unpack(data, task.result)
+    return result.made_from(task)
 
 
 def precompute(names: list[str], progress: Progress = silent) -> list[Path]:

@@ -11,11 +11,12 @@ from ensy_core.base.errors import EnsyError, listed
 from ensy_core.base.job import Lane
 from ensy_core.base.packing import digest, plain
 from ensy_core.base.progress import Progress
-from ensy_core.base.spreadsheet import Table, to_csv
+from ensy_core.base.result import Result
+from ensy_core.base.spreadsheet import Table, to_csv, to_parquet
 from ensy_core.models.handle import Model
 from ensy_core.models.menu import short_name
 
-R = TypeVar("R")
+R = TypeVar("R", bound=Result)
 Item = TypeVar("Item")
 T = TypeVar("T", bound="Task[Any]")
 
@@ -65,7 +66,7 @@ class Task(BaseModel, Generic[R]):
 
     def table(self, result: R) -> Table:
         """The result's main numbers, for the terminal and for CSV."""
-        raise NotImplementedError
+        return result.table()
 
     def remarks(self, result: R) -> list[str]:
         """Sentences to print with the table."""
@@ -84,7 +85,9 @@ class Task(BaseModel, Generic[R]):
             return self.json_bytes(result)
         if suffix == ".csv":
             return to_csv(self.table(result)).encode("utf-8-sig")
-        raise EnsyError(f"Cannot write a “{suffix}” file. Use a name that ends in .csv or .json.")
+        if suffix == ".parquet":
+            return to_parquet(self.table(result))
+        raise EnsyError(f"Cannot write a “{suffix}” file. Use a name that ends in .csv, .json or .parquet.")
 
     @classmethod
     def shipped(cls) -> list[Self]:

@@ -9,6 +9,8 @@ import numpy as np
 from ensy_core.base.arrays import Floats, Ints
 from ensy_core.base.errors import EnsyError
 from ensy_core.base.progress import Progress, silent
+from ensy_core.base.result import Result
+from ensy_core.base.spreadsheet import Table
 from ensy_core.geometry.align import fitted, rotation
 from ensy_core.geometry.neighbours import Cloud
 from ensy_core.spaces.space import Space
@@ -24,7 +26,7 @@ _PHASES = ((40, 4.0), (60, 1.2))  # t-SNE iterations and exaggeration, for each 
 
 
 @dataclass(frozen=True, eq=False)
-class Atlas:
+class Atlas(Result):
     words: list[str]  # commonest first
     vocabulary: int  # the words of the last checkpoint
     epochs: list[int]
@@ -42,6 +44,14 @@ class Atlas:
     def cut_from(self, checkpoint: Space) -> Space:
         """The mapped words of a checkpoint, with their clusters."""
         return replace(_cut(checkpoint, self.words), columns={"cluster": self.cluster_names()})
+
+    def table(self) -> Table:
+        clusters = self.cluster_names()
+        return [
+            {"epoch": epoch, "word": word, "cluster": cluster, "x": x, "y": y}
+            for epoch, coords in zip(self.epochs, self.coords.tolist(), strict=True)
+            for word, cluster, (x, y) in zip(self.words, clusters, coords, strict=True)
+        ]
 
 
 def chart(

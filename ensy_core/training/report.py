@@ -4,6 +4,8 @@ from dataclasses import dataclass, field
 
 import numpy as np
 
+from ensy_core.base.result import Result
+from ensy_core.base.spreadsheet import Table
 from ensy_core.spaces.judgements import Agreement
 from ensy_core.spaces.space import Space
 from ensy_core.training.corpus import Corpus
@@ -34,7 +36,7 @@ class Example:
 
 
 @dataclass(frozen=True)
-class Report:
+class Report(Result):
     corpus: str
     settings: Settings  # with the subsampling threshold that was used
     words_read: int
@@ -49,9 +51,16 @@ class Report:
     survivors: list[int] = field(default_factory=list)  # words left by subsampling, from epoch 1
     pairs: list[int] = field(default_factory=list)  # from epoch 1
 
+    def table(self) -> Table:
+        by_epoch = zip(self.wordsim, [None, *self.losses], [0, *self.pairs], strict=True)
+        return [
+            {"epoch": epoch, "pairs": pairs, "loss": loss, "WordSim-353": agreement.spearman}
+            for epoch, (agreement, loss, pairs) in enumerate(by_epoch)
+        ]
+
 
 @dataclass(frozen=True, eq=False)
-class Run:
+class Run(Result):
     report: Report
     checkpoints: list[Space]  # by epoch; 0 is the random start
 
@@ -59,6 +68,13 @@ class Run:
     def losses(self) -> list[float]:
         """The mean loss of a pair in epochs 1, 2 and so on."""
         return self.report.losses
+
+    def table(self) -> Table:
+        return self.report.table()
+
+    def __repr__(self) -> str:
+        report = self.report
+        return f"<Run on {report.corpus}: {report.vocabulary:,} words, {len(report.losses)} epochs>"
 
 
 def opening_report(title: str, corpus: Corpus, settings: Settings, example: Example) -> Report:

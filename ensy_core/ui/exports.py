@@ -12,8 +12,9 @@ from ensy_core.files.sources import KEPT
 from ensy_core.tasks.projections.convert import ConvertRequest
 from ensy_core.tasks.script import handed_in, script
 from ensy_core.ui.address.current import tab
+from ensy_core.ui.bundle import component
 from ensy_core.ui.holding import Held
-from ensy_core.ui.offline import standalone_page
+from ensy_core.ui.offline import STILL_SIZE, standalone_page
 from ensy_core.ui.own.things import opened
 from ensy_core.ui.picture import Picture
 from ensy_core.ui.text import file_name, literal
@@ -27,7 +28,7 @@ def csv_export(name: str, table: Callable[[], Table]) -> Export:
 
 
 def export_menu(exports: Mapping[str, Export], picture: Picture[Any]) -> None:
-    """The menu also offers the picture as a web page, and the Python that repeats and draws it.
+    """The menu also offers the picture as a web page and as SVG, and the Python that repeats and draws it.
 
     It is shut while the picture is not whole, or not the view's.
     """
@@ -38,17 +39,32 @@ def export_menu(exports: Mapping[str, Export], picture: Picture[Any]) -> None:
     tab().drawn[view.page] = view
     title, sentence = st.session_state["pages"][view.page].title, picture.caption()
     drawing = picture.drawing_at(view.scene_values())
-    page = (f"{title.lower()}.html", lambda: standalone_page(drawing, title, sentence).encode())
+    page = (
+        f"{title.lower()}.html",
+        lambda: standalone_page(drawing, title, f"{sentence} {picture.hint}".strip()).encode(),
+    )
     exports = {"This view, interactive offline (HTML)": page, **exports}
     with menu, st.container(width=600):
         with st.container(horizontal=True, gap="xsmall"):
             held = Held(exports, made_from=held_results())  # Streamlit keeps what makes a download
             for label, (name, _) in exports.items():
                 _button(label, (name, partial(_contents, held, label)))
+            wants_svg = st.button("This picture, in vectors (SVG)", width=290)
             files = {name: _file_for(name) for name in handed_in(picture.requests)}
         if picture.requests:
             st.caption("Copy as Python: the numbers, and this picture")
             st.code(script(picture.requests, files, drawing.view), wrap_lines=True, height=290)
+    if wants_svg:  # outside the menu, which would save it again each time it opened
+        _save_svg(standalone_page(drawing, title, sentence, still=True), f"{file_name(title.lower())}.svg")
+
+
+def _save_svg(still_page: str, name: str) -> None:
+    """The visitor's browser draws the file, as a headless one does for `Figure.save`."""
+    width, height = STILL_SIZE
+    with st.container(key="ensy-unseen-svg"):
+        component("printer")(
+            key="svg", data={"page": still_page, "name": name, "width": width, "height": height}
+        )
 
 
 def _contents(exports: Held[dict[str, Export]], label: str) -> bytes:

@@ -1,6 +1,6 @@
 """How a picture gets the results that it needs besides its main ones, on a page or in a script."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 from typing import Any
 
@@ -32,9 +32,11 @@ class OnPage:
 class InScript:
     progress: Progress
     run: Callable[[Task[Any], Progress], Any] = results.run  # or a sidecar's
+    known: Sequence[tuple[Task[Any], Any]] = ()  # requests with the results that the caller holds
 
     def need(self, request: Task[R], slot: str = "") -> R:
-        result: R = self.run(request, self.progress)
+        held = [result for asked, result in self.known if asked == request]
+        result: R = held[0] if held else self.run(request, self.progress)
         return result
 
     want = need

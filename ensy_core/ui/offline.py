@@ -17,11 +17,15 @@ from ensy_core.ui.charts import Sheet
 from ensy_core.ui.palette import PALETTES
 from ensy_core.ui.scenes import Scene
 
+STILL_SIZE = (1200, 720)  # pixels
 _HEIGHT = "max(400px, 100dvh - 62px)"  # the window or slide, less the heading
 
 
-def standalone_page(view: Scene | Sheet, title: str, sentence: str) -> str:
-    """Labels travel inside the packed payload, so no text of the user's is ever parsed as HTML or script."""
+def standalone_page(view: Scene | Sheet, title: str, sentence: str, *, still: bool = False) -> str:
+    """Labels travel inside the packed payload, so no text of the user's is ever parsed as HTML or script.
+
+    A `still` page has no controls, and its `window.drawn` is a promise of itself as SVG.
+    """
     if isinstance(view, Scene):
         script, payload = _scenes_script(), view.payload(_HEIGHT)
     else:
@@ -29,7 +33,9 @@ def standalone_page(view: Scene | Sheet, title: str, sentence: str) -> str:
         script, payload = _charts_script(), to_json_plotly(charts).encode()
     page = Template(Path(__file__).with_suffix(".html").read_text("utf-8"))
     texts = {"title": escape(title), "sentence": escape(sentence), "nonce": secrets.token_hex()}
-    return page.substitute(_fixed_parts(), **texts, script=script, payload=_deflated(payload))
+    return page.substitute(
+        _fixed_parts(), **texts, still="data-still" * still, script=script, payload=_deflated(payload)
+    )
 
 
 @cache

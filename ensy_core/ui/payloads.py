@@ -131,6 +131,7 @@ class Sides(TypedDict, Generic[R]):
     title: str  # the model's
     results: list[R]  # one, or two side by side
     contrast: Compared | None
+    fixed: list[float] | None  # each result's temperature, where it holds no other
 
 
 class FieldData(Sides[FieldFrames]):
@@ -141,8 +142,11 @@ class SankeyData(Sides[Swarm]):
     """It needs nothing but the swarms."""
 
 
-class Relaxed(TypedDict):
+class Surface(TypedDict):
+    """A sphere's vertices for one state of the controls."""
+
     vertices: Floats
+    relaxed: bool
     temperature: float
     step: int | None
     exaggeration: float
@@ -151,7 +155,7 @@ class Relaxed(TypedDict):
 class SphereData(Sides[SphereFrames]):
     directions: Floats
     quality: str
-    relaxed: list[Relaxed | None]  # for each result, if the visitor asked for it
+    surfaces: list[Surface | None]  # for each result, where Python has shaped it
 
 
 # Semantic Axes and Features

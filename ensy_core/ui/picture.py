@@ -18,6 +18,7 @@ class Picture(Generic[D]):
     drawing: D
     requests: Sequence[Task[Any] | str]  # those that give its numbers, or the name of a sweep's table
     notes: Sequence[str] = ()
+    hint: str = ""  # what to do with it, which a still picture leaves out
 
     def caption(self) -> str:
         """For an exported page, which has no other place for the words left out."""

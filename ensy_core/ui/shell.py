@@ -103,7 +103,7 @@ class Heading:
         )
 
     def tell(self, picture: Picture[Any]) -> None:
-        self.say(picture.sentence)
+        self.say(f"{picture.sentence} {picture.hint}".strip())
         self.notes(picture.notes)
 
     def notes(self, sentences: Sequence[str]) -> None:

@@ -1,8 +1,10 @@
 // In a standalone page of charts, this follows plotly.js in place of main.ts.
-import { el } from "./host/dom";
-import { fontsLoaded } from "./host/palette";
 
-declare const Plotly: { newPlot(place: HTMLElement, figure: object): void };
+import { el, still } from "./host/dom";
+import { fontsLoaded } from "./host/palette";
+import { finished } from "./still";
+
+declare const Plotly: { newPlot(place: HTMLElement, figure: object): Promise<void> };
 
 interface Chart {
   title: string;
@@ -11,7 +13,7 @@ interface Chart {
   config: object;
 }
 
-export async function render({ data }: { data: Uint8Array }): Promise<void> {
+export async function show(data: Uint8Array): Promise<string | undefined> {
   const charts: Chart[] = JSON.parse(new TextDecoder().decode(data));
   const places = charts.map(() => el("div"));
   const frames = charts.map(({ title, alt }, at) =>
@@ -22,6 +24,7 @@ export async function render({ data }: { data: Uint8Array }): Promise<void> {
   for (const [at, { figure, config }] of charts.entries()) {
     const { paper_bgcolor, font } = figure.layout; // the page takes the colours that they were made in
     document.documentElement.style.cssText = `background: ${paper_bgcolor}; color: ${font.color}`;
-    Plotly.newPlot(places[at], { ...figure, config });
+    await Plotly.newPlot(places[at], { ...figure, config: { ...config, staticPlot: still } });
   }
+  return finished();
 }

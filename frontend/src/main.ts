@@ -1,11 +1,14 @@
 // The bundle's entry: mounts the scene that Python named, and keeps it alive across reruns.
+
 import controlsCss from "./controls/controls.css";
 import type { View } from "./host/address";
-import { el } from "./host/dom";
+import { el, still } from "./host/dom";
 import { Host, type Scene, type SceneModule } from "./host/host";
 import { fontsLoaded, isDark } from "./host/palette";
 import { unpack } from "./host/unpack";
 import type { Link } from "./host/view";
+import { finished } from "./still";
+import stillCss from "./still/still.css";
 
 interface Payload {
   scene: string;
@@ -69,9 +72,13 @@ class Mount {
     if (this.closed || !this.module || !this.payload) return;
     const view = this.shown?.host.view ?? this.payload.view;
     this.clear();
-    const root = el("div", { className: "root" });
+    const root = el("div", { className: still ? "root still" : "root" });
     root.style.setProperty("--height", this.payload.height);
-    this.frame.replaceChildren(el("style", {}, controlsCss, this.module.css ?? ""), this.probe, root);
+    this.frame.replaceChildren(
+      el("style", {}, controlsCss, this.module.css ?? "", stillCss),
+      this.probe,
+      root,
+    );
     const host = new Host(root, isDark(getComputedStyle(this.probe).color), view, this.link);
     try {
       this.shown = { host, scene: this.module.create(host), builtOn: [...host.read] };
@@ -98,4 +105,11 @@ export function render(component: Component): () => void {
   mounts.set(component.parentElement, mount);
   void mount.update(component);
   return () => mount.close();
+}
+
+/** A standalone page calls this. */
+export async function show(data: Uint8Array): Promise<string | undefined> {
+  const parentElement = (document.querySelector("main") as HTMLElement).attachShadow({ mode: "open" });
+  await new Mount(parentElement).update({ parentElement, data });
+  return finished();
 }

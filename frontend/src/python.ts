@@ -156,6 +156,7 @@ export interface Sides<R> {
   title: string;
   results: R[];
   contrast: Compared | null;
+  fixed: number[] | null;
 }
 
 export interface FieldData extends Sides<FieldFrames> {
@@ -183,6 +184,7 @@ export interface Passage {
   response_ids: Ints;
   labels: Record<number, string>;
   notes: string[];
+  dtype: string;
 }
 
 export interface Frame {
@@ -234,8 +236,9 @@ export interface Continuation {
   probability: number;
 }
 
-export interface Relaxed {
+export interface Surface {
   vertices: Floats;
+  relaxed: boolean;
   temperature: number;
   step: number | null;
   exaggeration: number;
@@ -244,7 +247,7 @@ export interface Relaxed {
 export interface SphereData extends Sides<SphereFrames> {
   directions: Floats;
   quality: string;
-  relaxed: (Relaxed | null)[];
+  surfaces: (Surface | null)[];
 }
 
 export interface SphereFrames extends Passage {

@@ -4,7 +4,6 @@ import torch
 from sklearn.metrics.pairwise import cosine_similarity
 
 import ensy_core as ensy
-from ensy_core.models.hub import locate
 from ensy_core.models.loading import handle_of
 from ensy_core.models.states import Stream
 from ensy_core.semantics import features, sae_training
@@ -68,7 +67,7 @@ def test_any_text_works_and_a_split_word_is_not_its_first_piece():
 def test_bundles_follow_their_definitions(tiny_model):
     model = tiny_model("qwen2")
     bundle = read_features(model, ["market"]).bundles[0]
-    reader = features._reader(locate(model), None, None, lambda *_: None)
+    reader = features._reader(handle_of(model), None, None, lambda *_: None)
     words, codes = reader.survey.words, reader.survey.codes().toarray()
     counts = (codes > 0).sum(axis=0)
     weights = codes * np.log((1 + len(words)) / (1 + counts))

@@ -140,7 +140,7 @@ def test_without_a_network_what_is_here_still_works(hub, api, tiny_model, dead_p
     monkeypatch.setattr(
         constants, "HUGGINGFACE_CO_URL_TEMPLATE", dead_port + "/{repo_id}/{revision}/{filename}"
     )
-    hub_module._latest.cache_clear()
+    hub_module._commit.cache_clear()
     assert pca(api, "lab/tiny")["status"] == pca(api, "bert")["status"] == "STABLE"
     assert "the hub could not be reached" in pca(api, "lab/new")["error"]
 

@@ -10,7 +10,6 @@ from support.browser import wait_until
 import ensy_core as ensy
 from ensy_core.base import memo, memory
 from ensy_core.base.packing import digest
-from ensy_core.semantics import words
 from ensy_core.sidecar.jobs import Jobs
 
 GB = 1e9
@@ -101,7 +100,7 @@ def test_an_upload_gets_room_or_a_sentence(small, api):
 def test_words_that_were_dropped_come_back_without_their_model(monkeypatch, forget):
     before = ensy.word_space("gpt2")
     forget()
-    monkeypatch.setattr(words, "read_rows", pytest.fail)
+    monkeypatch.setattr("ensy_core.models.stored.read_rows", pytest.fail)
     after = ensy.word_space("gpt2")
     assert after is not before
     assert digest(after) == digest(before)
@@ -157,10 +156,9 @@ FIRST_MODEL = """
 import weakref
 import ensy_core as ensy
 from ensy_core.base import memory
-from ensy_core.models import hub, network
 
 memory.dedicate(computing=True)
-weight = weakref.ref(next(network.load_network(hub.locate("distilgpt2")).parameters()))
+weight = weakref.ref(next(ensy.load_model("distilgpt2").network().module.parameters()))
 ensy.swarm("distilgpt2", "Once", particles=2, steps=2)
 print(weight() is not None)
 memory.fits(1e15)

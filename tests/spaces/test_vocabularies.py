@@ -41,7 +41,7 @@ def test_a_large_space_shows_pca_first_and_says_when_it_samples(monkeypatch):
 
 
 def test_the_forecast_comes_before_any_row_is_read(api, monkeypatch):
-    monkeypatch.setattr("ensy_core.spaces.from_model.read_rows", None)
+    monkeypatch.setattr("ensy_core.models.stored.read_rows", None)
     ask = {"model": "gpt2", "words": "all"}
     assert "50,257 points" in api.post("/api/forecast", json={"of": ask}).json()["sentence"]
     assert (
@@ -50,7 +50,7 @@ def test_the_forecast_comes_before_any_row_is_read(api, monkeypatch):
 
 
 def test_an_engine_refuses_too_many_tokens_before_any_row_is_read(cli, monkeypatch):
-    monkeypatch.setattr("ensy_core.spaces.from_model.read_rows", None)
+    monkeypatch.setattr("ensy_core.models.stored.read_rows", None)
     with pytest.raises(ensy.EnsyError, match="at most 10,000"):
         cli("project", "gpt2", "isomap", "--words", "all")
 

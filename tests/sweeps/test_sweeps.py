@@ -11,13 +11,17 @@ from support.browser import wait_until
 from support.doomed import Doomed
 
 import ensy_core as ensy
-from ensy_core.files import Upload
+from ensy_core.files import Upload, read_text
+from ensy_core.sweeps import run
 from ensy_core.sweeps.plan import parse_plan
-from ensy_core.sweeps.run import run_sweep
 from ensy_core.sweeps.scores import read_scores
 from ensy_core.sweeps.workers import on_this_machine
 
 SHIPPED = 'models = ["bert", "GPT-2"]\nengines = ["pca", "umap"]\nseeds = [42]\n'
+
+
+def run_sweep(file, **options):
+    return run.run_sweep(parse_plan(read_text(file)), file.with_suffix(".csv"), **options)
 
 
 @pytest.fixture

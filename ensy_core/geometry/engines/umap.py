@@ -14,8 +14,6 @@ from ensy_core.base.progress import Progress
 from ensy_core.geometry.engines import at_most
 from ensy_core.geometry.neighbours import Cloud
 
-warnings.filterwarnings("ignore", r"precomputed_knn\[2\]", module="umap")  # only transform() needs the index
-
 
 def _epochs(epochs: range, progress: Progress | None = None, **options: Any) -> Iterator[int]:
     """Stands in for umap-learn's tqdm, its only hook. A real bar would call us holding tqdm's global lock."""
@@ -57,4 +55,6 @@ def fit(
         ),
         tqdm_kwds={"progress": progress},
     )
-    return model.fit_transform(cloud.vectors)
+    with warnings.catch_warnings():
+        warnings.filterwarnings("ignore", r"precomputed_knn\[2\]")  # only transform() needs the index
+        return model.fit_transform(cloud.vectors)

@@ -6,7 +6,6 @@ from typing import Self
 from pydantic import Field, model_validator
 
 from ensy_core.base.progress import Progress
-from ensy_core.base.spreadsheet import Table
 from ensy_core.generation.contrast import Contrast, field_contrast, next_token_contrast
 from ensy_core.tasks.generation._prompted import (
     GridSize,
@@ -52,13 +51,6 @@ class ContrastRequest(Prompted[Contrast]):
             yield next_token_contrast(*common, progress)
         else:
             yield field_contrast(*common, self.grid, self.projection, self.to_layer, progress)
-
-    def table(self, result: Contrast) -> Table:
-        return [
-            ({"source": change.where} if change.where else {})
-            | {"token": change.token, "first": change.first, "second": change.second}
-            for change in result.changes
-        ]
 
     def remarks(self, result: Contrast) -> list[str]:
         return [f"{result.distance:.1%} of the probability moved (total variation)."]

@@ -5,7 +5,6 @@ from collections.abc import Iterator
 import pydantic
 
 from ensy_core.base.progress import Progress
-from ensy_core.base.spreadsheet import Table
 from ensy_core.generation.field import GRID, MOST_TOP, TOP, Field, vector_field
 from ensy_core.tasks.generation._prompted import (
     FromLayer,
@@ -20,6 +19,7 @@ from ensy_core.tasks.generation._prompted import (
 
 class FieldRequest(Prompted[Field]):
     result = Field
+    version = 3
 
     grid: GridSize = GRID
     temperature: Temperature = 1.0
@@ -31,29 +31,6 @@ class FieldRequest(Prompted[Field]):
 
     def steps(self, progress: Progress) -> Iterator[Field]:
         yield vector_field(**dict(self), progress=progress)
-
-    def table(self, result: Field) -> Table:
-        return [
-            {
-                "x": round(x, 4),
-                "y": round(y, 4),
-                "source_id": source,
-                "source": result.labels[source],
-                "start": result.labels[result.start_ids[row]],
-                "target_id": target,
-                "target": result.labels[target],
-                "probability": p,
-                "from_layer": self.from_layer,
-                "to_layer": self.to_layer or result.layers,
-            }
-            for row, (source, (x, y)) in enumerate(
-                zip(result.source_ids.tolist(), result.vertices.tolist(), strict=True)
-            )
-            for target, p in zip(
-                result.target_ids[row].tolist(), result.probabilities[row].tolist(), strict=True
-            )
-            if p > 0
-        ]
 
     def remarks(self, result: Field) -> list[str]:
         named = ", ".join(f"“{result.labels[id]}” {count}" for id, count in result.attractors.items())

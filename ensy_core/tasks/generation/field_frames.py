@@ -6,7 +6,6 @@ from typing import Self
 from pydantic import Field
 
 from ensy_core.base.progress import Progress
-from ensy_core.base.spreadsheet import Table
 from ensy_core.generation.field import GRID, FieldFrames, field_frames, lay_grid
 from ensy_core.tasks.generation._prompted import (
     OPENING,
@@ -35,13 +34,6 @@ class FieldFramesRequest(Prompted[FieldFrames]):
             self.model, self.prompt, self.response, self.chat, self.grid, self.projection, progress
         )
         yield from paced(field_frames(reading, grid, self.from_layer, self.to_layer, self.sweep))
-
-    def table(self, result: FieldFrames) -> Table:
-        return [
-            {"step": frame.step, "layer": frame.layer, "attractor": result.labels[id], "sources": count}
-            for frame in result.frames
-            for id, count in frame.attractors[:1]
-        ]
 
     @classmethod
     def shipped(cls) -> list[Self]:

@@ -7,7 +7,6 @@ from pydantic_core import to_json
 
 from ensy_core.base.packing import plain
 from ensy_core.base.progress import Progress
-from ensy_core.base.spreadsheet import Table
 from ensy_core.generation.sphere import EXAGGERATIONS, EXPONENT, WIDTH, Sphere, thought_sphere
 from ensy_core.geometry.mesh import MESH_SUFFIXES, mesh_bytes
 from ensy_core.tasks.generation._prompted import Exponent, Prompted, Step, Temperature, Width
@@ -15,6 +14,7 @@ from ensy_core.tasks.generation._prompted import Exponent, Prompted, Step, Tempe
 
 class SphereRequest(Prompted[Sphere]):
     result = Sphere
+    version = 3
 
     temperature: Temperature = 1.0
     width: Width = WIDTH
@@ -27,13 +27,6 @@ class SphereRequest(Prompted[Sphere]):
 
     def steps(self, progress: Progress) -> Iterator[Sphere]:
         yield thought_sphere(**dict(self), progress=progress)
-
-    def table(self, result: Sphere) -> Table:
-        return [
-            {"token_id": id, "token": result.labels[id], "probability": float(result.probabilities[id])}
-            | dict(zip("xyz", result.directions[id].tolist(), strict=True))
-            for id in result.peak_ids.tolist()
-        ]
 
     def remarks(self, result: Sphere) -> list[str]:
         other = max(0, 1 - result.probabilities[result.peak_ids].sum())

@@ -4,7 +4,6 @@ from collections.abc import Iterator
 from typing import Self
 
 from ensy_core.base.progress import Progress
-from ensy_core.base.spreadsheet import Table
 from ensy_core.generation.sphere import EXPONENT, WIDTH, SphereFrames, sphere_frames
 from ensy_core.tasks.generation._prompted import OPENING, Exponent, Prompted, Width
 
@@ -17,11 +16,6 @@ class SphereFramesRequest(Prompted[SphereFrames]):
 
     def steps(self, progress: Progress) -> Iterator[SphereFrames]:
         yield sphere_frames(**dict(self), progress=progress)
-
-    def table(self, result: SphereFrames) -> Table:
-        return [
-            {"step": step, "likeliest": result.labels[id]} for step, id in enumerate(result.along.ids[:, 0])
-        ]
 
     @classmethod
     def shipped(cls) -> list[Self]:

@@ -4,7 +4,6 @@ from collections.abc import Iterator
 from typing import Self
 
 from ensy_core.base.progress import Progress
-from ensy_core.base.spreadsheet import Table
 from ensy_core.generation.atlas import SphereLayout, lay_out_sphere, layout_key
 from ensy_core.generation.examples import MODEL
 from ensy_core.models.loading import handle_of
@@ -23,12 +22,6 @@ class SphereLayoutRequest(Task[SphereLayout]):
 
     def steps(self, progress: Progress) -> Iterator[SphereLayout]:
         yield lay_out_sphere(handle_of(self.model), progress)
-
-    def table(self, result: SphereLayout) -> Table:
-        return [
-            {"token_id": id, "x": x, "y": y, "z": z}
-            for id, (x, y, z) in enumerate(result.directions.tolist())
-        ]
 
     def remarks(self, result: SphereLayout) -> list[str]:
         return [str(result.quality)]

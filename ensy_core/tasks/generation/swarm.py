@@ -6,7 +6,6 @@ from typing import Self
 from pydantic import ConfigDict, Field
 
 from ensy_core.base.progress import Progress
-from ensy_core.base.spreadsheet import Table
 from ensy_core.generation.swarm import (
     MOST_PARTICLES,
     MOST_ROWS,
@@ -34,17 +33,6 @@ class SwarmRequest(Prompted[Swarm]):
 
     def steps(self, progress: Progress) -> Iterator[Swarm]:
         yield from paced(swarm_stages(**self.model_dump(), progress=progress))
-
-    def table(self, result: Swarm) -> Table:
-        return [
-            {
-                "continuation": one.text,
-                "particles": one.count,
-                "of": len(result.tokens),
-                "probability": one.probability,
-            }
-            for one in result.continuations[-1]
-        ]
 
     @classmethod
     def shipped(cls) -> list[Self]:

@@ -4,7 +4,6 @@ from collections.abc import Iterator
 from typing import Self
 
 from ensy_core.base.progress import Progress
-from ensy_core.base.spreadsheet import Table
 from ensy_core.generation.atlas import PROJECTIONS, TokenMap, draw_map, map_key
 from ensy_core.generation.examples import MODEL
 from ensy_core.models.loading import handle_of
@@ -25,9 +24,6 @@ class TokenMapRequest(Task[TokenMap]):
 
     def steps(self, progress: Progress) -> Iterator[TokenMap]:
         yield draw_map(handle_of(self.model), self.projection, progress)
-
-    def table(self, result: TokenMap) -> Table:
-        return [{"token_id": id, "x": x, "y": y} for id, (x, y) in enumerate(result.coords.tolist())]
 
     @classmethod
     def shipped(cls) -> list[Self]:

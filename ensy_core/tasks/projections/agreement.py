@@ -6,7 +6,6 @@ from typing import Any, Self
 from pydantic import Field
 
 from ensy_core.base.progress import Progress
-from ensy_core.base.spreadsheet import Table
 from ensy_core.models.menu import DEFAULT_MODELS
 from ensy_core.spaces.agreement import Agreement, agreement
 from ensy_core.tasks.projections.project import ChosenWords, SpaceTask
@@ -34,19 +33,8 @@ class AgreementRequest(Task[Agreement]):
     def steps(self, progress: Progress) -> Iterator[Agreement]:
         yield agreement([source.space(progress) for source in self._sources()], self.k, progress=progress)
 
-    def table(self, result: Agreement) -> Table:
-        return [
-            {"word": dispute.word, "overlap": dispute.overlap}
-            | {name: ", ".join(near) for name, near in zip(result.names, dispute.neighbours, strict=True)}
-            for dispute in result.disputes
-        ]
-
     def remarks(self, result: Agreement) -> list[str]:
-        return [
-            f"{first} and {second} share {result.overlap[a, b]:.1%} of a word's {result.k} neighbours."
-            for a, first in enumerate(result.names)
-            for b, second in enumerate(result.names[:a])
-        ]
+        return result.sentences()
 
     @classmethod
     def shipped(cls) -> list[Self]:

@@ -7,6 +7,7 @@ from typing import Any, Self
 from pydantic import Field, model_validator
 
 from ensy_core.base.progress import Progress
+from ensy_core.base.result import Result
 from ensy_core.base.settings import DATA
 from ensy_core.base.spreadsheet import Table
 from ensy_core.geometry.anisotropy import Anisotropy, anisotropy
@@ -19,8 +20,11 @@ _SENTENCES = (DATA / "sentences.txt").read_text().splitlines()
 
 
 @dataclass(frozen=True)
-class Profile:
+class Profile(Result):
     layers: list[Anisotropy]  # from layer 0, the embedding table
+
+    def table(self) -> Table:
+        return [{"layer": number} | layer.table()[0] for number, layer in enumerate(self.layers)]
 
 
 class AnisotropyRequest(SpaceTask[Profile]):
@@ -48,19 +52,6 @@ class AnisotropyRequest(SpaceTask[Profile]):
             yield Profile([*map(anisotropy, word_states(handle_of(self.model), _SENTENCES, progress).states)])
         else:
             yield Profile([anisotropy(self.space(progress).vectors)])
-
-    def table(self, result: Profile) -> Table:
-        return [
-            {
-                "layer": number,
-                "points": layer.points,
-                "mean_cosine": layer.raw.mean_cosine,
-                "mean_cosine_centred": layer.centred.mean_cosine,
-                "effective_dimension": layer.raw.effective_dimension,
-                "effective_dimension_centred": layer.centred.effective_dimension,
-            }
-            for number, layer in enumerate(result.layers)
-        ]
 
     @classmethod
     def shipped(cls) -> list[Self]:

@@ -7,13 +7,10 @@ from pydantic import Field
 
 from ensy_core.base.progress import Progress
 from ensy_core.base.settings import DATA
-from ensy_core.base.spreadsheet import Table
 from ensy_core.geometry.engines import ENGINES, engine_named
 from ensy_core.models.loading import handle_of
-from ensy_core.spaces.context import Layers, context_spaces, read_sentences, score_layer
-from ensy_core.spaces.projection import Projection
-from ensy_core.spaces.space import project
-from ensy_core.tasks.projections.project import TABLE_K, ProjectRequest
+from ensy_core.spaces.context import Layers, context_spaces, lay_out_layers, read_sentences
+from ensy_core.tasks.projections.project import ProjectRequest
 from ensy_core.tasks.task import ModelName, Task
 
 EXAMPLE = (DATA / "bank.txt").read_text()
@@ -42,21 +39,7 @@ class ContextRequest(Task[Layers]):
 
     def steps(self, progress: Progress) -> Iterator[Layers]:
         spaces = context_spaces(self.model, self.sentences, self.word, progress=progress)
-        done: list[Projection] = []
-
-        def report(stage: str, fraction: float) -> None:
-            progress(f"Laying out layer {len(done)} of {len(spaces) - 1}", len(done) / len(spaces))
-
-        for space in spaces:
-            layout = project(space, self.engine, flat=False, progress=report, **self.parameters)
-            done.append(score_layer(space, layout))
-            yield Layers(done[:], len(spaces))
-
-    def table(self, result: Layers) -> Table:
-        return [
-            {"layer": layer, **projection.scores((min(TABLE_K, projection.quality.ks[-1]),))[0]}
-            for layer, projection in enumerate(result.projections)
-        ]
+        return lay_out_layers(spaces, self.engine, self.parameters, progress)
 
     def remarks(self, result: Layers) -> list[str]:
         return result.projections[-1].notes

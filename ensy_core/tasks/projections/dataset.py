@@ -7,7 +7,6 @@ from typing import Any
 from pydantic import Field
 
 from ensy_core.base.progress import Progress
-from ensy_core.base.spreadsheet import Table
 from ensy_core.base.trust import own_path
 from ensy_core.models.menu import DEFAULT_MODELS
 from ensy_core.spaces.lexicon import Lexicon, frozen_lexicon
@@ -35,9 +34,6 @@ class DatasetRequest(Task[Lexicon]):
         yield build_lexicon(
             self.models, own_path(self.treebank) if self.treebank else None, progress=progress
         )
-
-    def table(self, result: Lexicon) -> Table:
-        return [{"word": word, "category": category} for word, category in result.words.items()]
 
     def remarks(self, result: Lexicon) -> list[str]:
         counts = ", ".join(f"{count} {name}" for name, count in Counter(result.words.values()).items())

@@ -4,6 +4,7 @@ from collections.abc import Iterator
 from dataclasses import dataclass
 
 from ensy_core.base.progress import Progress
+from ensy_core.base.result import Result
 from ensy_core.base.spreadsheet import Table
 from ensy_core.files.sources import extent_of
 from ensy_core.geometry.engines import ENGINES
@@ -14,9 +15,12 @@ from ensy_core.tasks.task import Task
 
 
 @dataclass(frozen=True)
-class Forecast:
+class Forecast(Result):
     seconds: float  # 0 if the result is ready
     sentence: str
+
+    def table(self) -> Table:
+        return [{"seconds": self.seconds}]
 
 
 class ForecastRequest(Task[Forecast]):
@@ -40,9 +44,6 @@ class ForecastRequest(Task[Forecast]):
         yield Forecast(
             seconds, f"{title} of {points:,} points takes about {time} on two cores, scored {how}."
         )
-
-    def table(self, result: Forecast) -> Table:
-        return []
 
     def remarks(self, result: Forecast) -> list[str]:
         return [result.sentence]

@@ -10,10 +10,10 @@ from ensy_core.base.arrays import Floats
 from ensy_core.base.errors import EnsyError
 from ensy_core.base.progress import Progress
 from ensy_core.base.spreadsheet import Table
-from ensy_core.geometry.quality import Quality
+from ensy_core.geometry.quality import TABLE_K, Quality
 from ensy_core.spaces.projection import every_k, preview_layout
 from ensy_core.tasks import results
-from ensy_core.tasks.projections.project import TABLE_K, ProjectRequest
+from ensy_core.tasks.projections.project import ProjectRequest
 from ensy_core.tasks.projections.score import ScoreRequest
 from ensy_core.tasks.task import Task
 

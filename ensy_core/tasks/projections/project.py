@@ -8,11 +8,10 @@ from pydantic import BeforeValidator, Field, ValidationInfo, field_validator
 from ensy_core import files
 from ensy_core.base import memory
 from ensy_core.base.progress import Progress
-from ensy_core.base.spreadsheet import Table
 from ensy_core.files.sources import extent_of, is_own, open_space, revision_of
 from ensy_core.geometry.engines import BUILT_IN, ENGINES, engine_named
 from ensy_core.geometry.layout import checked_size
-from ensy_core.geometry.quality import PROTOCOL_KS
+from ensy_core.geometry.quality import PROTOCOL_KS, TABLE_K
 from ensy_core.models.menu import DEFAULT_MODELS
 from ensy_core.spaces.lexicon import frozen_lexicon
 from ensy_core.spaces.projection import LARGE, Projection, preview, score
@@ -26,7 +25,6 @@ ChosenWords = Annotated[
     Field(description="lexicon, all, how many of the commonest, a word list's file, or a JSON list."),
     BeforeValidator(lambda words: int(words) if isinstance(words, str) and words.isdecimal() else words),
 ]
-TABLE_K = 10  # Appendix B lists each word's neighbours at one K
 
 
 class SpaceTask(Task[R], Generic[R]):
@@ -57,9 +55,6 @@ class SpaceTask(Task[R], Generic[R]):
 
 class ProjectionTask(Task[Projection]):
     """How a scored layout is printed and sent."""
-
-    def table(self, result: Projection) -> Table:
-        return result.scores(PROTOCOL_KS) or result.scores()
 
     def remarks(self, result: Projection) -> list[str]:
         return [f"{result.origin.name}, {result.engine_title}, N = {len(result.labels):,}.", *result.notes]

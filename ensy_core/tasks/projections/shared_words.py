@@ -7,6 +7,7 @@ from pydantic import Field
 
 from ensy_core.base.errors import EnsyError
 from ensy_core.base.progress import Progress
+from ensy_core.base.result import Result
 from ensy_core.base.spreadsheet import Table
 from ensy_core.files import WordList
 from ensy_core.files.sources import absent_words, is_own, open_space
@@ -15,12 +16,15 @@ from ensy_core.tasks.task import Many, ModelName, Task
 
 
 @dataclass(frozen=True)
-class SharedWords:
+class SharedWords(Result):
     models: list[str]  # those that could be read
     count: int
     without: tuple[str, ...]  # words that at least one of them splits
     failures: dict[str, str]  # model -> why it could not be read
     words: WordList | None = None  # what to ask each for, unless it is the lexicon
+
+    def table(self) -> Table:
+        return [{"left out": word} for word in self.without]
 
 
 class SharedWordsRequest(Task[SharedWords]):
@@ -54,9 +58,6 @@ class SharedWordsRequest(Task[SharedWords]):
                 failures[model] = str(error)
         models = [model for model in dict.fromkeys(self.models) if model not in failures]
         yield SharedWords(models, len(asked) - len(split), tuple(sorted(split)), failures, words)
-
-    def table(self, result: SharedWords) -> Table:
-        return [{"left out": word} for word in result.without]
 
     def remarks(self, result: SharedWords) -> list[str]:
         return [f"N = {result.count} for {', '.join(result.models)}.", *result.failures.values()]

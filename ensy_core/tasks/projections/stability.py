@@ -10,6 +10,7 @@ from pydantic import Field
 from ensy_core.base.arrays import Floats
 from ensy_core.base.errors import EnsyError
 from ensy_core.base.progress import Progress
+from ensy_core.base.result import Result
 from ensy_core.base.spreadsheet import Table
 from ensy_core.geometry.engines import BUILT_IN, ENGINES, engine_named
 from ensy_core.geometry.quality import METRICS, PROTOCOL_KS
@@ -22,9 +23,23 @@ SEEDED = [name for name, engine in ENGINES.items() if "seed" in engine.parameter
 
 
 @dataclass(frozen=True)
-class Stability:
+class Stability(Result):
     ks: list[int]
     scores: dict[str, Floats]  # by metric: [seeds so far, ks], for the seeds 1, 2, ...
+
+    def table(self) -> Table:
+        return [
+            {
+                "metric": name,
+                "K": k,
+                "lowest": float(at.min()),
+                "mean": float(at.mean()),
+                "highest": float(at.max()),
+            }
+            for name, scores in self.scores.items()
+            for k, at in zip(self.ks, scores.T, strict=True)
+            if k in PROTOCOL_KS or len(self.ks) < PROTOCOL_KS[0]
+        ]
 
 
 class StabilityRequest(SpaceTask[Stability]):
@@ -60,20 +75,6 @@ class StabilityRequest(SpaceTask[Stability]):
             runs.append(coranking(space.vectors, coords, every_k(space), progress=report).curves())
             scores = {name: np.array([[*run[name].values()] for run in runs], np.float32) for name in METRICS}
             yield Stability(list(every_k(space)), scores)
-
-    def table(self, result: Stability) -> Table:
-        return [
-            {
-                "metric": name,
-                "K": k,
-                "lowest": float(at.min()),
-                "mean": float(at.mean()),
-                "highest": float(at.max()),
-            }
-            for name, scores in result.scores.items()
-            for k, at in zip(result.ks, scores.T, strict=True)
-            if k in PROTOCOL_KS or len(result.ks) < PROTOCOL_KS[0]
-        ]
 
     @classmethod
     def shipped(cls) -> list[Self]:

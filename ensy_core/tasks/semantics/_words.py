@@ -5,11 +5,9 @@ from typing import Annotated, Any
 from pydantic import Field
 
 from ensy_core.base.progress import Progress
-from ensy_core.base.spreadsheet import Table
 from ensy_core.files import read_text
 from ensy_core.semantics.bank import Bank, built_in_bank, parse_bank
 from ensy_core.semantics.bundles import Reading
-from ensy_core.semantics.views import Placed
 from ensy_core.semantics.words import MOST_REMOVED, word_revision, word_space
 from ensy_core.spaces.space import Space
 from ensy_core.tasks.task import ModelName, R, Task
@@ -68,24 +66,5 @@ class ReadingTask(QuickTask[Reading]):
     def texts(self) -> list[str]:
         return [self.text, self.other] if self.other and self.other.strip() else [self.text]
 
-    def table(self, result: Reading) -> Table:
-        return result.table()
-
     def remarks(self, result: Reading) -> list[str]:
         return result.remarks()
-
-
-def axis_rows(placed: Placed, axes: list[int], words: int) -> Table:
-    """One row an axis, with the positions of the first few words."""
-    labels = [f"at {label}" for label in placed.labels[:words]]
-    return [
-        {
-            "axis": axis.name,
-            "low": axis.low,
-            "high": axis.high,
-            "agreement": axis.agreement,
-            "weak": axis.weak,
-        }
-        | dict(zip(labels, placed.positions[:words, column].tolist(), strict=True))
-        for column, axis in ((column, placed.axes[column]) for column in axes)
-    ]

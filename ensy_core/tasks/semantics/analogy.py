@@ -5,7 +5,6 @@ from collections.abc import Iterator
 from pydantic import Field
 
 from ensy_core.base.progress import Progress
-from ensy_core.base.spreadsheet import Table
 from ensy_core.semantics.views import Analogy, worked_analogy
 from ensy_core.tasks.semantics._words import SpaceTask, Word
 
@@ -21,9 +20,6 @@ class AnalogyRequest(SpaceTask[Analogy]):
 
     def steps(self, progress: Progress) -> Iterator[Analogy]:
         yield worked_analogy(self.space(progress), self.word, self.minus, self.plus, self.k)
-
-    def table(self, result: Analogy) -> Table:
-        return [{"word": word, "cosine": cosine} for word, cosine in result.answers]
 
     def remarks(self, result: Analogy) -> list[str]:
         return [result.caveat(), *result.space.sentences()]

@@ -5,9 +5,8 @@ from collections.abc import Iterator
 from pydantic import Field
 
 from ensy_core.base.progress import Progress
-from ensy_core.base.spreadsheet import Table
 from ensy_core.semantics.views import Placed, place
-from ensy_core.tasks.semantics._words import BankTask, Word, axis_rows
+from ensy_core.tasks.semantics._words import BankTask, Word
 from ensy_core.tasks.task import Many
 
 
@@ -19,6 +18,3 @@ class AxesRequest(BankTask[Placed]):
 
     def steps(self, progress: Progress) -> Iterator[Placed]:
         yield place(self.space(progress), self.chosen_bank(), self.words)
-
-    def table(self, result: Placed) -> Table:
-        return axis_rows(result, list(range(len(result.axes))), len(result.labels))

@@ -6,25 +6,26 @@ from dataclasses import dataclass
 from pydantic import Field
 
 from ensy_core.base.progress import Progress
+from ensy_core.base.result import Result
 from ensy_core.base.spreadsheet import Table
 from ensy_core.semantics.similarity import Ranking, neighbors
 from ensy_core.tasks.semantics._words import SpaceTask, Word
 
 
 @dataclass(frozen=True)
-class Neighbors:
+class NeighborsInSpace(Result):
     neighbors: Ranking
 
+    def table(self) -> Table:
+        return [{"word": word, "cosine": cosine} for word, cosine in self.neighbors]
 
-class NeighborsRequest(SpaceTask[Neighbors]):
-    result = Neighbors
+
+class NeighborsRequest(SpaceTask[NeighborsInSpace]):
+    result = NeighborsInSpace
     positional = ("model", "word")
 
     word: Word = "king"
     k: int = Field(default=10, ge=1, le=10_000, description="How many.")
 
-    def steps(self, progress: Progress) -> Iterator[Neighbors]:
-        yield Neighbors(neighbors(self.space(progress), self.word, self.k))
-
-    def table(self, result: Neighbors) -> Table:
-        return [{"word": word, "cosine": cosine} for word, cosine in result.neighbors]
+    def steps(self, progress: Progress) -> Iterator[NeighborsInSpace]:
+        yield NeighborsInSpace(neighbors(self.space(progress), self.word, self.k))

@@ -5,9 +5,8 @@ from collections.abc import Iterator
 from pydantic import Field
 
 from ensy_core.base.progress import Progress
-from ensy_core.base.spreadsheet import Table
 from ensy_core.semantics.views import Pair, pair
-from ensy_core.tasks.semantics._words import BankTask, Word, axis_rows
+from ensy_core.tasks.semantics._words import BankTask, Word
 
 
 class SimilarityRequest(BankTask[Pair]):
@@ -20,9 +19,6 @@ class SimilarityRequest(BankTask[Pair]):
 
     def steps(self, progress: Progress) -> Iterator[Pair]:
         yield pair(self.space(progress), self.chosen_bank(), self.word, self.other, self.k)
-
-    def table(self, result: Pair) -> Table:
-        return axis_rows(result, result.salient, 2)
 
     def remarks(self, result: Pair) -> list[str]:
         shared = result.near.all(axis=1).sum()

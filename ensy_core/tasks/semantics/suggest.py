@@ -4,6 +4,7 @@ from collections.abc import Iterator
 from dataclasses import dataclass
 
 from ensy_core.base.progress import Progress
+from ensy_core.base.result import Result
 from ensy_core.base.spreadsheet import Table
 from ensy_core.semantics.views import About, about
 from ensy_core.spaces.lookup import AbsentWord, row_of
@@ -11,10 +12,13 @@ from ensy_core.tasks.semantics._words import SpaceTask, Word
 
 
 @dataclass(frozen=True)
-class Suggestions:
+class Suggestions(Result):
     held: bool
     words: list[str]  # the word as the space spells it, or others to try
     space: About
+
+    def table(self) -> Table:
+        return [{"held as" if self.held else "try": word} for word in self.words]
 
 
 class SuggestRequest(SpaceTask[Suggestions]):
@@ -29,9 +33,6 @@ class SuggestRequest(SpaceTask[Suggestions]):
             yield Suggestions(True, [space.labels[row_of(space, self.word)]], about(space))
         except AbsentWord as absent:
             yield Suggestions(False, absent.suggestions or space.labels[:6], about(space))
-
-    def table(self, result: Suggestions) -> Table:
-        return [{"held as" if result.held else "try": word} for word in result.words]
 
     def remarks(self, result: Suggestions) -> list[str]:
         return ["The space does not hold this word."] * (not result.held) + result.space.sentences()

@@ -6,9 +6,8 @@ from typing import Self
 from pydantic import Field
 
 from ensy_core.base.progress import Progress
-from ensy_core.base.spreadsheet import Table
 from ensy_core.semantics.views import Wander, wander
-from ensy_core.tasks.semantics._words import BankTask, Word, axis_rows
+from ensy_core.tasks.semantics._words import BankTask, Word
 
 
 class WanderRequest(BankTask[Wander]):
@@ -20,9 +19,6 @@ class WanderRequest(BankTask[Wander]):
 
     def steps(self, progress: Progress) -> Iterator[Wander]:
         yield wander(self.space(progress), self.chosen_bank(), self.word, self.k)
-
-    def table(self, result: Wander) -> Table:
-        return axis_rows(result, result.salient, 1)
 
     def remarks(self, result: Wander) -> list[str]:
         directions = [

@@ -7,7 +7,6 @@ from typing import Annotated, Any
 from pydantic import BeforeValidator, Field
 
 from ensy_core.base.progress import Progress
-from ensy_core.base.spreadsheet import Table
 from ensy_core.semantics.views import About, about
 from ensy_core.semantics.weat import CAVEAT, Weat, weat
 from ensy_core.spaces.lookup import split_list
@@ -46,19 +45,6 @@ class WeatRequest(SpaceTask[WeatInSpace]):
         space = self.space(progress)
         lists = (self.x, self.y, self.a, self.b)
         yield WeatInSpace(**vars(weat(space, *lists, seed=self.seed)), space=about(space))
-
-    def table(self, result: WeatInSpace) -> Table:
-        targets = {"X": result.x, "Y": result.y}
-        test = {
-            "effect size": result.effect_size,
-            "two-sided p": result.p_two_sided,
-            "one-sided p": result.p_value,
-        }
-        return [
-            {"list": name, "word": word, "lean to A": lean} | test
-            for name, words in targets.items()
-            for word, lean in words.items()
-        ]
 
     def remarks(self, result: WeatInSpace) -> list[str]:
         return [result.finding(), result.verdict(), CAVEAT, *result.notes, *result.space.sentences()]

@@ -9,7 +9,6 @@ from typing import Self
 from pydantic import Field
 
 from ensy_core.base.progress import Progress, silent
-from ensy_core.base.spreadsheet import Table
 from ensy_core.tasks.training._word2vec import RunTask
 from ensy_core.training.report import Report
 
@@ -26,13 +25,6 @@ class TrainRequest(RunTask[Report]):
 
     def steps(self, progress: Progress) -> Iterator[Report]:
         return (run.report for run in self.train(progress))
-
-    def table(self, result: Report) -> Table:
-        by_epoch = zip(result.wordsim, [None, *result.losses], [0, *result.pairs], strict=True)
-        return [
-            {"epoch": epoch, "pairs": pairs, "loss": loss, "WordSim-353": agreement.spearman}
-            for epoch, (agreement, loss, pairs) in enumerate(by_epoch)
-        ]
 
     def remarks(self, result: Report) -> list[str]:
         return [

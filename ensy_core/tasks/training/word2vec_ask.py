@@ -1,6 +1,6 @@
 """Follow a word's neighbours, the similarity of two or an analogy of three through a Word2Vec run."""
 
-from collections.abc import Iterator
+from collections.abc import Iterator, Mapping
 from dataclasses import dataclass
 from typing import Annotated, Literal, Self
 
@@ -8,6 +8,7 @@ from pydantic import Field, model_validator
 
 from ensy_core.base.errors import EnsyError
 from ensy_core.base.progress import Progress
+from ensy_core.base.result import Result
 from ensy_core.base.spreadsheet import Table
 from ensy_core.semantics.history import (
     Closeness,
@@ -16,6 +17,7 @@ from ensy_core.semantics.history import (
     neighbor_history,
     similarity_history,
 )
+from ensy_core.spaces.space import Space
 from ensy_core.tasks.task import Many
 from ensy_core.tasks.training._word2vec import CheckpointsTask
 
@@ -29,9 +31,20 @@ OPENING: dict[Question, tuple[str, ...]] = {
 
 
 @dataclass(frozen=True)
-class Answer:
+class Answer(Result):
     epochs: list[int]
     history: Closeness | Standings
+
+    def table(self) -> Table:
+        history = self.history
+        if isinstance(history, Closeness):
+            rows = zip(self.epochs, history.cosines, history.typical, strict=True)
+            return [{"epoch": epoch, "cosine": cosine, "typical pair": mean} for epoch, cosine, mean in rows]
+        return [
+            {"epoch": epoch, "rank": rank, "word": word, "cosine": cosine}
+            for epoch, ranking in zip(self.epochs[::-1], history.rankings[::-1], strict=True)
+            for rank, (word, cosine) in enumerate(ranking, 1)
+        ]
 
 
 class AskRequest(CheckpointsTask[Answer]):
@@ -54,25 +67,15 @@ class AskRequest(CheckpointsTask[Answer]):
         return self
 
     def steps(self, progress: Progress) -> Iterator[Answer]:
-        checkpoints = self.checkpoints(progress)
+        yield self.answer(self.checkpoints(progress))
+
+    def answer(self, checkpoints: Mapping[int, Space]) -> Answer:
         epochs, spaces, words = list(checkpoints), list(checkpoints.values()), self.words
         if self.question == "neighbors":
-            yield Answer(epochs, neighbor_history(spaces, words[0], self.k))
-        elif self.question == "similarity":
-            yield Answer(epochs, similarity_history(spaces, words[0], words[1]))
-        else:
-            yield Answer(epochs, analogy_history(spaces, words[0], words[1], words[2], self.k))
-
-    def table(self, result: Answer) -> Table:
-        history = result.history
-        if isinstance(history, Closeness):
-            rows = zip(result.epochs, history.cosines, history.typical, strict=True)
-            return [{"epoch": epoch, "cosine": cosine, "typical pair": mean} for epoch, cosine, mean in rows]
-        return [
-            {"epoch": epoch, "rank": rank, "word": word, "cosine": cosine}
-            for epoch, ranking in zip(result.epochs[::-1], history.rankings[::-1], strict=True)
-            for rank, (word, cosine) in enumerate(ranking, 1)
-        ]
+            return Answer(epochs, neighbor_history(spaces, words[0], self.k))
+        if self.question == "similarity":
+            return Answer(epochs, similarity_history(spaces, words[0], words[1]))
+        return Answer(epochs, analogy_history(spaces, words[0], words[1], words[2], self.k))
 
     @classmethod
     def shipped(cls) -> list[Self]:

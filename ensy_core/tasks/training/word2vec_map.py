@@ -6,7 +6,6 @@ from typing import Self
 from pydantic import Field
 
 from ensy_core.base.progress import Progress
-from ensy_core.base.spreadsheet import Table
 from ensy_core.tasks.training._word2vec import CheckpointsTask
 from ensy_core.training.atlas import Atlas, Engine, Words, chart
 
@@ -20,14 +19,6 @@ class MapRequest(CheckpointsTask[Atlas]):
 
     def steps(self, progress: Progress) -> Iterator[Atlas]:
         return chart(self.checkpoints(progress), self.words, self.engine, progress)
-
-    def table(self, result: Atlas) -> Table:
-        clusters = result.cluster_names()
-        return [
-            {"epoch": epoch, "word": word, "cluster": cluster, "x": x, "y": y}
-            for epoch, coords in zip(result.epochs, result.coords.tolist(), strict=True)
-            for word, cluster, (x, y) in zip(result.words, clusters, coords, strict=True)
-        ]
 
     def remarks(self, result: Atlas) -> list[str]:
         trust = f"Trustworthiness at K = {result.trust_k} is {result.trust[-1]:.3f} in the last epoch."

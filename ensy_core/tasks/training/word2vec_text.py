@@ -6,14 +6,18 @@ from dataclasses import dataclass
 from pydantic import Field
 
 from ensy_core.base.progress import Progress
+from ensy_core.base.result import Result
 from ensy_core.base.spreadsheet import Table
 from ensy_core.tasks.task import Task
 from ensy_core.training.texts import MOST_CHARACTERS, keep_text
 
 
 @dataclass(frozen=True)
-class KeptText:
+class KeptText(Result):
     corpus: str
+
+    def table(self) -> Table:
+        return [{"corpus": self.corpus}]
 
 
 class TextRequest(Task[KeptText]):
@@ -26,6 +30,3 @@ class TextRequest(Task[KeptText]):
 
     def steps(self, progress: Progress) -> Iterator[KeptText]:
         yield KeptText(keep_text(self.text))
-
-    def table(self, result: KeptText) -> Table:
-        return [{"corpus": result.corpus}]

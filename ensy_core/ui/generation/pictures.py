@@ -5,6 +5,7 @@ from typing import Any
 
 from ensy_core.generation.contrast import swarm_contrast
 from ensy_core.generation.passage import Passage
+from ensy_core.generation.swarm import Swarm
 from ensy_core.tasks.generation.contrast import ContrastRequest
 from ensy_core.tasks.generation.field import FieldRequest
 from ensy_core.tasks.generation.field_frames import FieldFramesRequest
@@ -15,7 +16,7 @@ from ensy_core.tasks.generation.swarm import SwarmRequest
 from ensy_core.tasks.generation.token_map import TokenMapRequest
 from ensy_core.tasks.task import R, Task
 from ensy_core.ui.fetching import Fetcher
-from ensy_core.ui.payloads import Compared, FieldData, Relaxed, SankeyData, SphereData
+from ensy_core.ui.payloads import Compared, FieldData, SankeyData, SphereData, Surface
 from ensy_core.ui.picture import Picture
 from ensy_core.ui.scenes import Scene
 
@@ -37,13 +38,14 @@ def field_picture(asked: list[FieldRequest], fetch: Fetcher) -> Picture[Scene]:
         name="field",
         title=first.title,
         results=fields,
+        fixed=None,
         coords=fetch.need(chosen, "map").coords,
         contrast=_contrast(requests, fetch, about, to_layer=end or first.layers),
     )
     controls = _controls(requests, step=requests[0].step, to=end or first.layers, **{"from": start})
     filled = f"{len(first.source_ids)} of {first.grid**2} vertices have a token near them"
     return Picture(
-        f"If each token on this map came next, where would {first.title} go from there?",
+        say_field(first),
         Scene("field", data, controls),
         requests,
         [f"{first.projection.upper()} of {len(data['coords']):,} tokens; {filled}."],
@@ -52,32 +54,26 @@ def field_picture(asked: list[FieldRequest], fetch: Fetcher) -> Picture[Scene]:
 
 def sankey_picture(requests: list[SwarmRequest], fetch: Fetcher) -> Picture[Scene]:
     swarms = _each(requests, fetch)
-    first = swarms[0]
+    return Picture(say_swarm(swarms[0]), Scene("sankey", sankey_data(swarms), _controls(requests)), requests)
+
+
+def sankey_data(swarms: list[Swarm]) -> SankeyData:
     contrast: Compared | None = None
     if len(swarms) > 1:
         contrast = {
             "found": swarm_contrast(*swarms),
             "about": "of the particles differ at the average position, sampling noise included.",
-            "view": {"temperature": first.temperature, "temperature2": swarms[1].temperature},
+            "view": {"temperature": swarms[0].temperature, "temperature2": swarms[1].temperature},
         }
-    whole = "" if len(first.tokens) == first.particles else f" of {first.particles:,}"
-    count = f"{len(first.tokens):,}{whole} particles"
-    return Picture(
-        f"{count} each let {first.title} continue the prompt, one token at a time.",
-        Scene(
-            "sankey",
-            SankeyData(name="sankey", title=first.title, results=swarms, contrast=contrast),
-            _controls(requests),
-        ),
-        requests,
-    )
+    return SankeyData(name="sankey", title=swarms[0].title, results=swarms, contrast=contrast, fixed=None)
 
 
 def sphere_picture(asked: list[SphereRequest], fetch: Fetcher) -> Picture[Scene]:
-    def relaxed(number: int, request: SphereRequest) -> Relaxed | None:
+    def relaxed(number: int, request: SphereRequest) -> Surface | None:
         if not (request.relax and (sphere := fetch.want(request, f"relaxed-{number}"))):
             return None
-        return Relaxed(
+        return Surface(
+            relaxed=True,
             vertices=sphere.vertices,
             temperature=request.temperature,
             step=request.step,
@@ -94,16 +90,31 @@ def sphere_picture(asked: list[SphereRequest], fetch: Fetcher) -> Picture[Scene]
         name="sphere",
         title=spheres[0].title,
         results=spheres,
+        fixed=None,
         directions=layout.directions,
         quality=str(layout.quality),
-        relaxed=[relaxed(*numbered) for numbered in enumerate(requests)],
+        surfaces=[relaxed(*numbered) for numbered in enumerate(requests)],
         contrast=_contrast(requests, fetch, "of the probability moved."),
     )
     return Picture(
-        f"The surface reaches toward the tokens that {spheres[0].title} may say next.",
+        say_sphere(spheres[0]),
         Scene("sphere", data, _controls(requests, step=requests[0].step, exaggeration=asked[0].exaggeration)),
         requests,
     )
+
+
+def say_field(field: Passage) -> str:
+    return f"If each token on this map came next, where would {field.title} go from there?"
+
+
+def say_swarm(swarm: Swarm) -> str:
+    whole = "" if len(swarm.tokens) == swarm.particles else f" of {swarm.particles:,}"
+    count = f"{len(swarm.tokens):,}{whole} particles"
+    return f"{count} each let {swarm.title} continue the prompt, one token at a time."
+
+
+def say_sphere(sphere: Passage) -> str:
+    return f"The surface reaches toward the tokens that {sphere.title} may say next."
 
 
 def _frames_for(request: FieldRequest, earlier: Any) -> FieldFramesRequest:

@@ -11,9 +11,8 @@ from ensy_core.geometry.anisotropy import Anisotropy
 from ensy_core.geometry.engines import ENGINES
 from ensy_core.spaces.agreement import Agreement
 from ensy_core.sweeps.scores import Series
-from ensy_core.tasks.projections.agreement import AgreementRequest
 from ensy_core.tasks.projections.stability import SEEDED
-from ensy_core.ui.charts import Chart, Sheet
+from ensy_core.ui.charts import Chart, Sheet, shaded_grid
 from ensy_core.ui.own.sources import source_title
 from ensy_core.ui.palette import palette, styled
 from ensy_core.ui.text import plotly_text
@@ -27,9 +26,9 @@ METRIC_TITLES = {
     "continuity": "Continuity",
     "b_nx": "B_NX",
 }
-_LEGEND = {"orientation": "h", "y": 1.0, "yanchor": "bottom"}
+LEGEND = {"orientation": "h", "y": 1.0, "yanchor": "bottom"}
 _MOST_MODELS, _MOST_SERIES = 24, 600
-_DASHES = ("solid", "dash", "dot", "dashdot", "longdash")
+DASHES = ("solid", "dash", "dot", "dashdot", "longdash")
 _SPREADS = {  # by measure: whether it runs through the layers, and its title
     "spectrum": (False, "Embeddings: share of each direction"),
     "mean_cosine": (True, "Layers: mean cosine of two words"),
@@ -47,7 +46,7 @@ def anisotropy(found: Found) -> Drawn:
             if request.layers == deep
         ]
         axis = {} if deep else {"type": "log", "dtick": 1, "tickformat": ".1%"}
-        layout = {"xaxis_title": "Layer" if deep else "Direction", "yaxis": axis, "legend": _LEGEND}
+        layout = {"xaxis_title": "Layer" if deep else "Direction", "yaxis": axis, "legend": LEGEND}
         charts += [Chart(measure, styled(go.Figure(lines), height=370, **layout), title, title)] * bool(lines)
     counts = dict.fromkeys(
         f"{profile.layers[0].points:,}" for request, profile in found if not request.layers
@@ -58,17 +57,18 @@ def anisotropy(found: Found) -> Drawn:
     return " ".join([cone, "Dashed: what is left once the mean is subtracted.", *sources]), Sheet(charts)
 
 
-def agreement(request: AgreementRequest, found: Agreement) -> Drawn:
-    names, colours = [*map(plotly_text, found.names)], palette()
-    scale = [colours["panel"], *colours["sequential"]]
-    heatmap = go.Heatmap(z=found.overlap, zmin=0, zmax=1, colorscale=scale, showscale=False, xgap=3, ygap=3)
-    heatmap.update(texttemplate="%{z:.0%}", textfont_size=20, hoverinfo="skip")
-    axis = {"tickvals": [*range(len(names))], "ticktext": names, "showgrid": False, "zeroline": False}
-    figure = styled(go.Figure(heatmap), xaxis=axis, yaxis=axis | {"autorange": "reversed"}, height=300)
+def agreement(found: Agreement) -> Drawn:
+    rows, columns = np.indices(found.overlap.shape).reshape(2, -1)
+    shares, names = (
+        found.overlap.ravel(),
+        [f"{name}{' ' * found.names[:at].count(name)}" for at, name in enumerate(found.names)],
+    )
+    labels = [[f"{share:.0%}"] for share in shares]
+    figure = shaded_grid(np.take(names, rows), np.take(names, columns), shares, labels, (0, 1), text_size=20)
     return (
         f"How many of a word's {found.k} nearest neighbours two models share, before any projection, among "
         f"N = {found.words} words. By chance it would be {found.k / (found.words - 1):.0%}.",
-        Sheet([Chart("overlap", figure, " ".join(request.remarks(found)), "Neighbours in common")]),
+        Sheet([Chart("overlap", figure, " ".join(found.sentences()), "Neighbours in common")]),
     )
 
 
@@ -78,7 +78,7 @@ def stability(found: Found, metric: str) -> Drawn:
 
     def chart(number: int, model: str) -> Chart:
         bands = [_band(r.engine, result.ks, result.scores[metric]) for r, result in found if r.model == model]
-        figure = styled(go.Figure(bands), xaxis_title="K", yaxis_range=limits, height=560, legend=_LEGEND)
+        figure = styled(go.Figure(bands), xaxis_title="K", yaxis_range=limits, height=560, legend=LEGEND)
         alt = f"The range of {metric} over seeds, by engine"
         return Chart(f"seeds-{number}", figure, alt, source_title(model))
 
@@ -144,7 +144,7 @@ def _band(engine: str, ks: list[int], scores: np.ndarray) -> go.Scatter:
 def _traces(curve: Table, number: int) -> list[go.Scatter]:
     ks, lowest, mean, highest = ([row[name] for row in curve] for name in ("K", "lowest", "mean", "highest"))
     colours, name = palette()["categories"], plotly_text(curve[0]["engine"])
-    line = {"color": colours[number % len(colours)], "dash": _DASHES[number % len(_DASHES)]}
+    line = {"color": colours[number % len(colours)], "dash": DASHES[number % len(DASHES)]}
     band = go.Scatter(x=ks + ks[::-1], y=highest + lowest[::-1], mode="none", fill="toself", opacity=0.22)
     band.update(fillcolor=line["color"], hoverinfo="skip", showlegend=False, legendgroup=name)
     return [band, go.Scatter(x=ks, y=mean, name=name, legendgroup=name, line=line)]

@@ -59,7 +59,7 @@ def agreement_panel(view: GridView, shared: SharedWords) -> str:
     found = wait_for(request, "agreement")
     left, right = st.columns([1, 2.4])
     with left:
-        (drawn := comparisons.agreement(request, found))[1].charts[0].show()
+        (drawn := comparisons.agreement(found))[1].charts[0].show()
     with right:
         st.markdown("**The words on which they disagree most, with their nearest neighbours**")
         layout: Any = {name: st.column_config.TextColumn(width=190) for name in found.names}

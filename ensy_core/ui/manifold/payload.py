@@ -84,7 +84,7 @@ def layers_sentence(layers: Layers) -> str:
     first = layers.projections[0]
     return (
         f"{len(first.labels)} words in their sentences, by {first.engine_title}. At layer 0 every use "
-        "of a word is one point; press play to see context pull them apart."
+        "of a word is one point."
     )
 
 

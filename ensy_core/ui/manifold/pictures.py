@@ -28,18 +28,26 @@ def anchor_request(request: Request) -> ProjectRequest | None:
     return ProjectRequest()
 
 
-def layout_picture(request: Request, projection: Projection, anchor: Projection | None) -> Picture[Scene]:
+def layout_picture(
+    request: Request | None, projection: Projection, anchor: Projection | None
+) -> Picture[Scene]:
     # Made once for all who look at the same result: at 150,000 points it takes a good part of a second.
     by_anchor = _frames.setdefault(projection, {})
     if (key := caption(anchor) if anchor else None) not in by_anchor:
         by_anchor[key] = scene_data(projection, posed(projection, anchor))
     scene = Scene("manifold", ManifoldData(frames=[by_anchor[key]], layers=None))
-    return Picture(sentence(projection), scene, [request], _record(projection))
+    return Picture(sentence(projection), scene, [request] if request else [], _record(projection))
 
 
-def layers_picture(request: ContextRequest, layers: Layers) -> Picture[Scene]:
+def layers_picture(request: ContextRequest | None, layers: Layers) -> Picture[Scene]:
     scene = Scene("manifold", layers_data(layers))
-    return Picture(layers_sentence(layers), scene, [request], layers.projections[0].notes)
+    return Picture(
+        layers_sentence(layers),
+        scene,
+        [request] if request else [],
+        layers.projections[0].notes,
+        "Press play to see context pull them apart.",
+    )
 
 
 def _record(projection: Projection) -> list[str]:

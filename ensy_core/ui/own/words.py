@@ -3,8 +3,8 @@
 from urllib.parse import quote_plus
 
 from ensy_core.files import Upload, WordList, read_words
+from ensy_core.geometry.quality import TABLE_K
 from ensy_core.spaces.projection import MOST_K
-from ensy_core.tasks.projections.project import TABLE_K
 from ensy_core.ui.address import controls
 from ensy_core.ui.address.view import Number, Switch, Text, View
 from ensy_core.ui.own import things

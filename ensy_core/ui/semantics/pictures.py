@@ -1,6 +1,7 @@
 """The pictures of Semantic Axes and Features, and their downloads."""
 
 from collections.abc import Callable
+from dataclasses import replace
 from typing import Any
 
 from ensy_core.base.spreadsheet import Table
@@ -9,6 +10,7 @@ from ensy_core.semantics.bundles import Reading
 from ensy_core.semantics.views import Analogy, Pair, Placed, Wander
 from ensy_core.semantics.weat import CAVEAT, Weat
 from ensy_core.tasks.task import Task
+from ensy_core.ui.charts import Sheet
 from ensy_core.ui.exports import Export, csv_export
 from ensy_core.ui.payloads import FeaturesData, WithTrail
 from ensy_core.ui.picture import Picture
@@ -25,8 +27,7 @@ def no_trail(word: str | None) -> list[str]:
 def axes_picture(request: Task[Any], result: Any, trail: Trail = no_trail) -> Picture[Any]:
     notes = [*getattr(result, "notes", []), *result.space.sentences()]
     if isinstance(result, Weat):
-        sentence = f"{result.finding()} {result.verdict()} {CAVEAT}"
-        return Picture(sentence, bias.sheet(result), [request], notes)
+        return replace(bias_picture(result), requests=[request], notes=notes)
     word: str | None
     if isinstance(result, Wander):
         name, sentence, word = "wander", _say_wander(result), result.labels[0]
@@ -36,14 +37,29 @@ def axes_picture(request: Task[Any], result: Any, trail: Trail = no_trail) -> Pi
         name, sentence, word = "analogy", result.caveat(), result.inputs[0]
     else:
         name, sentence, word = "bank", _say_bank(result), None
-    return Picture(sentence, Scene(name, WithTrail(result=result, trail=trail(word))), [request], notes)
+    return Picture(
+        sentence,
+        Scene(name, WithTrail(result=result, trail=trail(word))),
+        [request],
+        notes,
+        "Click one to go there." * (name == "wander"),
+    )
 
 
-def features_picture(request: Task[Reading], reading: Reading, trail: Trail = no_trail) -> Picture[Scene]:
+def bias_picture(result: Weat) -> Picture[Sheet]:
+    return Picture(f"{result.finding()} {result.verdict()} {CAVEAT}", bias.sheet(result), [], result.notes)
+
+
+def features_picture(
+    request: Task[Reading] | None, reading: Reading, trail: Trail = no_trail
+) -> Picture[Scene]:
     data = FeaturesData(
         result=reading, trail=trail(reading.bundles[0].text), figures=reading.report.sentence()
     )
-    return Picture(_say_features(reading), Scene("features", data), [request], reading.notes)
+    hint = "Click one to open it." * (len(reading.bundles) == 1)
+    return Picture(
+        _say_features(reading), Scene("features", data), [request] if request else [], reading.notes, hint
+    )
 
 
 def axes_exports(request: Task[Any], result: Any, bank: Bank | None) -> dict[str, Export]:
@@ -57,7 +73,7 @@ def axes_exports(request: Task[Any], result: Any, bank: Bank | None) -> dict[str
 
 def _say_wander(result: Wander) -> str:
     word, *others = result.labels
-    return f"“{word}” and its {len(others)} nearest words in {result.space.name}. Click one to go there."
+    return f"“{word}” and its {len(others)} nearest words in {result.space.name}."
 
 
 def _say_pair(result: Pair) -> str:
@@ -80,7 +96,7 @@ def _say_features(reading: Reading) -> str:
     pieces = f" ({' '.join(first.pieces)})" if 1 < len(first.pieces) <= 8 else ""
     missed = "" if first.unexplained is None else f", which miss {first.unexplained:.0%} of its variance"
     bundle = f"“{first.text}”{pieces} is {len(first.features)} features{missed}"
-    return f"In {reading.report.model}, {bundle}. Click one to open it."
+    return f"In {reading.report.model}, {bundle}."
 
 
 def _positions(placed: Placed) -> Table:

@@ -1,14 +1,13 @@
 """For each task, how its page would draw it. The pages' own functions make every picture."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from functools import partial
-from pathlib import Path
 from typing import Any, NamedTuple
 
 from ensy_core.base.errors import EnsyError
 from ensy_core.generation.forecast import TEMPERATURES
-from ensy_core.sweeps.scores import read_scores
 from ensy_core.tasks.projections.shared_words import SharedWords
+from ensy_core.tasks.task import Task
 from ensy_core.tasks.training.word2vec import TrainRequest
 from ensy_core.tasks.training.word2vec_map import MapRequest
 from ensy_core.ui.fetching import InScript
@@ -30,8 +29,16 @@ class Drawer(NamedTuple):
     draw: Callable[[list[Any], InScript, Values], Drawn]
 
 
-def sweep(table: str | Path, view: Values) -> Drawn:
-    return Picture(*comparisons.sweep(Path(table).name, read_scores(table), _metric(view)), [str(table)])
+def draw_requests(requests: Sequence[Any], fetch: InScript, view: Values) -> tuple[str, Drawn]:
+    """With the title of their page."""
+    names = {request.name() if isinstance(request, Task) else "" for request in requests}
+    if len(names) != 1 or (name := names.pop()) not in DRAWERS:
+        raise EnsyError(f"A figure takes requests of one of these tasks: {', '.join(DRAWERS)}.")
+    title, most, draw = DRAWERS[name]
+    if len(requests) > most:
+        raise EnsyError(f"A figure of {name} takes at most {most}; got {len(requests)}. Draw the rest apart.")
+    several = name == "project" and len(requests) > 1
+    return "Metrics Grid" if several else title, draw(list(requests), fetch, view)
 
 
 def _layout(requests: list[Any], fetch: InScript, view: Values) -> Drawn:
@@ -61,15 +68,15 @@ def _anisotropy(requests: list[Any], fetch: InScript, view: Values) -> Drawn:
 
 
 def _agreement(requests: list[Any], fetch: InScript, view: Values) -> Drawn:
-    return Picture(*comparisons.agreement(requests[0], fetch.need(requests[0])), requests)
+    return Picture(*comparisons.agreement(fetch.need(requests[0])), requests)
 
 
 def _stability(requests: list[Any], fetch: InScript, view: Values) -> Drawn:
     found = [(each, fetch.need(each)) for each in requests]
-    return Picture(*comparisons.stability(found, _metric(view)), requests)
+    return Picture(*comparisons.stability(found, metric_in(view)), requests)
 
 
-def _metric(view: Values) -> str:
+def metric_in(view: Values) -> str:
     if (metric := view.get("score", "q_nx")) not in comparisons.METRIC_TITLES:
         raise EnsyError(f"score must be one of {', '.join(comparisons.METRIC_TITLES)}; got “{metric}”.")
     return metric

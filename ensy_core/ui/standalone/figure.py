@@ -1,6 +1,6 @@
-"""The picture that a page shows for some requests, from Python."""
+"""The picture that a page would show, from Python."""
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Mapping
 from dataclasses import dataclass, field
 from html import escape
 from pathlib import Path
@@ -11,13 +11,15 @@ import plotly.graph_objects as go
 from ensy_core.base.errors import EnsyError
 from ensy_core.base.progress import Progress, silent
 from ensy_core.base.writing import write_file
-from ensy_core.tasks.task import Task
 from ensy_core.ui.charts import Sheet
 from ensy_core.ui.fetching import InScript
-from ensy_core.ui.offline import standalone_page
-from ensy_core.ui.picture import Picture
+from ensy_core.ui.offline import STILL_SIZE, standalone_page
 from ensy_core.ui.scenes import Scene
-from ensy_core.ui.standalone.drawers import DRAWERS, Values, sweep
+from ensy_core.ui.standalone import stills
+from ensy_core.ui.standalone.subjects import picture_of
+
+SUFFIXES = (".html", *stills.SUFFIXES)
+_WIDTHS, _HEIGHTS = range(850, 4001), range(400, 4001)  # a narrower page is laid out for a phone
 
 
 @dataclass(frozen=True)
@@ -27,6 +29,7 @@ class Figure:
     title: str
     sentence: str
     _view: Scene | Sheet = field(repr=False)
+    _hint: str = field(repr=False)
 
     @property
     def charts(self) -> list[go.Figure]:
@@ -34,12 +37,20 @@ class Figure:
         return [chart.figure for chart in self._view.charts] if isinstance(self._view, Sheet) else []
 
     def html(self) -> str:
-        return standalone_page(self._view, self.title, self.sentence)
+        return standalone_page(self._view, self.title, f"{self.sentence} {self._hint}".strip())
 
-    def save(self, path: str | Path) -> None:
-        if Path(path).suffix.lower() != ".html":
-            raise EnsyError("A figure is saved as .html. Its PNG button then saves the picture.")
-        write_file(Path(path).expanduser(), [self.html().encode()])
+    def save(self, path: str | Path, size: tuple[int, int] | None = None) -> None:
+        """As `.html`, which stays interactive, or as `.svg`, `.pdf` or `.png`, laid out in `size` pixels."""
+        if (suffix := Path(path).suffix.lower()) not in SUFFIXES:
+            raise EnsyError(f"A figure is saved as {', '.join(SUFFIXES)}; got “{Path(path).name}”.")
+        if size and (suffix == ".html" or size[0] not in _WIDTHS or size[1] not in _HEIGHTS):
+            raise EnsyError(f"size is for a still picture, from (850, 400) to (4000, 4000); got {size}.")
+        if suffix == ".html":
+            content = self.html().encode()
+        else:
+            page = standalone_page(self._view, self.title, self.sentence, still=True)
+            content = stills.render(page, suffix, size or STILL_SIZE)
+        write_file(Path(path).expanduser(), [content])
 
     def _repr_html_(self) -> str:
         style = "width: 100%; height: 680px; border: 0"
@@ -48,29 +59,14 @@ class Figure:
         )
 
 
-def figure(
-    *requests: Task[Any] | str | Path, view: Mapping[str, Any] | None = None, progress: Progress = silent
-) -> Figure:
-    """Draw requests of one task as their page does, or the table of a sweep, given by its path.
+def figure(*subjects: Any, view: Mapping[str, Any] | None = None, progress: Progress = silent) -> Figure:
+    """Draw a result, a layout, a space, an array, a DataFrame, a sweep's table, or requests of one task.
 
-    `view` holds what the page's address does besides the requests: the camera, the chosen word, K.
+    `view` holds what the page's address does besides: the camera, the chosen word, K.
     """
-    chosen = {name: str(value) for name, value in (view or {}).items()}
-    if len(requests) == 1 and isinstance(requests[0], str | Path):
-        return _figure("Metrics Grid", sweep(requests[0], chosen), chosen)
-    return figure_of(requests, InScript(progress), chosen)
+    return figure_of(subjects, InScript(progress), {name: str(value) for name, value in (view or {}).items()})
 
 
-def figure_of(requests: Sequence[Any], fetch: InScript, view: Values) -> Figure:
-    names = {request.name() if isinstance(request, Task) else "" for request in requests}
-    if len(names) != 1 or (name := names.pop()) not in DRAWERS:
-        raise EnsyError(f"A figure takes requests of one of these tasks: {', '.join(DRAWERS)}.")
-    title, most, draw = DRAWERS[name]
-    if len(requests) > most:
-        raise EnsyError(f"A figure of {name} takes at most {most}; got {len(requests)}. Draw the rest apart.")
-    several = name == "project" and len(requests) > 1
-    return _figure("Metrics Grid" if several else title, draw(list(requests), fetch, view), view)
-
-
-def _figure(title: str, picture: Picture[Any], view: Values) -> Figure:
-    return Figure(title, picture.caption(), picture.drawing_at(view))
+def figure_of(subjects: tuple[Any, ...], fetch: InScript, view: dict[str, str]) -> Figure:
+    title, picture = picture_of(subjects, fetch, view)
+    return Figure(title, picture.caption(), picture.drawing_at(view), picture.hint)

@@ -71,9 +71,8 @@ def follow(view: Word2VecView, again: dict[str, Any] | None) -> Shown:
 
 def run_picture(shown: Shown, view: Mapping[str, str], answer: Answerer) -> Picture[Scene]:
     """`view` holds the scene's values, among which are the visitor's questions."""
-    return Picture(
-        _sentence(shown), Scene("word2vec", _data(shown, view, answer)), [shown.request], shown.notes
-    )
+    scene, hint = Scene("word2vec", _data(shown, view, answer)), "Press play to watch them drift into groups."
+    return Picture(_sentence(shown), scene, [shown.request], shown.notes, hint if shown.atlas else "")
 
 
 def _sentence(shown: Shown) -> str:
@@ -83,7 +82,7 @@ def _sentence(shown: Shown) -> str:
         return f"{source}: each word's vector learns to predict the words beside it." if report else ""
     kind = "nouns and adjectives" if shown.request.words == "nouns" and not atlas.notes else "words"
     count = f"{len(atlas.words):,} {kind} of {atlas.vocabulary:,} learned"
-    return f"{source}: {count}. Press play to watch them drift into groups."
+    return f"{source}: {count}."
 
 
 def _data(shown: Shown, view: Mapping[str, str], answer: Answerer) -> Word2VecData:

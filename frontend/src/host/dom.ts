@@ -40,4 +40,6 @@ export function fixed(value: number, digits: number, signed = false): string {
 }
 
 export const clamp = (value: number, low: number, high: number) => Math.min(high, Math.max(low, value));
-export const reducedMotion = () => matchMedia("(prefers-reduced-motion: reduce)").matches;
+/** The page is being drawn once, for print: with no controls and no motion, and in vectors. */
+export const still = "still" in document.documentElement.dataset;
+export const reducedMotion = () => still || matchMedia("(prefers-reduced-motion: reduce)").matches;

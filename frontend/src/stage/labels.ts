@@ -1,5 +1,7 @@
 // Text on a 2D canvas, with halos. Labels are placed in the order asked for, and never overlap.
+
 import { MONO } from "../host/palette";
+import { Outline, penFor } from "../still/pen";
 
 export interface LabelStyle {
   colour: string;
@@ -125,7 +127,7 @@ export class Labels {
       if (!this.free(box)) continue;
       Object.assign(this.context, { strokeStyle: colour, lineWidth: 0.6, globalAlpha: 0.6 });
       this.context.globalCompositeOperation = "destination-over"; // beneath the labels that it crosses
-      this.context.stroke(new Path2D(`M${point.join(" ")}L${x} ${y}`));
+      this.context.stroke(new Outline(`M${point.join(" ")}L${x} ${y}`));
       this.context.globalCompositeOperation = "source-over";
       return box;
     }
@@ -148,8 +150,8 @@ export class Labels {
     this.context.font = font;
     sprite.width = Math.ceil((this.context.measureText(text).width + 2 * PAD) * this.ratio);
     sprite.height = Math.ceil(height * this.ratio);
-    const pen = sprite.getContext("2d", { willReadFrequently: true }) as CanvasRenderingContext2D;
-    pen.scale(this.ratio, this.ratio);
+    const pen = penFor(sprite, { willReadFrequently: true });
+    pen.setTransform(this.ratio, 0, 0, this.ratio, 0, 0);
     Object.assign(pen, { font, textBaseline: "middle", lineJoin: "round", lineWidth: 4 });
     Object.assign(pen, { strokeStyle: this.halo, fillStyle: colour, textRendering: "optimizeSpeed" });
     pen.strokeText(text, PAD, height / 2 + 0.5);

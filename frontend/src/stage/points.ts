@@ -1,7 +1,20 @@
 // Any number of points in one draw call, each with its own colour, size and shape.
+
 import { BufferAttribute, BufferGeometry, Points, ShaderMaterial, Vector2 } from "three";
-import { rgb } from "../host/palette";
+import { clamp } from "../host/dom";
+import { css, mix, type Rgb, rgb } from "../host/palette";
+import { ScreenPoints } from "./screen";
 import type { Stage } from "./stage";
+
+/** In a still picture, a cloud of more points than this is an image. */
+export const MOST_VECTORS = 20_000;
+// biome-ignore format: a shape a line
+const CORNERS = [
+  [],
+  [[0, -1], [1, 0], [0, 1], [-1, 0]],
+  [[-0.74, -0.74], [0.74, -0.74], [0.74, 0.74], [-0.74, 0.74]],
+  [[0, -1], [1, 0.7], [-1, 0.7]],
+];
 
 const vertexShader = /* glsl */ `
   attribute vec3 tint;
@@ -67,6 +80,7 @@ export class PointCloud {
       this.uniforms.perspective.value = Number(stage.rig.lens !== "parallel");
     };
     stage.scene.add(this.object);
+    stage.vectors.set(this.object, () => this.drawAsVectors());
   }
 
   /** Three numbers a point. Another count of points resets colours, sizes and shapes to zero. */
@@ -89,5 +103,29 @@ export class PointCloud {
   repaint(): void {
     for (const name of ["tint", "size", "shape"]) this.object.geometry.attributes[name].needsUpdate = true;
     this.stage.invalidate();
+  }
+
+  /** The shaders' picture without their highlight, from the back to the front. */
+  private drawAsVectors(): boolean {
+    const { stage, sizes, uniforms } = this;
+    if (sizes.length > MOST_VECTORS) return false;
+    const { pen } = stage;
+    const screen = new ScreenPoints();
+    screen.update(stage, Float32Array.from(this.object.geometry.attributes.position?.array ?? []), sizes);
+    for (const point of [...sizes.keys()].sort((a, b) => screen.at(b)[2] - screen.at(a)[2])) {
+      const [x, y, depth] = screen.at(point);
+      const nearness =
+        stage.rig.lens === "parallel" ? 1 : clamp((uniforms.focus.value / depth) ** 0.75, 0.45, 2.6);
+      const mist =
+        0.72 * (1 - Math.exp(-((Math.max(depth - uniforms.mist.value.x, 0) * uniforms.mist.value.y) ** 2)));
+      const [radius, corners] = [(sizes[point] * nearness) / 2, CORNERS[this.shapes[point]]];
+      const tint = [...this.tints.subarray(3 * point, 3 * point + 3)] as Rgb;
+      pen.fillStyle = css(mix(tint, uniforms.background.value as Rgb, mist));
+      pen.beginPath();
+      if (!corners.length) pen.arc(x, y, 0.84 * radius, 0, 2 * Math.PI);
+      for (const [right, down] of corners) pen.lineTo(x + right * radius, y + down * radius);
+      pen.fill();
+    }
+    return true;
   }
 }

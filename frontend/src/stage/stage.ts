@@ -1,10 +1,12 @@
 // A WebGL canvas under a 2D canvas, with a camera. It draws only when something has changed.
-import { Color, Matrix4, type Mesh, Scene, Vector4, WebGLRenderer } from "three";
+
+import { Color, Matrix4, type Mesh, type Object3D, Scene, Vector4, WebGLRenderer } from "three";
 import { pngButton } from "../controls/inputs";
-import { el } from "../host/dom";
+import { el, still } from "../host/dom";
 import { downloadPng } from "../host/download";
 import type { Host } from "../host/host";
 import { SERIF } from "../host/palette";
+import { penFor } from "../still/pen";
 import { Gestures } from "./gestures";
 import { Labels } from "./labels";
 import { type Pose, Rig } from "./rig";
@@ -17,7 +19,7 @@ export class Stage {
   readonly top = el("div", { className: "bar" });
   readonly bottom = el("div", { className: "bar bottom" });
   readonly canvas: HTMLCanvasElement;
-  readonly renderer = new WebGLRenderer({ antialias: true });
+  readonly renderer = new WebGLRenderer({ antialias: true, preserveDrawingBuffer: still });
   readonly scene = new Scene();
   readonly rig: Rig;
   readonly gestures: Gestures;
@@ -28,6 +30,8 @@ export class Stage {
   onStep: (seconds: number) => boolean = () => false;
   /** Draw with `pen` and `labels`, in CSS pixels. Return true to get another frame. */
   onOverlay: (seconds: number) => boolean | undefined = () => false;
+  /** For a still picture: how to draw a WebGL object with the pen instead. False if it has too many marks. */
+  readonly vectors = new Map<Object3D, () => boolean>();
   /** Of the last frames: their count, rate, and the script's time in one. */
   readonly stats = { frames: 0, perSecond: 0, scriptMs: 0 };
   width = 1;
@@ -50,7 +54,7 @@ export class Stage {
       role: "img",
       ariaLabel: description,
     });
-    this.pen = this.overlay.getContext("2d", { willReadFrequently: intricate }) as CanvasRenderingContext2D;
+    this.pen = penFor(this.overlay, { willReadFrequently: intricate });
     this.labels = new Labels(this.pen, host.palette.background);
     this.scene.background = new Color(host.palette.background);
     this.rig = new Rig(home);
@@ -154,7 +158,7 @@ export class Stage {
     return [(this.width / 2) * (1 + x / w), (this.height / 2) * (1 - y / w)];
   }
 
-  private resize(ratio = Math.min(devicePixelRatio, 2)): void {
+  private resize(ratio = still ? 2 : Math.min(devicePixelRatio, 2)): void {
     const { clientWidth: width, clientHeight: height } = this.element;
     if (!width || !height) return;
     Object.assign(this, { width, height, ratio });
@@ -180,9 +184,10 @@ export class Stage {
     const gliding = this.rig.advance(seconds, width / height);
     const { camera } = this.rig;
     this.toClip.multiplyMatrices(camera.projectionMatrix, camera.matrixWorldInverse);
-    this.renderer.render(this.scene, camera);
     pen.setTransform(ratio, 0, 0, ratio, 0, 0);
     pen.clearRect(0, 0, width, height);
+    if (still) this.drawAsVectors();
+    this.renderer.render(this.scene, camera);
     labels.begin(width, height, ratio);
     const origin = this.element.getBoundingClientRect();
     for (const control of [...this.top.children, ...this.bottom.children]) {
@@ -193,6 +198,14 @@ export class Stage {
     this.stats.frames++;
     this.stats.scriptMs = performance.now() - began;
     return stepping || gliding || labels.behind || Boolean(fading);
+  }
+
+  /** What is left to WebGL, if anything, becomes an image. */
+  private drawAsVectors(): void {
+    const objects = this.scene.children.toSorted((a, b) => a.renderOrder - b.renderOrder);
+    for (const object of objects) object.visible = !this.vectors.get(object)?.();
+    this.canvas.style.visibility = objects.some((object) => object.visible) ? "" : "hidden";
+    this.pen.globalAlpha = 1;
   }
 
   private dispose(): void {

@@ -7,7 +7,7 @@ import type { Host, Scene } from "../../host/host";
 import type { FieldData, FieldFrames, Frame } from "../../python";
 import { responseChances } from "../generation/data";
 import { Desk, deskCss, type Pane } from "../generation/desk";
-import { chanceScale, entry, remark, title } from "../generation/parts";
+import { entry, remark, title } from "../generation/parts";
 import { FieldPicture } from "./picture";
 
 export const css = deskCss;
@@ -36,10 +36,10 @@ class FieldDesk extends Desk<FieldData, FieldPicture> {
     this.legend.append(
       key(marker(faint), "Every token, as dust; dots are the grid"),
       key(el("span", { className: "marker" }, "○"), "Leads back to where it starts"),
-      key(stroke(ink, [2, 4]), "The response’s path"),
       scale("Arrow’s probability", [`${ink}00`, ink], ["0", "25%", "100%"]),
-      chanceScale(host),
+      this.responseKeys,
     );
+    this.responseKeys.prepend(key(stroke(ink, [2, 4]), "The response’s path"));
   }
 
   protected ends(): Record<string, number> {

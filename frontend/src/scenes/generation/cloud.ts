@@ -1,4 +1,5 @@
-import { BufferAttribute, BufferGeometry, Points, PointsMaterial } from "three";
+import { BufferAttribute, BufferGeometry, Points, PointsMaterial, Vector3 } from "three";
+import { MOST_VECTORS } from "../../stage/points";
 import type { Stage } from "../../stage/stage";
 
 /** The whole vocabulary as translucent dust, so that crowded regions read as darker. */
@@ -16,6 +17,16 @@ export class Dust {
       material.size = look.size * stage.ratio;
     };
     stage.scene.add(this.object);
+    stage.vectors.set(this.object, () => {
+      const { count = 0, array = [] } = this.object.geometry.attributes.position ?? {};
+      if (count > MOST_VECTORS) return false;
+      Object.assign(stage.pen, { fillStyle: color, globalAlpha: opacity });
+      for (let at = 0; at < 3 * count; at += 3) {
+        const [x, y] = stage.project(this.object.localToWorld(new Vector3().fromArray(array, at)).toArray());
+        if (x) stage.pen.fillRect(x - look.size / 2, y - look.size / 2, look.size, look.size);
+      }
+      return true;
+    });
   }
 
   /** `size` numbers a token. */

@@ -7,7 +7,7 @@ import type { Host, Scene } from "../../host/host";
 import { HOTTEST, type Passage, type Sides, STOPS } from "../../python";
 import type { Stage } from "../../stage/stage";
 import { percent } from "./data";
-import { entry, remark, Strip, title } from "./parts";
+import { chanceScale, entry, remark, Strip, title } from "./parts";
 
 export { default as deskCss } from "./desk.css";
 
@@ -31,6 +31,8 @@ export abstract class Desk<Data extends Sides<Passage>, Picture extends { stage:
   /** A view adds its own controls to the first, and says how to read it in the second. */
   protected readonly controls = el("div", { className: "controls" });
   protected readonly legend = el("div", { className: "keys" });
+  /** The part of the legend that is about the response, and shows only with one. */
+  protected readonly responseKeys = el("div", { className: "response-keys" });
   private readonly readout = el("div", { className: "readout" });
   private readonly pictures = el("div", { className: "pictures" });
   private readonly scrubbers = new Map<string, Scrubber>();
@@ -48,6 +50,7 @@ export abstract class Desk<Data extends Sides<Passage>, Picture extends { stage:
       playRate: 1.1,
     });
     this.controls.append(this.step.element);
+    this.responseKeys.append(chanceScale(host));
     const side = el("div", { className: "side" }, this.controls, this.readout, this.legend);
     host.root.append(Object.assign(el("div", { className: "desk" }, this.pictures, side), { desk: this }));
   }
@@ -67,7 +70,7 @@ export abstract class Desk<Data extends Sides<Passage>, Picture extends { stage:
       element.hidden = temperature.element.hidden = index >= data.results.length;
     }
     this.host.root.classList.toggle("pair", data.results.length > 1);
-    this.step.element.hidden = !data.results[0].response_ids.length;
+    this.step.element.hidden = this.responseKeys.hidden = !data.results[0].response_ids.length;
     const ends = this.ends();
     for (const [name, scrubber] of this.scrubbers) {
       scrubber.follow(this.host.number(name, this.usual.get(name) as number), ends[name]);
@@ -120,8 +123,10 @@ export abstract class Desk<Data extends Sides<Passage>, Picture extends { stage:
     const picture = this.picture();
     const { stage } = picture;
     const range = { min: 0, max: HOTTEST, step: HOTTEST / STOPS, value: 1 };
+    const format = (value: number) => (this.data.fixed ? `${this.data.fixed[index]}` : value.toFixed(2));
     const label = index ? "Temperature B" : "Temperature";
-    const temperature = this.scrubber(TEMPERATURES[index], { ...range, label, format: (t) => t.toFixed(2) });
+    const temperature = this.scrubber(TEMPERATURES[index], { ...range, label, format });
+    temperature.lock(!!this.data.fixed);
     this.controls.insertBefore(temperature.element, this.step.element);
     const strip = new Strip(this.host, (step) => {
       this.step.set(step);
@@ -170,10 +175,14 @@ export abstract class Desk<Data extends Sides<Passage>, Picture extends { stage:
   }
 
   private changes(): Child[] {
-    const { contrast } = this.data;
-    const current = Object.entries(contrast?.view ?? {}).every(
-      ([name, value]) => Math.abs((this.scrubbers.get(name)?.value ?? 0) - value) < 1e-6,
-    );
+    const { contrast, fixed: temperatures } = this.data;
+    if (temperatures && !contrast)
+      return this.panes.flatMap((pane, at) => [title(SIDES[at]), ...this.describe(pane).slice(1, 7)]);
+    const current =
+      temperatures ||
+      Object.entries(contrast?.view ?? {}).every(
+        ([name, value]) => Math.abs((this.scrubbers.get(name)?.value ?? 0) - value) < 1e-6,
+      );
     if (!contrast || !current)
       return [title("What changed most"), remark(this.host.live ? "Comparing…" : SAVED_ONCE)];
     const { changes, distance } = contrast.found;

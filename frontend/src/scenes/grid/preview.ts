@@ -1,5 +1,6 @@
 import { el } from "../../host/dom";
 import type { Palette } from "../../host/palette";
+import { penFor } from "../../still/pen";
 
 const SIZE = 240;
 const SCALE = SIZE / 2 / 17;
@@ -11,7 +12,7 @@ export function preview(
   palette: Palette,
 ): HTMLElement {
   const canvas = el("canvas", { width: SIZE, height: SIZE, ariaHidden: "true" });
-  const pen = canvas.getContext("2d") as CanvasRenderingContext2D;
+  const pen = penFor(canvas);
   for (let i = 0; i < positions.length / 3; i++) {
     const [x, y, z] = positions.subarray(3 * i, 3 * i + 3);
     pen.fillStyle = palette.categories[(codes?.[i] ?? 0) % palette.categories.length];

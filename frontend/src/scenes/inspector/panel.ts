@@ -3,7 +3,7 @@
 import { curves } from "../../controls/curve";
 import { button } from "../../controls/inputs";
 import { key, marker, stroke } from "../../controls/legend";
-import { type Child, el, fill, fixed } from "../../host/dom";
+import { type Child, el, fill, fixed, still } from "../../host/dom";
 import { downloadCsv } from "../../host/download";
 import type { Host } from "../../host/host";
 import { css } from "../../host/palette";
@@ -55,7 +55,7 @@ export class Inspector {
       ),
       el(
         "p",
-        { className: "muted" },
+        { className: "muted hint" },
         "Click a word, or search for one, to see which of its neighbours are real.",
       ),
     ];
@@ -86,6 +86,7 @@ export class Inspector {
     });
     const id = detail.tokenIds && el("span", { className: "mono muted" }, `token ${detail.tokenIds[slot]}`);
     const csv = button("CSV", () => this.save(label, k, data, found), "Save these neighbours");
+    csv.hidden = still;
     const links = entries(this.host.live ? data.elsewhere : {}).map(([page, title]) =>
       button(`${title} →`, () => this.host.open(page, { word: label.replace(/^␣| \d+$/g, "") })),
     );

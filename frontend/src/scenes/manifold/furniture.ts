@@ -1,5 +1,5 @@
 // Axes, and reference grids whose spacing follows the camera's distance.
-import { BufferGeometry, Float32BufferAttribute, LineSegments, ShaderMaterial } from "three";
+import { BufferGeometry, Float32BufferAttribute, LineSegments, ShaderMaterial, Vector3 } from "three";
 import { fixed } from "../../host/dom";
 import { MONO, rgb, SERIF } from "../../host/palette";
 import type { Stage } from "../../stage/stage";
@@ -45,6 +45,7 @@ export class Furniture {
     this.grid = new LineSegments(new BufferGeometry(), material);
     this.grid.renderOrder = -1;
     stage.scene.add(this.grid);
+    stage.vectors.set(this.grid, () => this.drawGridAsVectors());
   }
 
   step(): void {
@@ -88,6 +89,24 @@ export class Furniture {
         if (at) labels.place(fixed(at, at % 1 ? 1 : 0), ...this.stage.project(along(axis, at)), style);
       }
     }
+  }
+
+  /** It fades outward as in the shader, here by drawing the lines again within ever smaller balls. */
+  private drawGridAsVectors(): boolean {
+    const [{ pen, host }, ends] = [this.stage, this.grid.geometry.attributes.position];
+    Object.assign(pen, { strokeStyle: host.palette.line, lineWidth: 0.6, globalAlpha: 0.25 });
+    for (let radius = REACH - 4; radius > 8; radius -= 2.5) {
+      pen.beginPath();
+      for (let at = 0; at < ends.count; at += 2) {
+        const [from, to] = [at, at + 1].map((end) => new Vector3().fromBufferAttribute(ends, end));
+        const middle = from.clone().lerp(to, 0.5);
+        const share = Math.sqrt(radius ** 2 - middle.lengthSq()) / REACH;
+        if (share)
+          this.stage.segment(middle.clone().lerp(from, share).toArray(), middle.lerp(to, share).toArray());
+      }
+      pen.stroke();
+    }
+    return true;
   }
 
   private axes(): number[] {

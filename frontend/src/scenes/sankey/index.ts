@@ -2,13 +2,13 @@
 import { button, segmented } from "../../controls/inputs";
 import { key, stroke } from "../../controls/legend";
 import type { Scrubber } from "../../controls/scrubber";
-import type { Child } from "../../host/dom";
+import { type Child, still } from "../../host/dom";
 import type { Host, Scene } from "../../host/host";
 import type { SankeyData } from "../../python";
 import { ENDED } from "../../python";
 import { percent } from "../generation/data";
 import { Desk, deskCss, type Pane } from "../generation/desk";
-import { chanceScale, entry, remark, title } from "../generation/parts";
+import { entry, remark, title } from "../generation/parts";
 import type { Order } from "./layout";
 import { bandName, type Node, SankeyPicture } from "./picture";
 
@@ -36,9 +36,9 @@ class SankeyDesk extends Desk<SankeyData, SankeyPicture> {
       key(stroke(ink), "Particles that drew the token"),
       key(stroke(accent), "The model’s mean probability"),
       key(stroke(categories[0]), "Colour: a particle’s first token"),
-      key(stroke(ink, [3, 3]), "The response"),
-      chanceScale(host),
+      this.responseKeys,
     );
+    this.responseKeys.prepend(key(stroke(ink, [3, 3]), "The response"));
   }
 
   protected ends(): Record<string, number> {
@@ -59,7 +59,7 @@ class SankeyDesk extends Desk<SankeyData, SankeyPicture> {
     picture.show(swarm, this.order, this.step.value);
     return {
       chances: swarm.response_probabilities,
-      current: Math.abs(swarm.temperature - temperature.value) < 1e-6,
+      current: !!this.data.fixed || Math.abs(swarm.temperature - temperature.value) < 1e-6,
     };
   }
 
@@ -75,7 +75,7 @@ class SankeyDesk extends Desk<SankeyData, SankeyPicture> {
     const soFar = texts.length < particles ? ` so far, of ${particles}` : "";
     return [
       title("Commonest continuations"),
-      remark(`Of ${texts.length} particles${soFar}. Click a bar for what follows it.`),
+      remark(`Of ${texts.length} particles${soFar}.${still ? "" : " Click a bar for what follows it."}`),
       ...list.map(({ text, count, probability }) =>
         Object.assign(entry(oneLine(text), `${count}`, count / list[0].count), {
           title: `The model’s probability: ${percent(probability)}`,

@@ -7,7 +7,7 @@ import type { Host, Scene } from "../../host/host";
 import { EXAGGERATION, EXAGGERATIONS, type SphereData } from "../../python";
 import { percent, responseChances } from "../generation/data";
 import { Desk, deskCss, type Pane } from "../generation/desk";
-import { chanceScale, distribution, title } from "../generation/parts";
+import { distribution, title } from "../generation/parts";
 import { SpherePicture } from "./picture";
 import { heightColours } from "./surface";
 
@@ -19,6 +19,7 @@ const LISTED = 9;
 class SphereDesk extends Desk<SphereData, SpherePicture> {
   private readonly exaggeration: Scrubber;
   private readonly heights = el("div");
+  private readonly arrowSwitch: HTMLElement;
   private arrows: boolean;
   private faced = "";
 
@@ -39,12 +40,13 @@ class SphereDesk extends Desk<SphereData, SpherePicture> {
       host.go({ arrows: on ? null : "off" });
       this.refresh();
     });
-    this.controls.append(this.exaggeration.element, arrows.element);
+    this.arrowSwitch = arrows.element;
+    this.controls.append(this.exaggeration.element, this.arrowSwitch);
     this.legend.append(
       key(marker(host.palette.faint), "Every token, as dust at radius 2"),
       key(stroke(host.palette.ink), "Where a peak leads; bolder is likelier"),
       this.heights,
-      chanceScale(host),
+      this.responseKeys,
     );
   }
 
@@ -53,15 +55,14 @@ class SphereDesk extends Desk<SphereData, SpherePicture> {
   }
 
   protected draw({ picture, temperature: { value: temperature } }: Pane<SpherePicture>, index: number) {
-    const [sphere, relaxed] = [this.data.results[index], this.data.relaxed[index]];
-    const [step, exaggeration] = [
-      Math.min(this.step.value, sphere.response_ids.length),
-      this.exaggeration.value,
-    ];
+    const [sphere, shaped] = [this.data.results[index], this.data.surfaces[index]];
+    const step = Math.min(this.step.value, sphere.response_ids.length);
+    const exaggeration = this.data.fixed && shaped ? shaped.exaggeration : this.exaggeration.value;
+    this.exaggeration.element.hidden = this.arrowSwitch.hidden = !!this.data.fixed;
     const matches =
-      relaxed?.step === step && relaxed.temperature === temperature && relaxed.exaggeration === exaggeration;
+      shaped?.step === step && shaped.temperature === temperature && shaped.exaggeration === exaggeration;
     const chances = responseChances(sphere, temperature);
-    const vertices = matches ? relaxed.vertices : undefined;
+    const vertices = matches ? shaped.vertices : undefined;
     picture.show({
       sphere,
       directions: this.data.directions,
@@ -77,7 +78,11 @@ class SphereDesk extends Desk<SphereData, SpherePicture> {
       const colours = heightColours(this.host);
       fill(
         this.heights,
-        scale(matches ? `${name}; relaxed` : name, colours, ["0", percent(0.5 ** exaggeration), "100%"]),
+        scale(matches && shaped.relaxed ? `${name}; relaxed` : name, colours, [
+          "0",
+          percent(0.5 ** exaggeration),
+          "100%",
+        ]),
       );
     }
     return { chances, current: true };
@@ -99,7 +104,7 @@ class SphereDesk extends Desk<SphereData, SpherePicture> {
   protected describe({ picture }: Pane<SpherePicture>): Child[] {
     return [
       title("The next token"),
-      ...distribution(picture.peaks.slice(0, LISTED), this.data.results[0].labels),
+      ...distribution(picture.peaks.slice(0, LISTED), picture.look?.sphere.labels ?? {}),
       el("p", { className: "muted quality" }, this.data.quality),
     ];
   }

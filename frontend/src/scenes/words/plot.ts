@@ -1,9 +1,11 @@
 // Words as labelled dots on a 2D canvas. A word that is in two figures in a row glides from one to the next.
+
 import { el } from "../../host/dom";
 import type { Host } from "../../host/host";
 import { MONO } from "../../host/palette";
 import { Labels } from "../../stage/labels";
 import { Tween } from "../../stage/tween";
+import { Outline, penFor } from "../../still/pen";
 import { goTo } from "./parts";
 
 export interface Mark {
@@ -40,7 +42,7 @@ export class WordPlot {
   readonly element = el("div", { className: "plot" }, this.canvas);
   readonly labels: Labels;
   onHover: (label?: string) => void = (label) => this.highlight(label);
-  private readonly pen = this.canvas.getContext("2d") as CanvasRenderingContext2D;
+  private readonly pen = penFor(this.canvas);
   private readonly tween = new Tween();
   private figure?: Figure;
   private hovered?: string;
@@ -100,7 +102,8 @@ export class WordPlot {
     if (this.tween.advance()) this.frame = requestAnimationFrame(() => this.draw());
     const ratio = Math.max(2, devicePixelRatio); // a saved picture is at twice the size
     Object.assign(canvas, { width: width * ratio, height: height * ratio });
-    pen.scale(ratio, ratio);
+    pen.setTransform(ratio, 0, 0, ratio, 0, 0);
+    pen.clearRect(0, 0, width, height);
     labels.begin(width, height, ratio);
     const at = this.tween.values;
     figure.backdrop({ pen, labels, width, height }, at);
@@ -122,12 +125,12 @@ export class WordPlot {
 
   private dot({ label, colour, strong, hollow }: Mark, x: number, y: number): void {
     const radius = strong ? 5.5 : 3.2;
-    const path = new Path2D();
-    path.arc(x, y, radius + (label === this.hovered ? 2 : 0), 0, 7);
+    this.pen.beginPath();
+    this.pen.arc(x, y, radius + (label === this.hovered ? 2 : 0), 0, 7);
     const fillStyle = hollow ? this.host.palette.background : colour;
     Object.assign(this.pen, { fillStyle, strokeStyle: colour, lineWidth: 1.4 });
-    this.pen.fill(path);
-    if (hollow) this.pen.stroke(path);
+    this.pen.fill();
+    if (hollow) this.pen.stroke();
     this.labels.reserve({
       x: x - radius + 1,
       y: y - radius + 1,
@@ -146,6 +149,6 @@ export function line(
 ): void {
   Object.assign(pen, { strokeStyle, globalAlpha: alpha, lineWidth: 1 });
   pen.setLineDash(dash);
-  pen.stroke(new Path2D(path));
+  pen.stroke(new Outline(path));
   pen.setLineDash([]);
 }
