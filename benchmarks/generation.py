@@ -6,11 +6,12 @@ import statistics
 import time
 from collections.abc import Iterator
 from concurrent.futures import ThreadPoolExecutor
-from functools import partial
+from functools import lru_cache, partial
 from typing import Any
 
 import numpy as np
 import torch
+from transformers import AutoModelForCausalLM, AutoTokenizer
 
 import ensy_core as ensy
 from benchmarks._harness import PeakMemory, Row, timed
@@ -18,7 +19,7 @@ from benchmarks._peers import cache_per_token, generate
 from ensy_core.generation.passage import read_passage
 from ensy_core.models.kernels import linear
 from ensy_core.models.loading import handle_of
-from ensy_core.models.menu import title_of
+from ensy_core.models.menu import MENU, title_of
 from ensy_core.sidecar.client import connect
 from ensy_core.tasks.generation.field_frames import FieldFramesRequest
 from ensy_core.tasks.generation.sphere_frames import SphereFramesRequest
@@ -49,16 +50,27 @@ def prompt(model: str, tokens: int = 27) -> str:
     return handle.vocabulary().decode(ids[:tokens])
 
 
+@lru_cache(1)
+def peer_model(model: str) -> Any:
+    """As Transformers loads it, in memory of its own: mapped from its file it would multiply slower."""
+    network = AutoModelForCausalLM.from_pretrained(MENU[model].hub_id, dtype=torch.float32).requires_grad_(
+        False
+    )
+    for weight in network.parameters():
+        weight.data = weight.data.clone()
+    return network
+
+
 def run() -> Iterator[Row]:
     for model in MODELS:
         ensy.vector_field(model, "Warm"), ensy.thought_sphere(model, "Warm")
-        for measure in (short_field, long_field, swarms, sphere, served, pages):
+        for measure in (short_field, long_field, swarms, sphere, live, served, pages):
             for row in measure(model):
                 yield Row(**vars(row) | {"what": f"{model}: {row.what}"})
 
 
 def short_field(model: str) -> Iterator[Row]:
-    network = handle_of(model).network().module
+    network = peer_model(model)
     ours, field = timed(lambda: ensy.vector_field(model, prompt(model)), 11)
     rate = multiply_rate()  # at once, since a shared machine's speed drifts
     size = f"{len(field.source_ids)} sources"
@@ -77,7 +89,7 @@ def short_field(model: str) -> Iterator[Row]:
 def long_field(model: str) -> Iterator[Row]:
     with PeakMemory() as peak:
         ours, field = timed(lambda: ensy.vector_field(model, prompt(model, 500)), 3)
-    peer, name = best_batch(handle_of(model).network().module, field)
+    peer, name = best_batch(peer_model(model), field)
     note = f"{peak.added:.0f} MB added"
     yield Row("field, 500-token prompt", ours, peer=peer, peer_name=name, target="2; 500 MB", note=note)
 
@@ -94,13 +106,13 @@ def best_batch(network: Any, field: Any) -> tuple[float, str]:
 def swarms(model: str) -> Iterator[Row]:
     for particles, tokens in ((100, 8), (200, 8), (200, 27)):
         ours, swarm = timed(lambda: ensy.swarm(model, prompt(model, tokens), particles), 3)  # noqa: B023
-        peer = timed(partial(generate, handle_of(model).network().module, swarm.prompt_ids, particles), 3)[0]
+        peer = timed(partial(generate, peer_model(model), swarm.prompt_ids, particles), 3)[0]
         yield Row(
             f"swarm, {particles} x 8, {tokens}-token prompt",
             ours,
             peer=peer,
             peer_name="generate",
-            target="2",
+            target="4",
         )
 
 
@@ -108,6 +120,15 @@ def sphere(model: str) -> Iterator[Row]:
     ours, result = timed(lambda: ensy.thought_sphere(model, prompt(model)), 5)
     note = f"Q_NX(10) {result.quality.q_nx:.2f}, median angle {result.quality.spread:.0f}°"
     yield Row("sphere, new prompt", ours, target="0.4 s; 0.25, 60°", note=note)
+
+
+def live(model: str) -> Iterator[Row]:
+    """A live model is traced, checked and digested again at every call."""
+    network = peer_model(model)
+    handle = ensy.load_model(network, AutoTokenizer.from_pretrained(MENU[model].hub_id))
+    ours, field = timed(lambda: ensy.vector_field(handle, prompt(model)), 5)
+    peer, name = best_batch(network, field)
+    yield Row("field of a live model", ours, peer=peer, peer_name=name)
 
 
 def served(model: str) -> Iterator[Row]:

@@ -65,8 +65,11 @@ def state_in(output: Any) -> Tensor:
     return output if isinstance(output, Tensor) else output[0]
 
 
-def find_anatomy(model: nn.Module, ids: Tensor, layers: int, title: str) -> Anatomy:
-    """The blocks are the outermost members of a module list that a text passes through."""
+def find_anatomy(model: Any, ids: Tensor, layers: int, title: str) -> Anatomy:
+    """The blocks are the outermost members of a module list that a text passes through.
+
+    There are none if these do not pass on one state a token.
+    """
     calls: list[tuple[nn.Module, Any]] = []
     depth = 0
 
@@ -80,9 +83,13 @@ def find_anatomy(model: nn.Module, ids: Tensor, layers: int, title: str) -> Anat
 
     members = {member for part in model.modules() if isinstance(part, nn.ModuleList) for member in part}
     with swapped([*map(without_hooks, model.modules()), *(intercept(m, partial(watch, m)) for m in members)]):
-        model(input_ids=ids, use_cache=False)
+        whole = model(input_ids=ids, use_cache=False, return_dict=True)
+    if state_in(whole).shape[:-1] != ids.shape:
+        raise EnsyError(
+            f"{title} adds tokens of its own to a text, as prompt tuning does. ENSy cannot run it."
+        )
     if len(calls) != layers or any(state_in(output).shape[:-1] != ids.shape for _, output in calls):
-        raise EnsyError(f"ENSy cannot find one state a token in the layers of {title}. Choose another model.")
+        return Anatomy([], model.get_decoder(), None)
     first, output = calls[0]
     holders = [
         part for part in model.modules() if isinstance(part, PreTrainedModel) and first in part.modules()

@@ -71,10 +71,19 @@ def load(loader: Any, repo: Repo, dtype: str, device: str) -> Any:
             f"{repo.title}'s checkpoint lacks the weights {listed(missing, 3)}, so what it computes would be "
             "random. Choose another model."
         )
-    for weight in module.parameters():
-        if weight.data_ptr() % 64:  # mapped from its file at any offset, it multiplies a tenth slower
-            weight.data = weight.data.clone()
+    if (dtype, device) == ("float32", "cpu"):  # in half precision, memory is too short for copies
+        _lay_out_for_products(module)
     return module.requires_grad_(False)
+
+
+def _lay_out_for_products(module: Any) -> None:
+    """A linear layer multiplies up to a quarter faster by columns, and any weight faster once aligned."""
+    from torch import nn
+
+    linears = {id(part.weight) for part in module.modules() if type(part) is nn.Linear}
+    linears.discard(id(getattr(module.get_output_embeddings(), "weight", None)))  # too tall to gain
+    for weight in module.parameters():
+        weight.data = weight.data.T.contiguous().T if id(weight) in linears else weight.data.clone()
 
 
 @contextmanager

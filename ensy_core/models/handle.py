@@ -97,7 +97,7 @@ class Model(ABC):
     def precision_notes(self) -> list[str]:
         rounded = self.dtype in ("bfloat16", "float16")
         return [
-            f"{self.title} ran in {self.dtype}, so these numbers differ a little from float32's."
+            f"{self.title} ran in {self.dtype}, so these numbers are less exact than float32's."
         ] * rounded
 
     def decoder(self, progress: Progress = silent) -> "Decoder":

@@ -49,13 +49,14 @@ class Network:
         self.module, self.title, self.device = module, title, module.device
         self.config = module.config.get_text_config()
         self.layers: int = self.config.num_hidden_layers
-        self.normed = self.layers + 1  # the last layer's state after the final norm, as one more layer
         self.hooked = any(map(is_hooked, module.modules()))
         self._lock = threading.RLock()
         self._running: list[Swap] = [(part, "training", False) for part in module.modules() if part.training]
         self._running += faster_layers(module, module.get_output_embeddings())
         with self._changed(self._running):
             self.anatomy = find_anatomy(module, self.tensor(np.array([[1, 2]])), self.layers, title)
+        # The state after the final norm counts as one more layer. Without blocks it stands for the last.
+        self.normed = self.layers + bool(self.anatomy.blocks)
 
     def tensor(self, array: np.ndarray) -> Tensor:
         return torch.from_numpy(array).to(self.device)
@@ -78,6 +79,8 @@ class Network:
         that Transformers knows, and `inputs` go to the model as they are.
         """
         found, edits, skipped = Pass(), dict(edits or {}), start[0] if start else 0
+        if not self.anatomy.blocks and {*states, *attentions, *edits} - {self.normed}:
+            raise EnsyError(f"ENSy cannot read the inner layers of {self.title}. Use its last layer.")
         stop = None if logits else max((*states, *attentions))
         if start:
             edits[skipped] = partial(_given, start[1], edits.get(skipped))
@@ -97,7 +100,9 @@ class Network:
         if attend_by := "eager" if attentions else attend_by:
             swaps.append((self.anatomy.stack.config, "_attn_implementation_internal", attend_by))
         with self._changed(swaps), suppress(_Reached):
-            output = self.module(input_ids=self.tensor(ids.astype(np.int64)), use_cache=False, **inputs)
+            output = self.module(
+                input_ids=self.tensor(ids.astype(np.int64)), use_cache=False, return_dict=True, **inputs
+            )
             found.logits = output.logits.float()
         if len(found.states) < len(set(states)):
             raise EnsyError(f"{self.title} did not run all of its layers. Remove what makes it skip them.")

@@ -134,12 +134,16 @@ def test_ensy_keeps_no_model_alive():
 
 
 def test_refusals(model):
+    from peft import PromptTuningConfig, get_peft_model
+
+    prompted = get_peft_model(made("llama"), PromptTuningConfig(task_type="CAUSAL_LM", num_virtual_tokens=3))
     for act, cause in [
         (lambda: ensy.load_model(model), "needs its tokenizer"),
         (lambda: ensy.load_model(np.zeros(3), tokenizer_for("llama")), "got ndarray"),
         (lambda: ensy.load_model(model, tokenizer_for("llama"), dtype="bfloat16"), "used as it is"),
         (lambda: ensy.swarm(model, PROMPT), r"use load_model\(model, tokenizer\)"),
         (lambda: ensy.swarm(handle(model.model), PROMPT), "AutoModelForCausalLM"),
+        (lambda: ensy.swarm(handle(prompted), PROMPT), "adds tokens of its own"),
     ]:
         with pytest.raises(ensy.EnsyError, match=cause):
             act()

@@ -4,8 +4,9 @@ import numpy as np
 import pytest
 import torch
 import transformers
-from support.tiny_models import QUIRKS, made
+from support.tiny_models import QUIRKS, SHAPE, made, tokenizer_for
 
+import ensy_core as ensy
 from ensy_core.models.loading import handle_of
 from ensy_core.models.network import Network
 
@@ -68,3 +69,20 @@ def test_an_encoder_that_shares_its_one_block():
     with torch.no_grad():
         expected = model(torch.from_numpy(IDS), output_hidden_states=True).hidden_states
     torch.testing.assert_close(tuple(found.values()), expected, atol=1e-5, rtol=0)
+
+
+def test_of_blocks_with_several_streams_only_the_last_layer_is_read():
+    shape = {"hidden_size_per_layer_input": 8, "laurel_rank": 4, "head_dim": 8, "num_kv_shared_layers": 0}
+    shape |= {
+        "vocab_size": 2000,
+        "vocab_size_per_layer_input": 2000,
+        "activation_sparsity_pattern": [0.0] * 3,
+    }
+    model = transformers.Gemma3nForCausalLM(transformers.Gemma3nTextConfig(**SHAPE | shape)).eval()
+    live = ensy.load_model(model, tokenizer_for("gemma"))
+    field = ensy.vector_field(live, "the market", grid=4)
+    logits = model(torch.tensor([[*field.prompt_ids, id] for id in field.source_ids])).logits[:, -1]
+    expected = logits.softmax(1).gather(1, torch.from_numpy(field.target_ids).long())
+    np.testing.assert_allclose(field.probabilities, expected.detach(), rtol=2e-3)
+    with pytest.raises(ensy.EnsyError, match="Use its last layer"):
+        ensy.vector_field(live, "the market", grid=4, to_layer=1)
