@@ -1,7 +1,7 @@
 PYTHON ?= python3
 BIN := .venv/bin
 INSTALL := $(BIN)/python -m pip install --quiet --constraint constraints.txt
-SOURCES := pyproject.toml constraints.txt frontend/package-lock.json frontend/build.mjs borrow_data.py \
+SOURCES := pyproject.toml constraints.txt frontend/package-lock.json $(wildcard frontend/*.mjs) borrow_data.py \
 	ensy_core/ui/palette.json $(shell find frontend/src -type f)
 
 .PHONY: run test check bench chromium

@@ -121,6 +121,7 @@ def autoencoder() -> Iterator[Row]:
         "GPT-2's autoencoder, from nothing", time, target="45 s", note=f"{peak.added:.0f} MB more at the peak"
     )
     yield Row("Held-out variance unexplained", 100 * reading.report.unexplained, "%", target="under 33%")
+    yield Row("The same in sentences", 100 * reading.report.unexplained_in_text, "%", target="under 40%")
     yield Row("Dead features", 100 * reading.report.dead, "%", target="under 10%")
     animals = ("wolf", "bee", "fox", "owl", "seal", "crab", "deer", "frog", "goat")
     for what, prefix in (("one of its words", ""), ("a new phrase", "wild ")):

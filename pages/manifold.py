@@ -36,11 +36,15 @@ def main() -> None:
 
     request, forecast = controls.announce(request)
     projection = wait_for(request)
-    picture = layout_picture(request, projection, controls.anchor_for(request))
+    added = controls.added_words(view, request, projection)
+    picture = layout_picture(request, projection, controls.anchor_for(request), added)
     heading.say(picture.sentence)
     drawings.show(view, request, projection, picture.drawing)
 
-    export_menu(projection_exports(projection, view.k) | vector_exports(vectors, projection), picture)
+    exports = projection_exports(projection, view.k) | vector_exports(vectors, projection)
+    export_menu(
+        exports | ({"Added words (CSV)": csv_export("added-words", added.table)} if added else {}), picture
+    )
     heading.notes([*forecast * projection.provisional, *picture.notes])
 
 

@@ -9,7 +9,8 @@ class TemporaryError(EnsyError):
     """The same request may succeed later."""
 
 
-LEFT_OUT = "Left out"  # begins a note that a page shows above its picture
+# A note that begins with one of these is shown above the picture, and goes into its exports.
+PROMINENT = LEFT_OUT, RESPELT, ESTIMATED = "Left out", "Read in another spelling", "Estimated"
 
 
 def left_out(reason: str, words: list[str]) -> str:

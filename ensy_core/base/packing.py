@@ -42,12 +42,15 @@ def pack(value: Any) -> bytes:
 
 def unpack(data: bytes, kind: type[T]) -> T:
     arrays = load(data)
-    header = json.loads(data[8 : 8 + int.from_bytes(data[:8], "little")])
     tree = json.loads(
-        header["__metadata__"]["tree"],
-        object_hook=lambda node: arrays[node[_ARRAY]] if _ARRAY in node else node,
+        tree_of(data), object_hook=lambda node: arrays[node[_ARRAY]] if _ARRAY in node else node
     )
     return _box(kind)(value=tree).value  # type: ignore[arg-type]
+
+
+def tree_of(data: bytes) -> str:
+    """All but the arrays, as JSON."""
+    return json.loads(data[8 : 8 + int.from_bytes(data[:8], "little")])["__metadata__"]["tree"]
 
 
 def digest(value: Any) -> str:

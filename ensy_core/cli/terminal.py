@@ -39,7 +39,8 @@ def print_table(table: Table, remarks: list[str]) -> None:
     if table:
         shown = RichTable(box=box.SIMPLE_HEAD)
         for name, value in table[0].items():
-            shown.add_column(name, justify="left" if isinstance(value, str) else "right", overflow="fold")
+            text = isinstance(value, str)
+            shown.add_column(name, justify="left" if text else "right", overflow="fold", no_wrap=not text)
         for row in table[:_MOST_ROWS]:
             shown.add_row(*map(_cell, row.values()))
         console.print(shown)

@@ -15,6 +15,7 @@ from ensy_core.models.loading import handle_of
 from ensy_core.models.menu import MENU
 from ensy_core.spaces.lookup import index_of
 from ensy_core.spaces.space import Space
+from ensy_core.spaces.word_sets import NOTE, word_sets
 
 KEPT = "space:"
 
@@ -47,23 +48,31 @@ def is_own(source: str) -> bool:
 def revision_of(source: str, words: Words = "all") -> str:
     """What a cache key needs to know of a source, and of a word list that is named by its path."""
     if isinstance(words, str) and isinstance(chosen := _word_list(words), WordList):
-        return f"{revision_of(source)} {digest(chosen)}"
+        return f"{revision_of(source, chosen)} {digest(chosen)}"
     if source.startswith(KEPT):
         store.renew(source)
         return source
-    return fingerprint(source) if is_file(source) else handle_of(source).revision
+    if is_file(source):
+        return fingerprint(source)
+    model = handle_of(source)
+    from_table = isinstance(words, int) or words == "lexicon"
+    return (
+        model.revision
+        if words == "all" or (from_table and not model.encodes_sentences)
+        else model.fingerprint
+    )
 
 
 def open_space(
     source: str, words: Words, without: tuple[str, ...] = (), progress: Progress = silent
 ) -> Space:
     """The chosen words of a source. The lexicon is for models: of any other source it means every row."""
-    chosen, revision = _word_list(words), revision_of(source)
+    chosen, revision = _word_list(words), revision_of(source, words)
     # Each space holds its neighbours, so that a change of engine finds them again.
     key = ("space", source, revision, digest(chosen), without)
     if not is_own(source):
         return memo.get(key, lambda: _from_model(source, chosen, without, progress))
-    whole = memo.get(("space", source, revision), lambda: _whole(source, progress))
+    whole = memo.get(("space", source, revision_of(source)), lambda: _whole(source, progress))
     if isinstance(chosen, str) and not without:
         return whole
     return memo.get(key, lambda: _subset(whole, chosen, without))
@@ -86,10 +95,10 @@ def extent_of(
     if is_own(source) or not (words == "all" or isinstance(words, int)):
         space = open_space(source, words, without, progress)
         return len(space), space.vectors.shape[1]
-    from ensy_core.spaces.from_model import whole_words
+    from ensy_core.spaces.from_model import commonest_words
 
     rows, dimensions = (model := handle_of(source)).table_shape()
-    return min(words, len(whole_words(model, progress))) if isinstance(words, int) else rows, dimensions
+    return min(words, len(commonest_words(model, progress))) if isinstance(words, int) else rows, dimensions
 
 
 def _word_list(words: Words) -> str | int | WordList:
@@ -97,9 +106,12 @@ def _word_list(words: Words) -> str | int | WordList:
         return WordList(list(words))
     if isinstance(words, WordList | int) or words in ("lexicon", "all"):
         return words
+    if kinds := word_sets().get(words):
+        return WordList(list(kinds), {"class": list(kinds.values())}, [NOTE])
     if not is_file(words):
         raise EnsyError(
-            f'words must be "lexicon", "all" or a list, such as ["{words}"]; or, on the command line, a file.'
+            f'words must be "lexicon", "all", {listed(list(word_sets()))} or a list, such as ["{words}"]; '
+            "or, on the command line, a file."
         )
     return read_words(words)
 
@@ -107,10 +119,11 @@ def _word_list(words: Words) -> str | int | WordList:
 def _from_model(
     model: str, words: str | int | WordList, without: tuple[str, ...], progress: Progress
 ) -> Space:
-    from ensy_core.spaces.from_model import load_space
+    from ensy_core.spaces.from_model import listed_space, load_space
 
-    space = load_space(model, words, without=without, progress=progress)
-    return space if isinstance(words, str | int) else words.annotate(space)
+    if isinstance(words, str | int):
+        return load_space(model, words, without=without, progress=progress)
+    return words.annotate(*listed_space(handle_of(model), words.words, without, progress))
 
 
 def _subset(space: Space, words: str | int | WordList, without: tuple[str, ...]) -> Space:

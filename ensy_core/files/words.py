@@ -10,6 +10,7 @@ from typing import Annotated
 from pydantic import Field
 
 from ensy_core.base.errors import EnsyError, listed
+from ensy_core.base.segmenter import split_list
 from ensy_core.files.cells import as_text, filled, sniff, tidy
 from ensy_core.files.columns import MOST_COLUMNS, is_known, named, one_spelling
 from ensy_core.files.parts import Part, Source, only_part, text_of
@@ -130,7 +131,7 @@ def _unheaded(table: Table, notes: list[str]) -> tuple[list[str], Table]:
         notes.append("There is no header, so the second column was read as each word's category.")
         return ["word", "category"] + [""] * (width - 2), table
     words = [cell for row in table for cell in row if cell]
-    return ["word"], [[word] for word in (words[0].split(" ") if len(words) == 1 else words)]
+    return ["word"], [[word] for word in (split_list(words[0]) if len(words) == 1 else words)]
 
 
 def _collect(file: str, names: list[str], table: Table, key: int, notes: list[str]) -> WordList:

@@ -94,6 +94,11 @@ class Model(ABC):
         return "decoder-only" if decoder else "encoder-only"
 
     @property
+    def encodes_sentences(self) -> bool:
+        """A sentence encoder's vectors for words are its outputs, and not its table's rows."""
+        return False
+
+    @property
     def precision_notes(self) -> list[str]:
         rounded = self.dtype in ("bfloat16", "float16")
         return [

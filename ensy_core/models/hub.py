@@ -93,6 +93,11 @@ class Repo:
         except ValueError as error:
             raise EnsyError(f"{file} of {self.title} is not valid JSON: {error}.") from error
 
+    def optional_json(self, file: str) -> Any:
+        """Empty if it has no such file."""
+        self.fetch_optional([file])
+        return self.json(file) if self.on_disk(file) else {}
+
     @property
     def _where(self) -> dict[str, Any]:
         return {"revision": self.revision, "repo_type": self.kind, "token": token(self.name)}

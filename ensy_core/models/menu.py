@@ -3,6 +3,7 @@
 import re
 from collections.abc import Iterable
 from dataclasses import dataclass
+from typing import Literal
 from urllib.parse import parse_qsl
 
 from ensy_core.base import settings
@@ -14,7 +15,7 @@ class Listing:
     hub_id: str
     revision: str | None = None  # pinned models find their shipped results without the network
     parameters: int | None = None  # of the pinned revision, which decide its precision
-    causal: bool = True
+    kind: Literal["decoder", "encoder", "sentence encoder"] = "decoder"
 
 
 MENU = {
@@ -23,7 +24,7 @@ MENU = {
         "google-bert/bert-base-uncased",
         "86b5e0934494bd15c9632b12f734a8a67f723594",
         110_106_428,
-        False,
+        "encoder",
     ),
     "gpt2": Listing(
         "GPT-2", "openai-community/gpt2", "607a30d783dfa663caf39e06633721c8d4cfcd7e", 137_022_720
@@ -49,6 +50,20 @@ MENU = {
     "qwen": Listing("Qwen 2.5", "Qwen/Qwen2.5-0.5B-Instruct"),
     "gemma": Listing("Gemma 2B", "google/gemma-2b"),
     "gemma2": Listing("Gemma 2 2B", "google/gemma-2-2b"),
+    "minilm": Listing(
+        "MiniLM",
+        "sentence-transformers/all-MiniLM-L6-v2",
+        "1110a243fdf4706b3f48f1d95db1a4f5529b4d41",
+        22_714_240,
+        "sentence encoder",
+    ),
+    "multilingual": Listing(
+        "Multilingual MiniLM",
+        "sentence-transformers/paraphrase-multilingual-MiniLM-L12-v2",
+        "e8f8c211226b894fcb81acc59f3b34ba3efd5f42",
+        117_654_784,
+        "sentence encoder",
+    ),
 }
 DEFAULT_MODELS = ("bert", "gpt2", "smollm2")
 THESIS_MODELS = ("qwen", "gemma", "bert")

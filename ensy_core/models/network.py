@@ -5,7 +5,7 @@ and leaves the model as it found it.
 """
 
 import threading
-from collections.abc import Callable, Collection, Iterator, Mapping
+from collections.abc import Callable, Collection, Iterator, Mapping, Sequence
 from contextlib import contextmanager, suppress
 from dataclasses import dataclass, field
 from functools import partial
@@ -107,6 +107,14 @@ class Network:
         if len(found.states) < len(set(states)):
             raise EnsyError(f"{self.title} did not run all of its layers. Remove what makes it skip them.")
         return found
+
+    def run_padded(self, rows: Sequence[Sequence[int]], states: Collection[int]) -> tuple[States, Tensor]:
+        """The states of texts of any lengths, and which of them [batch, L] are no padding."""
+        lengths = np.array([len(row) for row in rows])
+        present = np.arange(lengths.max()) < lengths[:, None]
+        ids, mask = np.zeros(present.shape, np.int64), self.tensor(present.astype(np.int64))
+        ids[present] = np.concatenate(rows)
+        return self.run(ids, states, attention_mask=mask).states, mask
 
     @contextmanager
     def _changed(self, swaps: list[Swap]) -> Iterator[None]:

@@ -1,5 +1,7 @@
 """A model's residual stream at one depth, for a text or for thousands of single tokens."""
 
+from collections.abc import Sequence
+
 import numpy as np
 
 from ensy_core.base import devices
@@ -29,9 +31,19 @@ class Stream:
 
         return any(isinstance(part, LayerNorm) for part in self._network.anatomy.stack.modules())
 
-    def of_text(self, ids: list[int]) -> Floats:
-        """[len(ids), d]. The states of BOS and of any closing token are not among them."""
-        return self._framed(np.array([ids]))[0]
+    def of_texts(self, texts: Sequence[Sequence[int]], progress: Progress = silent) -> Floats:
+        """[tokens, d], text after text, without BOS and any closing token. Like lengths share a pass."""
+        lengths, size = np.array([len(text) for text in texts]), devices.batch(_BATCH, self._network.device)
+        states = np.empty((lengths.sum(), self.width), np.float32)
+        starts, done = lengths.cumsum() - lengths, 0
+        for length in np.unique(lengths):
+            alike = np.flatnonzero(lengths == length)
+            for batch in np.array_split(alike, -(-len(alike) * (length + 1) // size)):
+                progress(f"Reading with {self._network.title}", done / len(states))
+                read = self._framed(np.array([texts[at] for at in batch]))
+                states[starts[batch, None] + np.arange(length)] = read
+                done += length * len(batch)
+        return states
 
     def of_tokens(self, ids: Ints, progress: Progress = silent) -> Floats:
         """[len(ids), d]: each token as a text of its own."""

@@ -9,7 +9,7 @@ from ensy_core.base.progress import Progress, silent
 from ensy_core.models import checkpoint
 from ensy_core.models.handle import Model
 from ensy_core.models.hub import Repo
-from ensy_core.models.menu import with_options
+from ensy_core.models.menu import MENU, with_options
 from ensy_core.models.table import find_table, read_rows
 from ensy_core.models.vocabulary import Vocabulary, load_vocabulary
 from ensy_core.models.weights import loaded_size
@@ -50,6 +50,13 @@ class StoredModel(Model):
     @property
     def device(self) -> str:
         return devices.resolve(self._device)
+
+    @property
+    def encodes_sentences(self) -> bool:
+        listing = MENU.get(self.repo.name)
+        return (
+            listing.kind == "sentence encoder" if listing else bool(self.repo.optional_json("modules.json"))
+        )
 
     def vocabulary(self, progress: Progress = silent) -> Vocabulary:
         return load_vocabulary(self.repo, progress)

@@ -5,10 +5,12 @@ from collections.abc import Iterable, Sequence
 from functools import cached_property
 
 from tokenizers import Tokenizer
+from tokenizers.models import WordPiece
 
 from ensy_core.base import memo
 from ensy_core.base.errors import EnsyError
 from ensy_core.base.progress import Progress, silent
+from ensy_core.base.segmenter import UNSPACED
 from ensy_core.models.hub import Repo
 
 SPACE = "␣"
@@ -40,10 +42,18 @@ class Vocabulary:
         return sorted(self.tokenizer.get_vocab().values())
 
     def pieces(self, words: Sequence[str]) -> list[list[int]]:
-        """Each word's tokens in mid-sentence: the bare word for BERT, with its leading space for GPT-2."""
+        """Each word's tokens in mid-sentence: the bare word for BERT, with its leading space for GPT-2.
+
+        In a script that is written without spaces, none comes before it.
+        """
         lead = self.tokenizer.encode(_LEAD, add_special_tokens=False).ids
-        phrases = self.tokenizer.encode_batch_fast([f"{_LEAD} {w}" for w in words], add_special_tokens=False)
-        return [phrase.ids[len(lead) :] if phrase.ids[: len(lead)] == lead else [] for phrase in phrases]
+        gap = " " if isinstance(self.tokenizer.model, WordPiece) else ""  # whose tokens hold no space
+        texts = [f"{_LEAD}{gap if UNSPACED.match(word) else ' '}{word}" for word in words]
+        found = (phrase.ids for phrase in self.tokenizer.encode_batch_fast(texts, add_special_tokens=False))
+        return [
+            ids[len(lead) :] if ids[: len(lead)] == lead else self.encode(word, special=False)
+            for word, ids in zip(words, found, strict=True)
+        ]
 
     def word_ids(self, words: Sequence[str]) -> list[int | None]:
         """Each word's token, or None if it splits or is unknown."""

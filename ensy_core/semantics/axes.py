@@ -1,5 +1,6 @@
 """Axes as directions in a space: semantic projection (Grand et al. 2022), and how far each can be trusted."""
 
+import warnings
 import weakref
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
@@ -7,12 +8,14 @@ from dataclasses import dataclass
 import numpy as np
 
 from ensy_core.base import memo
-from ensy_core.base.arrays import Floats, Ints
+from ensy_core.base.arrays import Floats
 from ensy_core.base.errors import EnsyError, listed
-from ensy_core.semantics.bank import Axis, Bank
+from ensy_core.base.progress import Progress, silent
+from ensy_core.semantics.bank import Axis, Bank, built_in_bank
 from ensy_core.semantics.similarity import dots
-from ensy_core.spaces.lookup import index_of, per_space, row_of
+from ensy_core.spaces.lookup import held, look_up, per_space, require
 from ensy_core.spaces.space import Space
+from ensy_core.spaces.word import Word, notes_on
 
 _WEAK_BELOW = 0.25
 _SAMPLE = 20_000  # rows that the average word is taken from
@@ -48,10 +51,13 @@ def axis_scores(space: Space, pairs: Iterable[Sequence[str]], words: Iterable[st
     pairs = list(pairs)
     if not pairs or any(isinstance(pair, str) or len(pair) != 2 for pair in pairs) or isinstance(words, str):
         raise EnsyError('Give pairs of words and a list of words: [("large", "small")], ["whale", "mouse"].')
-    ends = np.array([[row_of(space, word) for word in pair] for pair in pairs])
-    if (direction := _direction(_differences(space, ends))) is None:
+    words = list(words)
+    found = require(space, *(anchor for pair in pairs for anchor in pair), *words)
+    if (direction := _direction(_differences([(found[high], found[low]) for high, low in pairs]))) is None:
         raise EnsyError("These pairs cancel out, which leaves no axis. Put the same end first in each pair.")
-    return space.vectors[[row_of(space, word) for word in words]] @ direction
+    for note in notes_on(found):  # an array has no other place for them
+        warnings.warn(note, stacklevel=2)
+    return np.array([found[word].vector @ direction for word in words], np.float32)
 
 
 def fit_bank(space: Space, bank: Bank) -> Axes:
@@ -64,33 +70,40 @@ def _average(space: Space) -> Floats:
     return space.vectors[:: -(-len(space) // _SAMPLE)].mean(axis=0)
 
 
+def anchors_of(space: Space, bank: Bank, progress: Progress = silent) -> dict[str, Word]:
+    """A built-in axis has anchors enough among the rows. Others' are estimated where need be."""
+    built_in = set(built_in_bank().axes)
+    own = [word for axis in bank.axes if axis not in built_in for pair in axis.pairs for word in pair]
+    return look_up(space, own, progress)[0]
+
+
 def _fit_bank(space: Space, bank: Bank) -> Axes:
-    fits = {axis.name: _fit(space, axis) for axis in bank.axes}
-    held = [fit for fit in fits.values() if fit]
-    directions = np.array([fit[1] for fit in held], np.float32).reshape(-1, space.vectors.shape[1])
+    own = anchors_of(space, bank)
+    fits = {axis.name: _fit(space, axis, own) for axis in bank.axes}
+    kept = [fit for fit in fits.values() if fit]
+    directions = np.array([fit[1] for fit in kept], np.float32).reshape(-1, space.vectors.shape[1])
     lost = [name for name, fit in fits.items() if not fit]
     notes = [f"Axes left out, as their pairs are absent or cancel out: {listed(lost)}."] if lost else []
-    return Axes([fit[0] for fit in held], directions, directions @ _average(space), notes)
+    return Axes([fit[0] for fit in kept], directions, directions @ _average(space), notes + notes_on(own))
 
 
-def _fit(space: Space, axis: Axis) -> tuple[FittedAxis, Floats] | None:
-    rows = {word: index_of(space).find(word) for pair in axis.pairs for word in pair}
-    found = dict.fromkeys((rows[high], rows[low]) for high, low in axis.pairs)
-    ends = np.array([pair for pair in found if None not in pair and pair[0] != pair[1]], int).reshape(-1, 2)
-    differences = _differences(space, ends)
-    if (direction := _direction(differences)) is None:
+def _fit(space: Space, axis: Axis, own: dict[str, Word]) -> tuple[FittedAxis, Floats] | None:
+    words = {word: own.get(word) or held(space, word) for pair in axis.pairs for word in pair}
+    whole = ((high, low) for first, second in axis.pairs if (high := words[first]) and (low := words[second]))
+    pairs = {(high.label, low.label): (high, low) for high, low in whole if high.label != low.label}
+    if not pairs or (direction := _direction(differences := _differences(list(pairs.values())))) is None:
         return None
+    ends = np.array(list(pairs))
     agreement = _agreement(ends, differences)
     # Three standard errors of the agreement among random pairs; it matters in spaces of few dimensions.
     chance = 3 * np.sqrt(2 / differences.shape[1] / min(len(set(end)) for end in ends.T))
     weak = agreement is None or bool(agreement < max(_WEAK_BELOW, chance))
-    pairs = [(space.labels[high], space.labels[low]) for high, low in ends]
-    absent = [word for word, row in rows.items() if row is None]
-    return FittedAxis(axis.name, axis.high, axis.low, pairs, absent, agreement, weak), direction
+    absent = [typed for typed, word in words.items() if word is None]
+    return FittedAxis(axis.name, axis.high, axis.low, list(pairs), absent, agreement, weak), direction
 
 
-def _differences(space: Space, ends: Ints) -> Floats:
-    return space.vectors[ends[:, 0]] - space.vectors[ends[:, 1]]
+def _differences(pairs: list[tuple[Word, Word]]) -> Floats:
+    return np.stack([high.vector - low.vector for high, low in pairs])
 
 
 def _direction(differences: Floats) -> Floats | None:
@@ -98,7 +111,7 @@ def _direction(differences: Floats) -> Floats | None:
     return total / length if (length := np.linalg.norm(total)) > 1e-5 else None
 
 
-def _agreement(ends: Ints, differences: Floats) -> float | None:
+def _agreement(ends: np.ndarray, differences: Floats) -> float | None:
     """Leave one out. Pairs that share a word with it go too, since they would agree for that reason alone."""
     apart = ~(ends[:, None, :, None] == ends[None, :, None, :]).any(axis=(2, 3))
     others = apart.astype(np.float32) @ differences

@@ -1,11 +1,12 @@
 """A text as a bundle of features: the results that the Features page shows."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from typing import Any
 
 from ensy_core.base.errors import EnsyError
 from ensy_core.base.result import Result, ResultList
 from ensy_core.base.spreadsheet import Table
+from ensy_core.spaces import word
 
 BUILT_IN = "built-in TopK autoencoder"
 
@@ -21,6 +22,8 @@ class Feature:
     top_activations: list[float]
     explanation: str | None = None  # from Neuronpedia, when asked for
     url: str | None = None
+    by_token: list[float] = field(default_factory=list)  # its activation at each of the text's tokens
+    promotes: list[str] = field(default_factory=list)  # next tokens
 
     @property
     def weight(self) -> float:
@@ -32,7 +35,8 @@ class Feature:
 
     def row(self) -> dict[str, Any]:
         measures = {name: getattr(self, name) for name in ("name", "activation", "idf", "weight", "generic")}
-        return {"feature": self.index} | measures
+        promotes = {"promotes": " ".join(self.promotes)} if self.promotes else {}
+        return {"feature": self.index} | measures | promotes
 
 
 @dataclass(frozen=True)
@@ -62,7 +66,9 @@ class Report:
     features: int | None
     active: float  # features a word, on average
     unexplained: float | None  # share of variance; for the built-in one, of words held out from training
-    dead: float | None  # share of the features that no word fires
+    dead: float | None  # share of the features that no word or held-out sentence fires
+    unexplained_in_text: float | None = None  # the same share, for the tokens of held-out sentences
+    training: str | None = None  # of the built-in one; another's features have other numbers
 
     def sentence(self) -> str:
         words = f"{self.words:,} words"
@@ -71,8 +77,9 @@ class Report:
         held_out = "held-out " * (self.sae == BUILT_IN)
         return (
             f"{self.model}, layer {self.layer}, {self.sae}: {self.features:,} features, "
-            f"{self.active:.0f} active a word, on {words}. {self.unexplained:.1%} of {held_out}variance "
-            f"unexplained, {self.dead:.1%} of features dead."
+            f"{self.active:.0f} active a word, on {words}. Variance unexplained: "
+            f"{self.unexplained:.1%} in {held_out}words, "
+            f"{self.unexplained_in_text:.1%} in {held_out}sentences. {self.dead:.1%} of features dead."
         )
 
 
@@ -111,4 +118,4 @@ class Features(ResultList[Feature]):
 def tidy(text: str) -> str:
     if not isinstance(text, str) or not text.strip():
         raise EnsyError("Type a word or a short phrase.")
-    return " ".join(text.split())
+    return word.tidy(text)

@@ -7,18 +7,21 @@ from pathlib import Path
 import numpy as np
 
 from ensy_core.base import disk, memo
-from ensy_core.base.arrays import Floats
-from ensy_core.base.errors import EnsyError
+from ensy_core.base.arrays import Floats, Ints
+from ensy_core.base.errors import RESPELT, EnsyError
 from ensy_core.base.progress import Progress, silent
+from ensy_core.base.segmenter import UNSPACED
 from ensy_core.models.handle import AnyModel, Model
+from ensy_core.models.in_context import tokens_of_words
 from ensy_core.models.loading import handle_of
 from ensy_core.models.states import Stream
 from ensy_core.semantics.bundles import Bundle, Features, Reading, tidy
 from ensy_core.semantics.dictionary import Dictionary
 from ensy_core.semantics.published import Published, describe
 from ensy_core.semantics.survey import Survey, encode, survey
+from ensy_core.spaces.any_word import tokens_for
 
-_VERSION = 2  # of a stored survey
+_VERSION = 3  # of a stored survey
 _MOST_TOKENS = 64
 
 
@@ -55,7 +58,14 @@ def read_features(
     reader = _reader(model, layer, published, progress)
     bundles, codes = zip(*(reader.read(model, text, progress) for text in texts), strict=True)
     similarity = reader.dictionary.similarity(*codes) if len(codes) == 2 else None
-    reading = Reading(reader.survey.report, list(bundles), similarity, notes + model.precision_notes)
+    respelt = [
+        f"{RESPELT}: “{text}” as “{read.text}”."
+        for text, read in zip(texts, bundles, strict=True)
+        if text != read.text
+    ]
+    reading = Reading(
+        reader.survey.report, list(bundles), similarity, respelt + notes + model.precision_notes
+    )
     if neuronpedia:
         from ensy_core.semantics.neuronpedia import with_explanations
 
@@ -69,40 +79,50 @@ class Reader:
     def __init__(self, survey: Survey, published: Published | None) -> None:
         self.survey, self._published, self._codes = survey, published, survey.codes()
         self.dictionary = Dictionary(survey.words, self._codes)
-        self._rows = {word: row for row, word in enumerate(survey.words)}
+        self._rows = {id: row for row, id in enumerate(survey.ids.tolist())}
         self._sae = survey.trained
 
     def read(self, model: Model, text: str, progress: Progress) -> tuple[Bundle, Floats]:
         vocabulary = model.vocabulary(progress)
-        whole = vocabulary.word_ids([text, text.lower()])
-        if text.lower() in self._rows and whole[0] in (None, whole[1]):  # no token of its own for this case
-            text = text.lower()
-        words = [
-            [id for id in ids if id not in vocabulary.special] for ids in vocabulary.pieces(text.split())
-        ]
-        ids = [id for word in words for id in word]
-        if not 0 < len(ids) <= _MOST_TOKENS:
-            raise EnsyError(f"That is {len(ids)} tokens that {model.title} knows. Type 1 to {_MOST_TOKENS}.")
-        if (row := self._rows.get(text)) is not None:
-            code, unexplained = self._codes[[row]].toarray()[0], float(self.survey.unexplained[row])
-        else:  # a word is read at its last piece, the first that has seen all of it
-            ends = np.cumsum([len(word) for word in words if word]) - 1
+        spelling, token = tokens_for(model, [text], progress).get(text, (text, -1))
+        if (row := self._rows.get(token)) is not None:
+            ids, ends = [token], np.array([0])
+            codes, unexplained = self._codes[[row]].toarray(), float(self.survey.unexplained[row])
+        else:
+            ids, ends = _tokens(model, spelling)
             # Stored, so that asking again needs no model. The survey's residuals tell its autoencoder.
-            key = disk.key("phrase", 1, model.fingerprint, self.survey.unexplained, ids, ends)
+            key = disk.key("phrase", 2, model.fingerprint, self.survey.unexplained, ids, ends)
             encoded = partial(self._encoded, model, ids, ends, progress)
-            code, unexplained = disk.remember(key, tuple[np.ndarray, float], encoded)
-        return self.dictionary.bundle(text, [vocabulary.label(id) for id in ids], code, unexplained), code
+            codes, unexplained = disk.remember(key, tuple[np.ndarray, float], encoded)
+        code, promoted = codes[ends].max(axis=0), self.survey.promoted
+        bundle = self.dictionary.bundle(spelling, [*map(vocabulary.label, ids)], code, unexplained)
+        for feature in bundle.features:
+            feature.by_token.extend(codes[:, feature.index].astype(float).round(3).tolist())
+            feature.promotes.extend(
+                map(vocabulary.label, [] if promoted is None else promoted[feature.index].tolist())
+            )
+        return bundle, code
 
-    def _encoded(
-        self, model: Model, ids: list[int], ends: np.ndarray, progress: Progress
-    ) -> tuple[Floats, float]:
+    def _encoded(self, model: Model, ids: list[int], ends: Ints, progress: Progress) -> tuple[Floats, float]:
+        """Each token's activations, and the share of variance that they miss at the words' ends."""
         stream = Stream(model, self.survey.report.layer, progress)
         if self._sae is None:
             assert self._published
             self._sae = self._published.load(stream.layer_norm, progress)
-        states = self._sae.prepare(stream.of_text(ids)[ends])
+        states = self._sae.prepare(stream.of_texts([ids]))
         codes, missed = encode(self._sae, states)
-        return codes.toarray().max(axis=0), float(missed.sum() / np.square(states - self.survey.mean).sum())
+        return codes.toarray(), float(missed[ends].sum() / np.square(states[ends] - self.survey.mean).sum())
+
+
+def _tokens(model: Model, text: str) -> tuple[list[int], Ints]:
+    """Its tokens in mid-sentence, and the place of each word's last, the first that has seen all of it."""
+    vocabulary, text = model.vocabulary(), text if UNSPACED.match(text) else f" {text}"
+    encoding = vocabulary.tokenizer.encode(text, add_special_tokens=False)
+    known = [place for place, id in enumerate(encoding.ids) if id not in vocabulary.special]
+    if not 0 < len(known) <= _MOST_TOKENS:
+        raise EnsyError(f"That is {len(known)} tokens that {model.title} knows. Type 1 to {_MOST_TOKENS}.")
+    ends = np.flatnonzero(np.isin(known, [inside[-1] for _, inside in tokens_of_words(text, encoding)]))
+    return [encoding.ids[place] for place in known], ends if len(ends) else np.array([len(known) - 1])
 
 
 def _target(

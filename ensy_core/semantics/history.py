@@ -5,8 +5,8 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from ensy_core.semantics.similarity import Ranking, analogy, neighbors, similarity
-from ensy_core.spaces.lookup import index_of, row_of
+from ensy_core.semantics.similarity import Ranking, analogy, neighbors, similarity, variants
+from ensy_core.spaces.lookup import index_of, word_of
 from ensy_core.spaces.space import Space
 
 
@@ -34,9 +34,9 @@ def neighbor_history(spaces: Sequence[Space], word: str, k: int) -> Standings:
     rankings: list[Ranking] = [neighbors(space, word, k) for space in spaces]
     ranks: dict[str, list[int | None]] = {label: [] for ranking in rankings for label, _ in ranking}
     for space in spaces:
-        row = row_of(space, word)
-        farness = -(space.vectors @ space.vectors[row])
-        farness[row] = np.inf
+        query = word_of(space, word)
+        farness = -(space.vectors @ query.vector)
+        farness[variants(space, query)] = np.inf
         rank_of = np.empty(len(space), int)
         rank_of[np.argsort(farness, kind="stable")] = np.arange(1, len(space) + 1)
         for label, history in ranks.items():

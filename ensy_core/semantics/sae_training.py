@@ -1,4 +1,4 @@
-"""Train a TopK sparse autoencoder (Gao et al. 2024) on the states of a model's words."""
+"""Train a TopK sparse autoencoder (Gao et al. 2024) on the states of a model."""
 
 import numpy as np
 import torch
@@ -8,18 +8,18 @@ from ensy_core.base import devices
 from ensy_core.base.progress import Progress, silent
 from ensy_core.semantics.sae import Sae
 
-FEATURES, K = 2048, 24
-_STEPS, _BATCH, _RATE, _WARM_UP = 220, 1024, 8e-3, 10
+FEATURES, K = 2048, 32
+_STEPS, _BATCH, _RATE, _WARM_UP = 320, 1024, 8e-3, 10
 
 
 def train_sae(states: np.ndarray, progress: Progress = silent, seed: int = 0) -> Sae:
-    """An autoencoder of `states` [n, d], with fewer features where there are few words or dimensions."""
+    """An autoencoder of `states` [n, d], which it uses up. It is smaller for few states or dimensions."""
     count, width = states.shape
     features = min(FEATURES, max(1, count // 4))
     k = max(1, min(K, width // 4, features))
     mean = states.mean(axis=0)
-    scale = float((states - mean).std()) or 1.0
-    data = torch.from_numpy((states - mean) / scale).to(devices.resolve())
+    data = torch.from_numpy(states).to(devices.resolve()).sub_(torch.from_numpy(mean).to(devices.resolve()))
+    data /= (scale := float(data.std()) or 1.0)
     encoder, bias, decoder, offset = _fit(data, features, k, np.random.default_rng(seed), progress)
     encoder = np.ascontiguousarray(encoder.T / scale)  # centring and scaling become part of the weights
     return Sae(encoder, bias - mean @ encoder, decoder * scale, offset * scale + mean, k=k)
@@ -29,7 +29,7 @@ def train_sae(states: np.ndarray, progress: Progress = silent, seed: int = 0) ->
 def _fit(
     data: torch.Tensor, features: int, k: int, random: np.random.Generator, progress: Progress
 ) -> list[np.ndarray]:
-    # Each feature starts as the direction of one word, which leaves almost none of them dead.
+    # Each feature starts as the direction of one state, which leaves almost none of them dead.
     decoder = functional.normalize(data[random.choice(len(data), features, replace=False)])
     weights = [0.15 * decoder, data.new_zeros(features), decoder, data.new_zeros(data.shape[1])]
     encoder, bias, decoder, offset = (weight.requires_grad_() for weight in weights)

@@ -12,10 +12,11 @@ from ensy_core.base.spreadsheet import Table
 from ensy_core.semantics.axes import FittedAxis, fit_bank
 from ensy_core.semantics.bank import Bank
 from ensy_core.semantics.discovery import Direction, bearings, discover
-from ensy_core.semantics.similarity import Ranking, analogy, nearest, similarity
+from ensy_core.semantics.similarity import Ranking, analogy, nearest, variants
 from ensy_core.spaces.judgements import Agreement, similarity_scores
-from ensy_core.spaces.lookup import per_space, row_of, rows_of
+from ensy_core.spaces.lookup import look_up, per_space, require, word_of
 from ensy_core.spaces.space import Space
+from ensy_core.spaces.word import Word, distinct, notes_on
 
 _SALIENT = 10
 
@@ -87,6 +88,7 @@ class Analogy(Result):
     answers: Ranking
     hidden: Ranking  # the inputs that are nearer than the first answer
     plane: Floats  # [3 + answers + 1, 2]: inputs, answers and the sum, in the plane through the inputs
+    notes: list[str]
 
     def caveat(self) -> str:
         if not self.hidden:
@@ -106,19 +108,19 @@ def about(space: Space) -> About:
 
 
 def place(space: Space, bank: Bank, words: Sequence[str]) -> Placed:
-    rows, absent = rows_of(space, words)
-    placed = _placed(space, bank, rows)
+    found, absent = look_up(space, words)
+    placed, _ = _placed(space, bank, distinct(found.values()), [], notes_on(found))
     if absent:
         placed.notes.append(left_out(f", as not in {space.origin.name}", absent))
     return placed
 
 
 def wander(space: Space, bank: Bank, word: str, k: int) -> Wander:
-    row = row_of(space, word)
-    near, cosines = nearest(space, space.vectors[row], k, [row])
+    query = word_of(space, word)
+    near, cosines = nearest(space, query.vector, k, variants(space, query))
     if not len(near):
         raise EnsyError(f"{space.origin.name} has only one word. Choose a larger space.")
-    placed, vectors = _placed(space, bank, [row, *near]), space.vectors[[row, *near]]
+    placed, vectors = _placed(space, bank, [query], near.tolist(), notes_on({word: query}))
     angles, groups = bearings(vectors[0], vectors[1:])
     directions, units, centre = discover(placed.labels[1:], vectors[1:], fit_bank(space, bank))
     return Wander(
@@ -133,27 +135,30 @@ def wander(space: Space, bank: Bank, word: str, k: int) -> Wander:
 
 
 def pair(space: Space, bank: Bank, first: str, second: str, k: int) -> Pair:
-    both = [row_of(space, first), row_of(space, second)]
-    near = [nearest(space, space.vectors[row], k, both)[0].tolist() for row in both]
-    rows = [*both, *dict.fromkeys(near[0] + near[1])]
-    placed = _placed(space, bank, rows)
+    found = require(space, first, second)
+    both = [found[first], found[second]]
+    without = [row for word in both for row in variants(space, word)]
+    near = [nearest(space, word.vector, k, without)[0].tolist() for word in both]
+    rows = list(dict.fromkeys(near[0] + near[1]))
+    placed, vectors = _placed(space, bank, both, rows, notes_on(found))
     return Pair(
         **vars(placed),
-        cosine=similarity(space, first, second),
+        cosine=float(np.clip(vectors[0] @ vectors[1], -1, 1)),
         salient=_largest(placed.positions[0] - placed.positions[1]),
-        cosines=space.vectors[rows] @ space.vectors[both].T,
-        near=np.array([np.isin(rows, own) for own in near]).T,
+        cosines=vectors @ vectors[:2].T,
+        near=np.array([np.isin([-1, -1, *rows], own) for own in near]).T,
     )
 
 
 def worked_analogy(space: Space, word: str, minus: str, plus: str, k: int) -> Analogy:
-    answers = analogy(space, word, minus, plus, k)
-    with_inputs = analogy(space, word, minus, plus, 4, keep_inputs=True)
-    inputs = [space.labels[row_of(space, given)] for given in (word, minus, plus)]
+    answers, found = analogy(space, word, minus, plus, k), require(space, word, minus, plus)
+    given = [found[word], found[minus], found[plus]]
+    inputs, points = [each.label for each in given], np.stack([each.vector for each in given])
+    total = points[0] - points[1] + points[2]
+    own = dict(zip(inputs, (points @ total / np.linalg.norm(total)).tolist(), strict=True))
     best = answers[0][1] if answers else -1
-    hidden = [(label, cosine) for label, cosine in with_inputs if label in inputs and cosine > best]
-    points = space.vectors[[row_of(space, label) for label in [*inputs, *dict(answers)]]]
-    points = np.vstack([points, points[0] - points[1] + points[2]]) - points[1]
+    hidden = sorted((pair for pair in own.items() if pair[1] > best), key=lambda pair: -pair[1])
+    points = np.vstack([points, *(word_of(space, label).vector for label, _ in answers), total]) - points[1]
     basis, spans = np.linalg.qr(points[[2, 0]].T)
     plane = points @ (basis * np.where(spans.diagonal() < 0, -1, 1))
     return Analogy(
@@ -162,12 +167,18 @@ def worked_analogy(space: Space, word: str, minus: str, plus: str, k: int) -> An
         answers,
         hidden,
         np.pad(plane, ((0, 0), (0, 2 - plane.shape[1]))).astype(np.float32),
+        answers.notes,
     )
 
 
-def _placed(space: Space, bank: Bank, rows: list[int]) -> Placed:
-    axes, labels = fit_bank(space, bank), [space.labels[row] for row in rows]
-    return Placed(about(space), labels, axes.fitted, axes.positions(space.vectors[rows]), list(axes.notes))
+def _placed(
+    space: Space, bank: Bank, words: list[Word], rows: list[int], notes: list[str]
+) -> tuple[Placed, Floats]:
+    """These words and then these rows, with their vectors."""
+    axes = fit_bank(space, bank)
+    labels = [*(word.label for word in words), *(space.labels[row] for row in rows)]
+    vectors = np.vstack([*(word.vector for word in words), space.vectors[rows]])
+    return Placed(about(space), labels, axes.fitted, axes.positions(vectors), notes + axes.notes), vectors
 
 
 def _largest(values: Floats) -> list[int]:

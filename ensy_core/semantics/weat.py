@@ -10,8 +10,9 @@ from ensy_core.base.arrays import Floats
 from ensy_core.base.errors import EnsyError, left_out, listed
 from ensy_core.base.result import Result
 from ensy_core.base.spreadsheet import Table
-from ensy_core.spaces.lookup import rows_of
+from ensy_core.spaces.lookup import look_up
 from ensy_core.spaces.space import Space
+from ensy_core.spaces.word import Word, distinct, notes_on
 
 CAVEAT = "A score is a statistic of the text that the vectors were trained on, not a fact about people."
 _MOST_EXACT = 200_000  # splits; two lists of ten words have 184,756
@@ -34,11 +35,14 @@ class Weat(Result):
     null_counts: np.ndarray  # a histogram of the splits' effect sizes
     null_edges: np.ndarray
     notes: list[str]
+    estimated: int  # how many of the four lists' words
 
     def verdict(self) -> str:
         tried = f"all {self.splits:,}" if self.exact else f"{self.splits:,} random"
+        words = sum(map(len, (self.x, self.y, self.a, self.b)))
         return (
             f"Effect size {self.effect_size:.2f}; two-sided p = {self.p_two_sided:.2g} over {tried} splits."
+            + f" {self.estimated} of the {words} words' vectors are estimates." * bool(self.estimated)
         )
 
     def finding(self) -> str:
@@ -62,18 +66,27 @@ class Weat(Result):
 
 
 def weat(
-    space: Space, x: Iterable[str], y: Iterable[str], a: Iterable[str], b: Iterable[str], *, seed: int = 0
+    space: Space,
+    x: Iterable[str],
+    y: Iterable[str],
+    a: Iterable[str],
+    b: Iterable[str],
+    *,
+    seed: int = 0,
+    estimates: bool = True,
 ) -> Weat:
     """Whether the words of `x` lean to `a` rather than `b` more than those of `y` do.
 
-    Words that the space lacks are left out, and named in `notes`.
+    Words with no vector are left out, and without `estimates` so are those that the model splits. `notes`
+    names them.
     """
-    rows, notes = _lists(space, {"X": x, "Y": y, "A": a, "B": b})
-    means = [space.vectors[rows[name]].mean(axis=0, dtype=np.float64) for name in "AB"]
-    leanings = space.vectors[rows["X"] + rows["Y"]] @ (means[0] - means[1])
+    lists, notes = _lists(space, {"X": x, "Y": y, "A": a, "B": b}, estimates)
+    vectors = {name: np.stack([word.vector for word in words]) for name, words in lists.items()}
+    means = [vectors[name].mean(axis=0, dtype=np.float64) for name in "AB"]
+    leanings = np.vstack([vectors["X"], vectors["Y"]]) @ (means[0] - means[1])
     if (spread := leanings.std(ddof=1)) < 1e-7:
         raise EnsyError("All the target words lean alike, so there is no effect size. Change the lists.")
-    count = len(rows["X"])
+    count = len(lists["X"])
     effect = (leanings[:count].mean() - leanings[count:].mean()) / spread
     exact = comb(len(leanings), count) <= _MOST_EXACT
     null = _null(leanings, count, exact, seed) / spread
@@ -82,7 +95,7 @@ def weat(
         (np.count_nonzero(extreme) + extra) / (len(null) + extra)
         for extreme in (null >= effect - 1e-9, np.abs(null) >= abs(effect) - 1e-9)
     )
-    words = {name: [space.labels[row] for row in held] for name, held in rows.items()}
+    words = {name: [word.label for word in found] for name, found in lists.items()}
     first, second = (
         dict(zip(words[n], part.tolist(), strict=True))
         for n, part in zip("XY", np.split(leanings, [count]), strict=True)
@@ -99,23 +112,27 @@ def weat(
         words["B"],
         *np.histogram(null, _BINS),
         notes,
+        sum(bool(word.pieces) for found in lists.values() for word in found),
     )
 
 
-def _lists(space: Space, lists: dict[str, Iterable[str]]) -> tuple[dict[str, list[int]], list[str]]:
-    rows, notes = {}, []
-    for name, words in lists.items():
-        rows[name], absent = rows_of(space, words)
+def _lists(
+    space: Space, typed: dict[str, Iterable[str]], estimates: bool
+) -> tuple[dict[str, list[Word]], list[str]]:
+    lists, every, notes = {}, dict[str, Word](), []
+    for name, words in typed.items():
+        found, absent = look_up(space, words, estimates=estimates)
+        lists[name], every = distinct(found.values()), every | found
         if absent:
             notes.append(left_out(f" of {name}, as not in {space.origin.name}", absent))
-        if len(rows[name]) < (fewest := 2 if name in "XY" else 1):
+        if len(lists[name]) < (fewest := 2 if name in "XY" else 1):
             cause = notes[-1] if absent else "Add some."
             raise EnsyError(f"List {name} needs {fewest} or more words that the space holds. {cause}")
     for first, second in ("XY", "AB"):
-        if both := sorted(set(rows[first]) & set(rows[second])):
-            names = listed([space.labels[row] for row in both])
-            raise EnsyError(f"Both {first} and {second} hold {names}. Keep each word in one of them.")
-    return rows, notes
+        others = {word.label for word in lists[second]}
+        if both := [word.label for word in lists[first] if word.label in others]:
+            raise EnsyError(f"Both {first} and {second} hold {listed(both)}. Keep each word in one of them.")
+    return lists, notes + notes_on(every)
 
 
 def _null(values: Floats, count: int, exact: bool, seed: int) -> Floats:

@@ -38,14 +38,14 @@ def steps(models: Sequence[str], prompts: Sequence[str] = ()) -> Iterator[Step]:
     for model in models:
         layouts = [_ask("project", model=model, engine=engine) for engine in ENGINES]
         yield f"{title_of(model)} in Manifold", layouts
-        yield f"{title_of(model)} in Semantic Axes", [_ask("wander", model=model, word="water")]
+        yield f"{title_of(model)} in Semantic Axes", [_ask("wander", model=model, word="sea otter")]
     unstored = {"seed": 1 + secrets.randbelow(2**30)}  # a stored result would compile nothing
     seeded = [name for name, engine in ENGINES.items() if "seed" in engine.parameters]
     yield "the engines", [_ask("project", model=models[0], engine=e, parameters=unstored) for e in seeded]
     yield "Word2Vec", [_ask("word2vec_ask", question="neighbors", words=("water",))]
     if "gpt2" in models:
         yield "Features", [_ask("features", model="gpt2", text="ice cream")]
-    speakers = [model for model in models if model not in MENU or MENU[model].causal]
+    speakers = [model for model in models if model not in MENU or MENU[model].kind == "decoder"]
     for model in [MODEL] if MODEL in speakers else speakers:
         passages = [vars(example) for example in EXAMPLES.values()] + [{"prompt": text} for text in prompts]
         views = ("field_frames", "swarm", "sphere_frames")

@@ -5,15 +5,16 @@ from dataclasses import dataclass, replace
 
 import numpy as np
 
-from ensy_core.base.errors import EnsyError
+from ensy_core.base.errors import EnsyError, left_out
 from ensy_core.base.packing import digest
 from ensy_core.base.progress import Progress, silent
 from ensy_core.base.result import Result, ResultList
+from ensy_core.base.segmenter import words_in
 from ensy_core.base.spreadsheet import Table
 from ensy_core.geometry.layout import Layout
 from ensy_core.geometry.quality import TABLE_K
 from ensy_core.models.handle import AnyModel
-from ensy_core.models.in_context import WORD, word_states
+from ensy_core.models.in_context import word_states
 from ensy_core.models.loading import handle_of
 from ensy_core.spaces.projection import Projection, score
 from ensy_core.spaces.space import Origin, Space, make_space, project
@@ -65,6 +66,7 @@ def context_spaces(
         labels.append(f"{text} {number + 1}" if starred else text)
         classes.append(groups[number] if starred or not word else OTHERS)
     columns = {"group": classes, "sentence": [lines[number] for number in read.sentences]}
+    lacking = [left_out(f", as {model.title} cannot spell them", read.unknown)] * bool(read.unknown)
     record = (model.id, model.revision, model.architecture, digest(lines))
     return Spaces(
         make_space(
@@ -72,7 +74,7 @@ def context_spaces(
             (states - states.mean(axis=0)) / np.maximum(states.std(axis=0), np.finfo(np.float32).tiny),
             Origin(f"{model.title}, layer {layer}", *record),
             columns=columns,
-            notes=[_METHOD, *model.precision_notes],
+            notes=[_METHOD, *model.precision_notes, *lacking],
         )
         for layer, states in enumerate(read.states)
     )
@@ -81,7 +83,7 @@ def context_spaces(
 def read_sentences(sentences: str | Sequence[str], word: str) -> tuple[list[str], list[str]]:
     """Each sentence, and its group."""
     lines, groups = _grouped(sentences.splitlines() if isinstance(sentences, str) else sentences)
-    found, word = [each.casefold() for line in lines for each in WORD.findall(line)], word.strip()
+    found, word = [each.casefold() for line in lines for each in words_in(line)], word.strip()
     if not 5 <= len(found) <= MOST_WORDS:
         raise EnsyError(f"Give from 5 to {MOST_WORDS:,} words in all; these sentences have {len(found):,}.")
     if word and word.casefold() not in found:

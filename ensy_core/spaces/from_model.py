@@ -1,22 +1,24 @@
-"""Spaces cut from a model's input embedding table."""
+"""Spaces of a model's words: rows of its input embedding table, or a sentence encoder's outputs."""
 
-import re
 from collections.abc import Collection, Iterable
 from dataclasses import replace
 
 import numpy as np
 
-from ensy_core.base import disk
 from ensy_core.base.errors import EnsyError, left_out, listed
 from ensy_core.base.packing import digest
 from ensy_core.base.progress import Progress, silent
 from ensy_core.models.handle import AnyModel, Model
 from ensy_core.models.loading import handle_of
 from ensy_core.models.vocabulary import SPACE
+from ensy_core.spaces import english, word_sets
+from ensy_core.spaces.any_word import words_of
+from ensy_core.spaces.frequencies import encoder_words
 from ensy_core.spaces.lexicon import frozen_lexicon
 from ensy_core.spaces.space import Origin, Space, make_space
-
-_WORD = re.compile("[a-z]{2,}")
+from ensy_core.spaces.spellings import fold
+from ensy_core.spaces.whole_words import whole_words
+from ensy_core.spaces.word import Word, notes_on
 
 
 def load_space(
@@ -26,61 +28,94 @@ def load_space(
     without: Collection[str] = (),
     progress: Progress = silent,
 ) -> Space:
-    """A model's embeddings of the `"lexicon"`, a list of words, its commonest n words or `"all"` its tokens.
+    """A model's vectors of the `"lexicon"`, a word set such as `"animals"`, a list of words or phrases, its
+    commonest n words, or `"all"` its tokens. Those in `without` are left out.
 
-    Words that the model does not hold as one token are left out with a note, and so are those in `without`.
+    A word that the model splits is estimated, and its label begins with ≈. The lexicon's never are.
     """
     model, without = handle_of(model), set(without)
     if words == "all":
         vocabulary, rows = model.vocabulary(progress), model.table_shape()[0]
         unwanted = without | {SPACE + word for word in without}
         ids = [id for id in vocabulary.ids if id < rows and vocabulary.label(id) not in unwanted]
-        space = token_space(model, [vocabulary.label(id) for id in ids], ids, progress)
+        space = _token_space(model, {id: vocabulary.label(id) for id in ids}, progress)
         marks_starts = any(label.startswith(SPACE) for label in space.labels)
         return replace(space, columns={"kind": [_kind(label, marks_starts) for label in space.labels]})
     if isinstance(words, int):
-        if words < 1:
-            raise EnsyError(f"Ask for one word or more; got {words}.")
-        held = [(word, id) for word, id in whole_words(model, progress).items() if word not in without]
-        space = token_space(
-            model, [word for word, _ in held[:words]], [id for _, id in held[:words]], progress
-        )
-        space.notes.append(f"The first {len(space):,} of {len(held):,} whole words, by token id.")
-        return space
+        return _commonest(model, words, without, progress)
     if words == "lexicon":
         return _lexicon_space(model, without, progress)
-    if isinstance(words, str):
-        raise EnsyError(f'words must be "lexicon", "all" or a list; for one word write ["{words}"].')
-    tidy = dict.fromkeys(word.strip() for word in words)
-    return _word_space(model, [word for word in tidy if word and word not in without], progress)
+    if not isinstance(words, str):
+        return listed_space(model, [*words], without, progress)[0]
+    if (kinds := word_sets.word_sets().get(words)) is None:
+        names = ", ".join(f'"{name}"' for name in ("lexicon", "all", *word_sets.word_sets()))
+        raise EnsyError(f'words must be {names} or a list; for one word write ["{words}"].')
+    space, typed = listed_space(model, list(kinds), without, progress)
+    return replace(
+        space, columns={"class": [kinds[word] for word in typed]}, notes=[*space.notes, word_sets.NOTE]
+    )
+
+
+def listed_space(
+    model: Model, words: list[str], without: Collection[str], progress: Progress
+) -> tuple[Space, list[str]]:
+    """With the word that each row stands for."""
+    typed = [word for word in dict.fromkeys(map(str.strip, words)) if word and word not in without]
+    if not (found := words_of(model, typed, progress)):
+        raise EnsyError(
+            f"{model.title} has a vector for none of these: {listed(typed)}. Choose another model."
+        )
+    first: dict[str, str] = {}
+    kept: dict[str, Word] = {
+        text: word for text, word in found.items() if first.setdefault(word.label, text) == text
+    }
+    notes = notes_on(found) + model.precision_notes * model.encodes_sentences
+    if absent := [word for word in typed if word not in found]:
+        notes.append(left_out(f", as {model.title} has no vector for them", absent))
+    labels, ids = [word.label for word in kept.values()], np.array([word.token_id for word in kept.values()])
+    vectors = np.stack([word.vector for word in kept.values()])
+    token_ids = None if model.encodes_sentences else ids
+    space = make_space(labels, vectors, _origin(model, labels), token_ids=token_ids, notes=notes)
+    return space, [first[label] for label in space.labels]
 
 
 def split_words(model: AnyModel, words: list[str], progress: Progress = silent) -> list[str]:
-    """Those of `words` that the model does not hold as one token."""
-    held = _held(handle_of(model), words, progress)
+    """Those of `words` that have no exact vector as they are spelt."""
+    handle = handle_of(model)
+    held = words_of(handle, words, progress) if handle.encodes_sentences else _held(handle, words, progress)
     return [word for word in words if word not in held]
 
 
-def whole_words(model: Model, progress: Progress = silent) -> dict[str, int]:
-    """The lower-case words of two or more letters that are one token in mid-sentence, in order of id."""
-    key = disk.key("whole words", 1, model.id, model.revision)
-    return disk.remember(key, dict[str, int], lambda: _find_whole_words(model, progress))
+def commonest_words(model: Model, progress: Progress = silent) -> list[str]:
+    """The commonest first, with no fragments, and with one spelling of a word's cases and its plural."""
+    words = (
+        encoder_words(model, progress) if model.encodes_sentences else whole_words(model, progress).listed()
+    )
+    folded, first = set(map(fold, words)), dict[str, str]()
+    for word in words:
+        first.setdefault(next(filter(folded.__contains__, english.singulars(fold(word))), fold(word)), word)
+    return list(first.values())
 
 
-def _find_whole_words(model: Model, progress: Progress) -> dict[str, int]:
-    vocabulary, rows = model.vocabulary(progress), model.table_shape()[0]
-    words = list(filter(_WORD.fullmatch, {vocabulary.text(id).strip() for id in vocabulary.ids}))
-    ids = zip(vocabulary.word_ids(words), words, strict=True)
-    if not (held := sorted((id, word) for id, word in ids if id is not None and id < rows)):
-        raise EnsyError(f"{model.title} holds no lower-case word as one token. Choose another model.")
-    return {word: id for id, word in held}
+def _commonest(model: Model, count: int, without: Collection[str], progress: Progress) -> Space:
+    if count < 1:
+        raise EnsyError(f"Ask for one word or more; got {count}.")
+    words = [word for word in commonest_words(model, progress) if word not in without]
+    space = _exact_space(model, words[:count], progress)
+    order = "frequency" if model.encodes_sentences else "token id"
+    space.notes.append(f"The first {len(space):,} of {len(words):,} whole words, by {order}.")
+    return space
 
 
-def token_space(model: Model, labels: list[str], ids: list[int], progress: Progress = silent) -> Space:
-    """The rows of these token ids, under these labels."""
-    rows = np.array(ids, np.int32)
-    origin = Origin(model.title, model.id, model.revision, model.architecture, digest(labels))
-    return make_space(labels, model.embeddings(rows, progress), origin, token_ids=rows, in_place=True)
+def _origin(model: Model, labels: list[str]) -> Origin:
+    kind = "sentence encoder" if model.encodes_sentences else model.architecture
+    return Origin(model.title, model.id, model.revision, kind, digest(labels))
+
+
+def _token_space(model: Model, labels: dict[int, str], progress: Progress) -> Space:
+    ids, names = np.array(list(labels), np.int32), list(labels.values())
+    origin = replace(_origin(model, names), architecture=model.architecture)
+    return make_space(names, model.embeddings(ids, progress), origin, token_ids=ids, in_place=True)
 
 
 def _kind(label: str, marks_starts: bool) -> str:
@@ -96,12 +131,15 @@ def _held(model: Model, words: list[str], progress: Progress) -> dict[str, int]:
     return {word: id for word, id in zip(words, ids, strict=True) if id is not None and id < rows}
 
 
-def _word_space(model: Model, words: list[str], progress: Progress) -> Space:
+def _exact_space(model: Model, words: list[str], progress: Progress) -> Space:
+    """With no estimate and no other spelling."""
+    if model.encodes_sentences:
+        return listed_space(model, words, (), progress)[0]
     if not (held := _held(model, words, progress)):
         raise EnsyError(
             f"{model.title} holds none of these as one token: {listed(words)}. Try commoner words."
         )
-    space = token_space(model, list(held), list(held.values()), progress)
+    space = _token_space(model, {id: word for word, id in held.items()}, progress)
     if split := [word for word in words if word not in held]:
         space.notes.append(left_out(f", as not one token in {model.title}", split))
     return space
@@ -109,7 +147,7 @@ def _word_space(model: Model, words: list[str], progress: Progress) -> Space:
 
 def _lexicon_space(model: Model, without: Collection[str], progress: Progress) -> Space:
     lexicon = frozen_lexicon()
-    space = _word_space(model, [word for word in lexicon.words if word not in without], progress)
+    space = _exact_space(model, [word for word in lexicon.words if word not in without], progress)
     if others := [word for word in lexicon.words if word in without]:
         space.notes.append(left_out(", as not one token in every model compared", others))
     used = replace(lexicon, words={word: lexicon.words[word] for word in space.labels})

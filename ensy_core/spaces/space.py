@@ -4,7 +4,7 @@ from collections.abc import Iterable, Mapping, Sequence, Sized
 from dataclasses import dataclass, field
 from functools import cached_property
 from itertools import compress
-from typing import Any
+from typing import Any, ClassVar
 
 import numpy as np
 from numpy.typing import ArrayLike
@@ -17,6 +17,7 @@ from ensy_core.base.spreadsheet import Table, table_of
 from ensy_core.geometry.layout import Layout, lay_out
 from ensy_core.geometry.neighbours import Cloud
 from ensy_core.geometry.vectors import as_matrix, has_direction, unit_rows
+from ensy_core.spaces.word import Word
 
 
 @dataclass(frozen=True)
@@ -41,6 +42,9 @@ class Space(Result):
     columns: dict[str, list[str]] = field(default_factory=dict)  # metadata, such as the lexicon's "category"
     notes: list[str] = field(default_factory=list)  # what was left out, and why
     layouts: dict[str, Floats] = field(default_factory=dict)  # made elsewhere: [N, 2 or 3], NaN if not placed
+
+    # Only a model's word space has these.
+    families: ClassVar[Any] = None  # [N]: a number that case and plural variants share; -1 for a fragment
 
     def __len__(self) -> int:
         return len(self.labels)
@@ -80,6 +84,10 @@ class Space(Result):
             [*self.notes, *notes],
             {name: coords[index] for name, coords in self.layouts.items()},
         )
+
+    def beyond_its_rows(self, words: list[str], progress: Progress, *, estimates: bool) -> dict[str, Word]:
+        """Vectors for words that it has no row for. Only a model's word space can make any."""
+        return {}
 
     def described(self, columns: Mapping[str, Iterable[Any]]) -> dict[str, Iterable[Any]]:
         """These columns, between the labels and the metadata."""

@@ -37,7 +37,7 @@ class Task(BaseModel, Generic[R]):
     model_config = ConfigDict(frozen=True, extra="forbid", allow_inf_nan=False)
 
     result: ClassVar[type]  # a dataclass, from a module that imports neither torch nor numba
-    version: ClassVar[int] = 2  # raise it when the same request would now give another result
+    version: ClassVar[int] = 3  # raise it when the same request would now give another result
     lane: ClassVar[Lane] = "heavy"  # or "quick", if it usually answers at once, beside the heavy job
     cached: ClassVar[bool] = True
     positional: ClassVar[tuple[str, ...]] = ()  # fields that the CLI takes without a flag

@@ -13,8 +13,8 @@ from ensy_core.base.result import Result
 from ensy_core.base.spreadsheet import Table
 from ensy_core.geometry.align import fitted, rotation
 from ensy_core.geometry.neighbours import Cloud
+from ensy_core.spaces.english import is_noun_or_adjective
 from ensy_core.spaces.space import Space
-from ensy_core.training.nouns import is_noun_or_adjective
 
 Words = Literal["nouns", "all"]
 Engine = Literal["tsne", "pca"]

@@ -7,17 +7,17 @@ from dataclasses import dataclass
 from itertools import count
 
 import numpy as np
-import regex  # unlike re, its \w includes the combining marks that Hindi or Thai words are written with
+import regex
 
 from ensy_core.base.arrays import Ints
 from ensy_core.base.errors import EnsyError
 from ensy_core.base.progress import Progress, silent
+from ensy_core.base.segmenter import words_in
 
 FEWEST_WORDS, FEWEST_DISTINCT = 1000, 10
 
-_PIECE = regex.compile(r"(?s).{1,1000000}+[^\r\n]{0,1000}+\S*+")  # a megabyte, to a line or word end
+_PIECE = regex.compile(r"(?s).{1,1000000}+[^\r\n]{0,1000}+\w{0,1000}+")  # a megabyte, to a line or word end
 _HEADING = regex.compile(r"(?m)^[ \t]*+=.*=[ \t]*+$")  # == History ==
-_WORD_OR_BREAK = regex.compile(r"\w++(?:'\w++)*+|\n")
 _UNKNOWN = "<unk>"  # stands for a rare word in WikiText and the Penn Treebank
 
 
@@ -43,7 +43,7 @@ def prepare(text: str, min_count: int, progress: Progress = silent) -> Corpus:
             f"This text is too small to learn from: it has {len(ids):,} words, and {len(common):,} different "
             f"ones reach the minimum count of {min_count}, making {kept.sum():,} in all. Training needs "
             f"{FEWEST_DISTINCT} such words making {FEWEST_WORDS:,}, and meaning takes about 100,000. Add "
-            "text, with spaces between the words, or lower the minimum count."
+            "text, or lower the minimum count."
         )
     rank = np.zeros(len(counts), np.uint32)
     rank[common] = np.arange(len(common))
@@ -59,5 +59,5 @@ def _numbered(text: str, progress: Progress) -> tuple[list[str], Ints]:
         progress("Counting words", piece.start() / len(text))
         clean = unicodedata.normalize("NFKC", "\n".join(piece[0].splitlines())).lower()
         clean = _HEADING.sub("", clean).replace("’", "'").replace(_UNKNOWN, " ")
-        ids.extend(map(places.__getitem__, _WORD_OR_BREAK.findall(clean)))
+        ids.extend(map(places.__getitem__, words_in(clean, breaks=True)))
     return list(places), np.frombuffer(ids, np.uint32)

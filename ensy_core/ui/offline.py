@@ -2,6 +2,7 @@
 
 import base64
 import gzip
+import json
 import secrets
 from functools import cache
 from html import escape
@@ -12,8 +13,10 @@ from string import Template
 from plotly.io.json import to_json_plotly
 from plotly.offline import get_plotlyjs
 
+from ensy_core.base.packing import tree_of
 from ensy_core.ui.bundle import STATIC
 from ensy_core.ui.charts import Sheet
+from ensy_core.ui.fonts import faces_for
 from ensy_core.ui.palette import PALETTES
 from ensy_core.ui.scenes import Scene
 
@@ -28,11 +31,14 @@ def standalone_page(view: Scene | Sheet, title: str, sentence: str, *, still: bo
     """
     if isinstance(view, Scene):
         script, payload = _scenes_script(), view.payload(_HEIGHT)
+        text = tree_of(payload)
     else:
         charts = [vars(chart) | {"config": chart.config} for chart in view.charts]
         script, payload = _charts_script(), to_json_plotly(charts).encode()
+        text = json.dumps(json.loads(payload), ensure_ascii=False)
     page = Template(Path(__file__).with_suffix(".html").read_text("utf-8"))
     texts = {"title": escape(title), "sentence": escape(sentence), "nonce": secrets.token_hex()}
+    texts["scripts"] = faces_for(sentence + text)
     return page.substitute(
         _fixed_parts(), **texts, still="data-still" * still, script=script, payload=_deflated(payload)
     )

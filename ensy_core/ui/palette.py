@@ -9,8 +9,8 @@ import streamlit as st
 from streamlit.runtime.scriptrunner import get_script_run_ctx
 
 PALETTES = json.loads(Path(__file__).with_suffix(".json").read_bytes())
-MONO = "Fira Code, ui-monospace, monospace"
-SERIF = "EB Garamond, Georgia, serif"
+MONO = "Fira Code, ENSy Scripts, ui-monospace, monospace"
+SERIF = "EB Garamond, ENSy Scripts, Georgia, serif"
 
 
 def palette() -> dict[str, Any]:

@@ -43,6 +43,10 @@ class Detail(Counts):
     layout: Side
 
 
+class AddedPoint(Detail):
+    typed: str
+
+
 class Region(TypedDict):
     point: int
     name: str
@@ -64,11 +68,13 @@ class Scored(Counts):
     usualLayer: Literal["region", "category"]
     sentences: list[str] | None
     elsewhere: dict[str, str]  # pages that a word can be opened on, with their titles
+    added: list[AddedPoint]  # the last of `labels` and `positions`; no other array has them
 
 
 class ManifoldData(TypedDict):
     frames: list[Scored]  # one layout, or those of a model's layers so far
     layers: int | None
+    addable: bool
 
 
 class InspectorData(Scored):

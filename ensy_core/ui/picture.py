@@ -4,7 +4,7 @@ from collections.abc import Sequence
 from dataclasses import dataclass, replace
 from typing import Any, Generic, TypeVar
 
-from ensy_core.base.errors import LEFT_OUT
+from ensy_core.base.errors import PROMINENT
 from ensy_core.tasks.task import Task
 from ensy_core.ui.charts import Sheet
 from ensy_core.ui.scenes import Scene
@@ -21,8 +21,8 @@ class Picture(Generic[D]):
     hint: str = ""  # what to do with it, which a still picture leaves out
 
     def caption(self) -> str:
-        """For an exported page, which has no other place for the words left out."""
-        return " ".join([self.sentence, *(note for note in self.notes if note.startswith(LEFT_OUT))])
+        """For an exported page, which has no other place for the words left out or estimated."""
+        return " ".join([self.sentence, *(note for note in self.notes if note.startswith(PROMINENT))])
 
     def drawing_at(self, view: dict[str, str]) -> Scene | Sheet:
         """With these values of the address, but for those that the requests decide."""

@@ -5,6 +5,7 @@ from typing import Any
 
 from ensy_core.base.packing import pack
 from ensy_core.ui.address.current import path_of, tab
+from ensy_core.ui.address.view import Carried
 from ensy_core.ui.bundle import component
 
 # The window, less the navigation, the heading and any words left out.
@@ -19,13 +20,22 @@ class Scene:
     data: Any
     view: dict[str, str] = field(default_factory=dict)  # what stands in for the address in an exported page
 
-    def payload(self, height: str, page: str | None = None) -> bytes:
+    def payload(self, height: str, page: str | None = None, carried: Carried | None = None) -> bytes:
         """On a page it lacks the view: while it is unchanged, it is neither sent nor read again."""
         view = self.view if page is None else {}
-        return pack({"scene": self.name, "height": height, "page": page, "view": view, "data": self.data})
+        return pack(
+            {
+                "scene": self.name,
+                "height": height,
+                "page": page,
+                "carried": carried or {},
+                "view": view,
+                "data": self.data,
+            }
+        )
 
     def show(self, height: str = FILL, key: str = "") -> dict[str, Any]:
         """Returns the event that the scene sent, in this run only. `height` is CSS."""
-        payload = self.payload(height, path_of(tab().view.page))
+        payload = self.payload(height, path_of(tab().view.page), tab().view.carried())
         state = component("main")(key=f"scene-{key or self.name}", data=payload, on_event_change=lambda: None)
         return state.get("event") or {}

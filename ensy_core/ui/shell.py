@@ -16,7 +16,7 @@ from starlette.routing import BaseRoute, Mount, Route
 from starlette.staticfiles import StaticFiles
 
 from ensy_core.base import memory, settings
-from ensy_core.base.errors import LEFT_OUT, EnsyError, TemporaryError
+from ensy_core.base.errors import PROMINENT, EnsyError, TemporaryError
 from ensy_core.base.trust import for_visitor
 from ensy_core.sidecar.warming import warm_up
 from ensy_core.ui.address.current import Halt
@@ -107,12 +107,12 @@ class Heading:
         self.notes(picture.notes)
 
     def notes(self, sentences: Sequence[str]) -> None:
-        """Remarks on the result, at the foot of the sidebar. What was left out goes above the picture."""
-        if lacking := [sentence for sentence in sentences if sentence.startswith(LEFT_OUT)]:
-            self._below.html(f'<p class="ensy-left-out" tabindex="0">{escape(" ".join(lacking))}</p>')
+        """Remarks on the result, at the foot of the sidebar. The prominent ones go above the picture."""
+        if prominent := [sentence for sentence in sentences if sentence.startswith(PROMINENT)]:
+            self._below.html(f'<p class="ensy-left-out" tabindex="0">{escape(" ".join(prominent))}</p>')
         with st.sidebar.container(key="ensy-notes"):
             for sentence in sentences:
-                if sentence not in lacking:
+                if sentence not in prominent:
                     st.caption(literal(sentence))
 
 

@@ -1,4 +1,5 @@
 // On every page, and draws nothing: it holds the address to what Python drew, and tells Python whose browser this is.
+import "./host/fonts";
 import { isStreamlits, REWRITTEN, travel } from "./host/address";
 
 interface News {

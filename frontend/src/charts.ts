@@ -1,7 +1,7 @@
 // In a standalone page of charts, this follows plotly.js in place of main.ts.
 
 import { el, still } from "./host/dom";
-import { fontsLoaded } from "./host/palette";
+import { fontsLoaded } from "./host/fonts";
 import { finished } from "./still";
 
 declare const Plotly: { newPlot(place: HTMLElement, figure: object): Promise<void> };
@@ -20,7 +20,7 @@ export async function show(data: Uint8Array): Promise<string | undefined> {
     el("figure", { ariaLabel: alt }, el("figcaption", {}, title), places[at]),
   );
   document.body.append(el("section", {}, ...frames));
-  await fontsLoaded();
+  await fontsLoaded(JSON.stringify(charts));
   for (const [at, { figure, config }] of charts.entries()) {
     const { paper_bgcolor, font } = figure.layout; // the page takes the colours that they were made in
     document.documentElement.style.cssText = `background: ${paper_bgcolor}; color: ${font.color}`;

@@ -3,9 +3,10 @@
 import controlsCss from "./controls/controls.css";
 import type { View } from "./host/address";
 import { el, still } from "./host/dom";
+import { fontsLoaded } from "./host/fonts";
 import { Host, type Scene, type SceneModule } from "./host/host";
-import { fontsLoaded, isDark } from "./host/palette";
-import { unpack } from "./host/unpack";
+import { isDark } from "./host/palette";
+import { headerOf, unpack } from "./host/unpack";
 import type { Link } from "./host/view";
 import { finished } from "./still";
 import stillCss from "./still/still.css";
@@ -15,6 +16,7 @@ interface Payload {
   height: string;
   /** An exported file has its view here, and no page. */
   page: string | null;
+  carried: Link["carried"];
   view: View;
   data: unknown;
 }
@@ -26,17 +28,22 @@ export interface Component {
 }
 
 const mounts = new WeakMap<Node, Mount>();
-const fonts = fontsLoaded();
 
 class Mount {
   private readonly frame = el("div", { className: "frame" });
   /** Takes the page's background as its colour, so that a change of theme ends a transition on it. */
   private readonly probe = el("i", { className: "probe", ontransitionend: () => this.open() });
-  private readonly link: Link = { page: null, send: () => {}, moved: (names) => this.moved(names) };
+  private readonly link: Link = {
+    page: null,
+    carried: {},
+    send: () => {},
+    moved: (names) => this.moved(names),
+  };
   private payload?: Payload;
   private module?: SceneModule<unknown>;
   private shown?: { host: Host; scene: Scene<unknown>; builtOn: string[] };
   private closed = false;
+  private updates = 0;
 
   constructor(private readonly parent: Component["parentElement"]) {
     parent.append(this.frame);
@@ -44,10 +51,12 @@ class Mount {
 
   async update({ data, setTriggerValue }: Component): Promise<void> {
     this.link.send = (event) => setTriggerValue?.("event", event);
-    this.payload = unpack<Payload>(data);
-    this.link.page = this.payload.page;
-    this.module ??= await import(`./scenes/${this.payload.scene}/index.ts`);
-    await fonts;
+    const [payload, turn] = [unpack<Payload>(data), ++this.updates];
+    this.module ??= await import(`./scenes/${payload.scene}/index.ts`);
+    await fontsLoaded(headerOf(data));
+    if (turn < this.updates) return; // a later one came while its fonts loaded
+    this.payload = payload;
+    Object.assign(this.link, { page: payload.page, carried: payload.carried });
     if (this.shown) this.shown.scene.update(this.payload.data);
     else this.open();
   }

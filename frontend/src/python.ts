@@ -43,6 +43,18 @@ export interface Side {
   cosines: Floats;
 }
 
+export interface AddedPoint {
+  kept: Ints;
+  balance: Ints;
+  caption: string;
+  first: number;
+  coords: Floats;
+  tokenIds: Ints | null;
+  original: Side;
+  layout: Side;
+  typed: string;
+}
+
 export interface Region {
   point: number;
   name: string;
@@ -66,11 +78,13 @@ export interface Scored {
   usualLayer: "region" | "category";
   sentences: string[] | null;
   elsewhere: Record<string, string>;
+  added: AddedPoint[];
 }
 
 export interface ManifoldData {
   frames: Scored[];
   layers: number | null;
+  addable: boolean;
 }
 
 export interface InspectorData {
@@ -91,6 +105,7 @@ export interface InspectorData {
   usualLayer: "region" | "category";
   sentences: string[] | null;
   elsewhere: Record<string, string>;
+  added: AddedPoint[];
   point: number;
   flat: boolean;
 }
@@ -286,6 +301,8 @@ export interface SemanticsReport {
   active: number;
   unexplained: number | null;
   dead: number | null;
+  unexplained_in_text: number | null;
+  training: string | null;
 }
 
 export interface Bundle {
@@ -306,6 +323,8 @@ export interface Feature {
   top_activations: number[];
   explanation: string | null;
   url: string | null;
+  by_token: number[];
+  promotes: string[];
 }
 
 export interface Similar {
@@ -456,4 +475,5 @@ export interface Analogy {
   answers: [string, number][];
   hidden: [string, number][];
   plane: Floats;
+  notes: string[];
 }

@@ -67,8 +67,9 @@ def test_a_word_list_is_looked_up_in_a_model_with_its_categories(cli, tmp_path):
     (words := tmp_path / "list.csv").write_text("cat,pet\nzzyzx,place\ndog,pet\nParis,place\n")
     said = cli("convert", "gpt2", "--words", words, "--out", tmp_path / "words.csv")
     space = ensy.read_vectors(tmp_path / "words.csv")
-    assert (space.labels, space.columns) == (["cat", "dog", "Paris"], {"category": ["pet", "pet", "place"]})
-    assert "“zzyzx”" in said
+    assert space.labels == ["cat", "≈zzyzx", "dog", "Paris"]
+    assert space.columns == {"category": ["pet", "place", "pet", "place"]}
+    assert "Estimated from pieces: ≈zzyzx" in said
     np.testing.assert_array_equal(space.vectors, ensy.load_space("gpt2", ensy.read_words(words)).vectors)
 
 

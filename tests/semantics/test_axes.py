@@ -26,7 +26,7 @@ def vector(space, word):
 
 def test_scores_are_cosines_with_the_mean_difference(space):
     axis = np.mean([vector(space, high) - vector(space, low) for high, low in SIZE], axis=0)
-    scores = ensy.axis_scores(space, SIZE, ["Whale", "mouse"])
+    scores = ensy.axis_scores(space, SIZE, [" whale", "mouse"])
     assert scores == pytest.approx([1 - cosine(vector(space, w), axis) for w in ("whale", "mouse")], abs=1e-6)
     assert scores[0] > scores[1]
     assert ensy.axis_scores(space, [pair[::-1] for pair in SIZE], ["whale", "mouse"]) == pytest.approx(
@@ -36,7 +36,7 @@ def test_scores_are_cosines_with_the_mean_difference(space):
 
 @pytest.mark.parametrize(
     ("pairs", "words"),
-    [([], ["cat"]), (["up", "down"], ["cat"]), (SIZE, "cat"), (SIZE, ["catt"]), ([("up", "up")], ["cat"])],
+    [([], ["cat"]), (["up", "down"], ["cat"]), (SIZE, "cat"), (SIZE, [" "]), ([("up", "up")], ["cat"])],
 )
 def test_bad_axes_are_refused(space, pairs, words):
     with pytest.raises(ensy.EnsyError):

@@ -24,7 +24,8 @@ def test_states_are_those_of_a_plain_pass(tiny_model, model, layer, before, afte
         states = network(torch.tensor([[*before, *text, *after]]), output_hidden_states=True).hidden_states
         return states[layer][0, 1 : 1 + len(text)].numpy()
 
-    assert stream.of_text([300, 301, 302]) == pytest.approx(plain([300, 301, 302]), abs=1e-3)
+    texts = [[300, 301, 302], [303], [304, 305, 306]]
+    assert stream.of_texts(texts) == pytest.approx(np.vstack([*map(plain, texts)]), abs=1e-3)
     expected = np.vstack([plain([id]) for id in ids[::23]])
     assert stream.of_tokens(ids)[::23] == pytest.approx(expected, abs=1e-3)
 
@@ -84,7 +85,7 @@ def test_bundles_follow_their_definitions(tiny_model):
     assert [other.score for other in bundle.similar] == pytest.approx(
         [cosines[words.index(other.word)] for other in bundle.similar]
     )
-    live, unexplained = reader._live([ensy.load_space(model, ["market"]).token_ids[0]], [0], lambda *_: None)
+    (live,), unexplained = reader._encoded(handle_of(model), [reader.survey.ids[row]], [0], lambda *_: None)
     assert (live, unexplained) == (
         pytest.approx(codes[row], abs=1e-3),
         pytest.approx(bundle.unexplained, abs=1e-3),
@@ -101,7 +102,7 @@ def test_it_is_trained_once(tiny_model, monkeypatch, forget):
 def test_a_phrase_needs_the_model_once_for_each_autoencoder(tiny_model, monkeypatch):
     model, text = tiny_model("gemma2"), "market price"
     first, lower = (ensy.word_features(model, text, layer=layer) for layer in (2, 1))
-    monkeypatch.setattr(Stream, "of_text", None)
+    monkeypatch.setattr(Stream, "of_texts", None)
     assert ensy.word_features(model, text, layer=2) == first != lower
 
 

@@ -9,7 +9,7 @@ import ensy_core as ensy
 from ensy_core.semantics.compact import compact
 from ensy_core.semantics.similarity import similarity
 from ensy_core.spaces.judgements import RATINGS, rated_pairs, similarity_scores
-from ensy_core.spaces.lookup import AbsentWord, row_of, rows_of
+from ensy_core.spaces.lookup import AbsentWord, look_up, word_of
 
 KeyedVectors = pytest.importorskip("gensim.models").KeyedVectors
 datapath = pytest.importorskip("gensim.test.utils").datapath
@@ -56,8 +56,9 @@ def test_case_and_spacing_matter_only_where_the_space_tells_them_apart():
         "CAFE\u0301": 4,
         "_": 5,
     }
-    assert {word: row_of(space, word) for word in typed} == typed
-    assert rows_of(space, ["paris", "", "Paris", "rome"]) == ([2], ["rome"])
+    assert {word: word_of(space, word).row for word in typed} == typed
+    found, absent = look_up(space, ["paris", "", "Paris", "rome"])
+    assert ([word.row for word in found.values()], absent) == ([2, 2], ["rome"])
 
 
 def test_an_absent_word_gets_suggestions():

@@ -14,17 +14,17 @@ BANK = {"axes": [{"name": "heat", "pairs": [["hot", "cold"], ["warm", "chilly"]]
 
 def test_python_cli_and_http_agree(api, cli):
     expected = [list(found) for found in ensy.neighbors(ensy.word_space("gpt2"), "wolf", 3)]
-    assert json.loads(cli("neighbors", "gpt2", "Wolf", "--k", 3, "--json"))["neighbors"] == expected
+    assert json.loads(cli("neighbors", "gpt2", " wolf", "--k", 3, "--json"))["neighbors"] == expected
     assert api.post("/api/neighbors", json={"word": "wolf", "k": 3}).json()["neighbors"] == expected
 
 
 @pytest.mark.parametrize(
     ("command", "expected"),
     [
-        ("wander gpt2 ocean", "Nearest: oceans"),
+        ("wander gpt2 ocean", "Nearest: sea"),
         ("analogy gpt2 king man woman", "hides that the nearest word is “king”"),
         ("similarity gpt2 king queen", "Cosine 0.55"),
-        ("axes gpt2 whale mouse zebra", "as not in GPT-2: “zebra”"),
+        ("axes gpt2 whale mouse zebra", "Estimated from pieces: ≈zebra"),
         ("suggest gpt2 Oceann", "ocean"),
         ("weat --x rose,tree --y rat,spider --a nice --b nasty", "statistic of the text"),
     ],

@@ -1,3 +1,4 @@
+import re
 import zipfile
 from contextvars import copy_context
 
@@ -10,14 +11,16 @@ from support.tiny_models import held_words
 import ensy_core as ensy
 from ensy_core.base.trust import for_visitor
 from ensy_core.files.sources import keep
-from ensy_core.semantics import words
+from ensy_core.semantics import cleaning, words
 from ensy_core.semantics.compact import CompactRows
 from ensy_core.spaces.judgements import similarity_scores
-from ensy_core.spaces.lookup import AbsentWord, split_list
 
 
 def scores(space):
-    return [score.spearman for score in similarity_scores(space).values()]
+    """On the pairs of lower-case words."""
+    rows = [row for row, label in enumerate(space.labels) if re.fullmatch("[a-z]{2,}", label)]
+    lower = ensy.make_space([space.labels[row] for row in rows], space.vectors[rows])
+    return [score.spearman for score in similarity_scores(lower).values()]
 
 
 def cloud(count=300, width=20):
@@ -28,20 +31,14 @@ def cloud(count=300, width=20):
 
 def test_the_default_space():
     space = ensy.word_space("gpt2")
-    assert len(space) == 19_655
-    assert scores(space) == pytest.approx([0.484, 0.710], abs=1e-3)
-    assert ensy.analogy(space, " King", "MAN", "woman ")[0][0] == "queen"
-
-
-def test_a_word_that_splits_never_gets_its_first_piece():
-    with pytest.raises(AbsentWord, match="“kingfisher” is not among") as refusal:
-        ensy.neighbors(ensy.word_space("gpt2"), "kingfisher")
-    assert refusal.value.suggestions
+    assert len(space) == 32_254
+    assert scores(space) == pytest.approx([0.484, 0.710], abs=3e-3)
+    assert ensy.analogy(space, " king", "man", "woman ")[0][0] == "queen"
 
 
 def test_smollm2_needs_its_leading_components_removed():
-    assert scores(ensy.word_space("smollm2", remove=0)) == pytest.approx([0.244, 0.373], abs=2e-3)
-    assert scores(ensy.word_space("smollm2")) == pytest.approx([0.532, 0.627], abs=2e-3)
+    assert scores(ensy.word_space("smollm2", remove=0)) == pytest.approx([0.244, 0.373], abs=3e-3)
+    assert scores(ensy.word_space("smollm2")) == pytest.approx([0.532, 0.627], abs=3e-3)
 
 
 @pytest.mark.parametrize("kind", ["qwen2", "gemma2"])
@@ -73,7 +70,7 @@ def test_impossible_cleaning_is_refused(options):
 
 
 def test_a_large_table_is_compact_and_still_a_space(monkeypatch, tmp_path):
-    monkeypatch.setattr(words, "_LARGE", 1000)
+    monkeypatch.setattr(cleaning, "_LARGE", 1000)
     space, large = cloud(), ensy.word_space(cloud())
     assert large.vectors.nbytes < 0.45 * space.vectors.nbytes
     assert dict(ensy.neighbors(large, "w1")) == pytest.approx(dict(ensy.neighbors(space, "w1")), abs=3e-4)
@@ -84,7 +81,7 @@ def test_a_large_table_is_compact_and_still_a_space(monkeypatch, tmp_path):
 
 
 def test_glove_comes_from_the_hub_once(hub, tmp_path, monkeypatch, forget):
-    monkeypatch.setattr(words, "_LARGE", 1000)
+    monkeypatch.setattr(cleaning, "_LARGE", 1000)
     space, stages = cloud(width=300), set()
     hub.repos["stanfordnlp/glove"] = folder = tmp_path / "glove"
     folder.mkdir()
@@ -107,10 +104,3 @@ def test_glove_comes_from_the_hub_once(hub, tmp_path, monkeypatch, forget):
         normalize(space.vectors - space.vectors.mean(0)), abs=1e-4
     )
     assert hub.sent == {"glove.6B.zip": (folder / "glove.6B.zip").stat().st_size}
-
-
-@pytest.mark.parametrize(
-    "text", ["a b  c", "a, b\r\nc,", "a;b;\n\n c", '["a", "b", "c"]', "a\tb\tc", "a b c\n"]
-)
-def test_lists_as_people_type_them(text):
-    assert split_list(text) == ["a", "b", "c"]

@@ -49,7 +49,7 @@ def test_visitors_cannot_name_a_treebank_on_the_server(treebank, api):
 
 def test_typed_words_get_their_own_token_or_a_note():
     space = ensy.load_space("gpt2", words=[" king ", "king", "", "Paris", "zyzzyvas"])
-    assert (space.labels, space.token_ids.tolist()) == (["king", "Paris"], [5822, 6342])
+    assert (space.labels, space.token_ids.tolist()) == (["king", "Paris", "≈zyzzyvas"], [5822, 6342, -1])
     assert "zyzzyvas" in space.notes[0]
     np.testing.assert_allclose(np.linalg.norm(space.vectors, axis=1), 1, atol=1e-6)
 

@@ -15,7 +15,7 @@ from ensy_core.tasks.results import produce, run
 
 def test_the_commonest_words_are_whole_and_in_order():
     space = ensy.load_space("bert", words=300)
-    assert space.labels[:3] == ["the", "of", "and"]
+    assert space.labels[:4] == ["a", "the", "of", "and"]
     assert len(space) == 300
     assert (np.diff(space.token_ids) > 0).all()
 

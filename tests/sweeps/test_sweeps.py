@@ -50,7 +50,7 @@ def test_engines_take_only_the_parameters_that_they_have():
     ("text", "cause"),
     [
         ("models = [bert]", "not TOML"),
-        ("seeds = [2020-01-01]", "not TOML"),
+        ("seeds = [2020-01-01]", "only text, numbers"),
         ('modles = ["bert"]', "no “modles”"),
         ('models = "bert"', "square brackets"),
         ('model = ["bert"]', "name the list models"),

@@ -83,6 +83,10 @@ CASES = {
         [{"text": "a", "background": 10}],
         {"text": "b", "other": "c", "source": "a/1-b", "background": 11},
     ),
+    "place": (
+        [{"of": {"model": MODEL, "words": W[:30], "engine": "pca"}, "words": [W[35]]}],
+        {"of": {"model": MODEL, "words": W[:31], "engine": "pca"}, "words": [W[36]]},
+    ),
     "probe": (
         [
             {"of": PCA | {"engine": "isomap"}, "point": 0},
@@ -118,8 +122,8 @@ CASES = {
     "token_map": ([{"model": MODEL}], {"model": OTHER, "projection": "umap"}),
     "wander": ([{"model": MODEL, "word": W[0]}], BANK | {"word": W[1], "k": 5}),
     "weat": (
-        [{"model": MODEL, "x": W[:12], "y": W[12:24], "a": W[24:27], "b": W[27:30]}],
-        WORDS | {"x": W[1:12], "y": W[13:24], "a": W[25:27], "b": W[28:30], "seed": 1},
+        [{"model": MODEL, "x": [*W[:12], W[0] + W[1]], "y": W[12:24], "a": W[24:27], "b": W[27:30]}],
+        WORDS | {"x": W[1:12], "y": W[13:24], "a": W[25:27], "b": W[28:30], "seed": 1, "estimates": False},
     ),
     "word2vec": ([RUN], SETTINGS | {"again": True}),
     "word2vec_ask": (

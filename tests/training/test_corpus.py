@@ -10,8 +10,8 @@ from pyarrow.parquet import write_table
 from support.topics import topic_lines
 
 import ensy_core as ensy
+from ensy_core.spaces.english import is_noun_or_adjective
 from ensy_core.training.corpus import prepare
-from ensy_core.training.nouns import is_noun_or_adjective
 
 TEXT = "\n".join(topic_lines(200))
 

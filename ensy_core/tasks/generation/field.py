@@ -19,7 +19,6 @@ from ensy_core.tasks.generation._prompted import (
 
 class FieldRequest(Prompted[Field]):
     result = Field
-    version = 3
 
     grid: GridSize = GRID
     temperature: Temperature = 1.0

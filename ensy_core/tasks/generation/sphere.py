@@ -14,7 +14,6 @@ from ensy_core.tasks.generation._prompted import Exponent, Prompted, Step, Tempe
 
 class SphereRequest(Prompted[Sphere]):
     result = Sphere
-    version = 3
 
     temperature: Temperature = 1.0
     width: Width = WIDTH

@@ -16,13 +16,17 @@ from ensy_core.models.menu import DEFAULT_MODELS
 from ensy_core.spaces.lexicon import frozen_lexicon
 from ensy_core.spaces.projection import LARGE, Projection, preview, score
 from ensy_core.spaces.space import Space, project
+from ensy_core.spaces.word_sets import word_sets
 from ensy_core.tasks import results
 from ensy_core.tasks.task import Many, ModelName, R, Task
 
 WordList = Annotated[Many[Annotated[str, Field(max_length=200)]], Field(max_length=100_000)]
 ChosenWords = Annotated[
     Annotated[int, Field(ge=1)] | Annotated[str, Field(max_length=1000)] | WordList | files.WordList,
-    Field(description="lexicon, all, how many of the commonest, a word list's file, or a JSON list."),
+    Field(
+        description="lexicon, all, animals, foods, countries, how many of the commonest, "
+        "a word list's file, or a JSON list."
+    ),
     BeforeValidator(lambda words: int(words) if isinstance(words, str) and words.isdecimal() else words),
 ]
 
@@ -142,4 +146,5 @@ class ProjectRequest(SpaceTask[Projection], ProjectionTask):
 
     @classmethod
     def shipped(cls) -> list[Self]:
-        return [cls(model=model, engine=engine) for model in DEFAULT_MODELS for engine in BUILT_IN]
+        lexicon = [cls(model=model, engine=engine) for model in DEFAULT_MODELS for engine in BUILT_IN]
+        return [*lexicon, *(cls(words=name) for name in word_sets())]

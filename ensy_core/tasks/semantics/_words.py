@@ -1,14 +1,17 @@
 """What the requests about words share."""
 
+from collections.abc import Iterable
 from typing import Annotated, Any
 
 from pydantic import Field
 
 from ensy_core.base.progress import Progress
 from ensy_core.files import read_text
+from ensy_core.semantics.axes import anchors_of
 from ensy_core.semantics.bank import Bank, built_in_bank, parse_bank
 from ensy_core.semantics.bundles import Reading
 from ensy_core.semantics.words import MOST_REMOVED, word_revision, word_space
+from ensy_core.spaces.lookup import look_up
 from ensy_core.spaces.space import Space
 from ensy_core.tasks.task import ModelName, R, Task
 
@@ -26,7 +29,9 @@ class QuickTask(Task[R]):
 
 
 class SpaceTask(QuickTask[R]):
-    model: ModelName = Field(default="gpt2", description="A model, glove, or a vector file.")
+    model: ModelName = Field(
+        default="gpt2", description="A model, a sentence encoder, glove, or a vector file."
+    )
     centre: bool | None = Field(
         default=None, description="Subtract the mean word; by default, except from files."
     )
@@ -40,6 +45,11 @@ class SpaceTask(QuickTask[R]):
     def space(self, progress: Progress) -> Space:
         return word_space(self.model, centre=self.centre, remove=self.remove, progress=progress)
 
+    def space_with(self, words: Iterable[str], progress: Progress, *, estimates: bool = True) -> Space:
+        """Ready for these words. One that needs the model would else load it with no progress to show."""
+        look_up(space := self.space(progress), words, progress, estimates=estimates)
+        return space
+
 
 class BankTask(SpaceTask[R]):
     bank: Bank | Annotated[str, Field(max_length=1000)] | None = Field(
@@ -49,7 +59,11 @@ class BankTask(SpaceTask[R]):
     def depends_on(self) -> Any:
         return super().depends_on(), self.cached and built_in_bank()
 
-    def chosen_bank(self) -> Bank:
+    def space_and_bank(self, words: Iterable[str], progress: Progress) -> tuple[Space, Bank]:
+        anchors_of(space := self.space_with(words, progress), bank := self._chosen_bank(), progress)
+        return space, bank
+
+    def _chosen_bank(self) -> Bank:
         if isinstance(self.bank, str):
             return parse_bank(read_text(self.bank))
         return self.bank or built_in_bank()

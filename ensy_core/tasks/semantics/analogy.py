@@ -19,7 +19,8 @@ class AnalogyRequest(SpaceTask[Analogy]):
     k: int = Field(default=10, ge=1, le=1000, description="How many answers.")
 
     def steps(self, progress: Progress) -> Iterator[Analogy]:
-        yield worked_analogy(self.space(progress), self.word, self.minus, self.plus, self.k)
+        words = (self.word, self.minus, self.plus)
+        yield worked_analogy(self.space_with(words, progress), *words, self.k)
 
     def remarks(self, result: Analogy) -> list[str]:
-        return [result.caveat(), *result.space.sentences()]
+        return [result.caveat(), *result.notes, *result.space.sentences()]

@@ -17,4 +17,4 @@ class AxesRequest(BankTask[Placed]):
     words: Many[Word] = Field(default=(), max_length=5000, description="The words to place.")
 
     def steps(self, progress: Progress) -> Iterator[Placed]:
-        yield place(self.space(progress), self.chosen_bank(), self.words)
+        yield place(*self.space_and_bank(self.words, progress), self.words)

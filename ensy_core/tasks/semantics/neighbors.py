@@ -15,6 +15,7 @@ from ensy_core.tasks.semantics._words import SpaceTask, Word
 @dataclass(frozen=True)
 class NeighborsInSpace(Result):
     neighbors: Ranking
+    notes: list[str]
 
     def table(self) -> Table:
         return [{"word": word, "cosine": cosine} for word, cosine in self.neighbors]
@@ -28,4 +29,8 @@ class NeighborsRequest(SpaceTask[NeighborsInSpace]):
     k: int = Field(default=10, ge=1, le=10_000, description="How many.")
 
     def steps(self, progress: Progress) -> Iterator[NeighborsInSpace]:
-        yield NeighborsInSpace(neighbors(self.space(progress), self.word, self.k))
+        found = neighbors(self.space_with([self.word], progress), self.word, self.k)
+        yield NeighborsInSpace(found, found.notes)
+
+    def remarks(self, result: NeighborsInSpace) -> list[str]:
+        return result.notes

@@ -18,7 +18,7 @@ class SimilarityRequest(BankTask[Pair]):
     k: int = Field(default=30, ge=1, le=200, description="Neighbours of each word.")
 
     def steps(self, progress: Progress) -> Iterator[Pair]:
-        yield pair(self.space(progress), self.chosen_bank(), self.word, self.other, self.k)
+        yield pair(*self.space_and_bank([self.word, self.other], progress), self.word, self.other, self.k)
 
     def remarks(self, result: Pair) -> list[str]:
         shared = result.near.all(axis=1).sum()

@@ -1,4 +1,4 @@
-"""Check whether a space holds a word, and suggest others if it does not."""
+"""Check whether a space holds a word exactly, and suggest others if it does not."""
 
 from collections.abc import Iterator
 from dataclasses import dataclass
@@ -7,7 +7,7 @@ from ensy_core.base.progress import Progress
 from ensy_core.base.result import Result
 from ensy_core.base.spreadsheet import Table
 from ensy_core.semantics.views import About, about
-from ensy_core.spaces.lookup import AbsentWord, row_of
+from ensy_core.spaces.lookup import index_of, look_up
 from ensy_core.tasks.semantics._words import SpaceTask, Word
 
 
@@ -28,11 +28,10 @@ class SuggestRequest(SpaceTask[Suggestions]):
     word: Word = "king"
 
     def steps(self, progress: Progress) -> Iterator[Suggestions]:
-        space = self.space(progress)
-        try:
-            yield Suggestions(True, [space.labels[row_of(space, self.word)]], about(space))
-        except AbsentWord as absent:
-            yield Suggestions(False, absent.suggestions or space.labels[:6], about(space))
+        space = self.space_with([self.word], progress, estimates=False)
+        held = [word.label for word in look_up(space, [self.word], estimates=False)[0].values()]
+        words = held or index_of(space).suggest(self.word) or space.labels[:6]
+        yield Suggestions(bool(held), words, about(space))
 
     def remarks(self, result: Suggestions) -> list[str]:
         return ["The space does not hold this word."] * (not result.held) + result.space.sentences()

@@ -18,7 +18,7 @@ class WanderRequest(BankTask[Wander]):
     k: int = Field(default=50, ge=1, le=200, description="How many neighbours.")
 
     def steps(self, progress: Progress) -> Iterator[Wander]:
-        yield wander(self.space(progress), self.chosen_bank(), self.word, self.k)
+        yield wander(*self.space_and_bank([self.word], progress), self.word, self.k)
 
     def remarks(self, result: Wander) -> list[str]:
         directions = [

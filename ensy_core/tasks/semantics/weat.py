@@ -7,9 +7,9 @@ from typing import Annotated, Any
 from pydantic import BeforeValidator, Field
 
 from ensy_core.base.progress import Progress
+from ensy_core.base.segmenter import split_list
 from ensy_core.semantics.views import About, about
 from ensy_core.semantics.weat import CAVEAT, Weat, weat
-from ensy_core.spaces.lookup import split_list
 from ensy_core.tasks.semantics._words import SpaceTask, Word
 from ensy_core.tasks.task import Many
 
@@ -40,11 +40,14 @@ class WeatRequest(SpaceTask[WeatInSpace]):
     a: Words
     b: Words
     seed: int = Field(default=0, ge=0, description="For lists too long to try every split of.")
+    estimates: bool = Field(default=True, description="Take words that the model splits, as estimates.")
 
     def steps(self, progress: Progress) -> Iterator[WeatInSpace]:
-        space = self.space(progress)
         lists = (self.x, self.y, self.a, self.b)
-        yield WeatInSpace(**vars(weat(space, *lists, seed=self.seed)), space=about(space))
+        space = self.space_with(sum(lists, ()), progress, estimates=self.estimates)
+        yield WeatInSpace(
+            **vars(weat(space, *lists, seed=self.seed, estimates=self.estimates)), space=about(space)
+        )
 
     def remarks(self, result: WeatInSpace) -> list[str]:
         return [result.finding(), result.verdict(), CAVEAT, *result.notes, *result.space.sentences()]

@@ -11,6 +11,7 @@ from ensy_core.models.menu import short_name, title_of
 
 T = TypeVar("T")
 Query = dict[str, list[str]]
+Carried = dict[str, dict[str, str]]  # by page, values for its address
 MOST_MODELS = 8
 
 
@@ -174,6 +175,10 @@ class View:
 
     def consequences(self, before: Self, changed: set[str]) -> dict[str, Any]:
         """New values for other fields, now that the visitor has changed these."""
+        return {}
+
+    def carried(self) -> Carried:
+        """What goes along when a scene opens one of its words on another page."""
         return {}
 
     def differences(self, other: Self) -> list[str]:

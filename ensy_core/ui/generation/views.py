@@ -15,7 +15,7 @@ from ensy_core.tasks.generation.swarm import SwarmRequest
 from ensy_core.ui.address.view import Choice, Field, InScene, Model, Number, Switch, Text, View
 from ensy_core.ui.own.sources import usual_model
 
-CAUSAL = [name for name, entry in MENU.items() if entry.causal]
+CAUSAL = [name for name, entry in MENU.items() if entry.kind == "decoder"]
 _HEAT = (1.0, 0.0, HOTTEST, TEMPERATURES[0])
 _DEEPEST = 999  # layers
 

@@ -10,23 +10,24 @@ from ensy_core.geometry.engines import ENGINES
 from ensy_core.spaces.projection import Projection
 from ensy_core.tasks.projections.convert import ConvertRequest
 from ensy_core.tasks.projections.forecast import ForecastRequest
+from ensy_core.tasks.projections.place import Added
 from ensy_core.tasks.projections.project import ProjectRequest
 from ensy_core.tasks.projections.score import ScoreRequest
 from ensy_core.tasks.projections.shared_words import SharedWordsRequest
 from ensy_core.ui.address import controls
 from ensy_core.ui.address.current import change
-from ensy_core.ui.manifold.pictures import Request, anchor_request
+from ensy_core.ui.manifold.pictures import Request, anchor_request, place_request
 from ensy_core.ui.manifold.views import ManifoldView
 from ensy_core.ui.own import things
 from ensy_core.ui.own.sources import own_layouts, source_of, source_title
 from ensy_core.ui.text import literal
-from ensy_core.ui.waiting import ask, ask_all, dim, wait_for
+from ensy_core.ui.waiting import ask, ask_all, dim, hold_exports, is_current, wait_for
 
 _UNASKED = 100  # seconds
 
 
 def words_picker(view: ManifoldView) -> str | int:
-    """`"lexicon"`, `"all"`, `"context"` or a count."""
+    """`"lexicon"`, `"all"`, `"context"`, a word set or a count."""
     controls.choice(view.menu_of_words)
     if (chosen := view[view.menu_of_words]) != "common":
         return chosen
@@ -116,6 +117,27 @@ def chosen_vectors(view: ManifoldView, words: WordList | str | int) -> ConvertRe
         SharedWordsRequest(models=models, words=words if isinstance(words, WordList) else None), "shared"
     )
     return ConvertRequest(model=model, words=shared.words or "lexicon", without=shared.without)
+
+
+def added_words(view: ManifoldView, request: Request, projection: Projection) -> Added | None:
+    """None until they are placed in the very layout that is on screen. Only the flight view draws them."""
+    if (place := place_request(request, view.added())) is None:
+        return None
+    st.sidebar.button("Remove the added words", on_click=change, kwargs={"add": None}, width="stretch")
+    if view.draw != "flight":
+        st.sidebar.caption("Added words show in 3D flight.")
+    if view.draw != "flight" or projection.provisional or not is_current(request):
+        return None
+    with st.container(key="ensy-over-added"):
+        answer = ask(place, "added")
+    if answer.pending:
+        hold_exports()
+    else:
+        st.session_state["added"] = request, answer.result
+    layout, added = st.session_state.get(
+        "added", (None, None)
+    )  # earlier words stay while a new one is awaited
+    return added if layout == request else None
 
 
 def anchor_for(request: Request) -> Projection | None:

@@ -11,7 +11,8 @@ from ensy_core.spaces.classes import classes_of
 from ensy_core.spaces.context import OTHERS, Layers
 from ensy_core.spaces.lexicon import CATEGORIES
 from ensy_core.spaces.projection import LARGE, Projection
-from ensy_core.ui.payloads import Classes, Counts, Detail, ManifoldData, Region, Scored
+from ensy_core.tasks.projections.place import Newcomer
+from ensy_core.ui.payloads import AddedPoint, Classes, Counts, Detail, ManifoldData, Region, Scored
 
 RADIUS = 14  # scene units; the camera's presets and speed are set for a cloud of this size
 _ENOUGH_SHARED = 20
@@ -127,12 +128,37 @@ def scene_data(projection: Projection, positions: Floats) -> Scored:
         "usualLayer": "region" if projection.regions and projection.classes in (None, "kind") else "category",
         "sentences": projection.columns.get("sentence"),
         "elsewhere": _WORD_PAGES,
+        "added": [],
+    }
+
+
+def with_newcomers(data: Scored, newcomers: list[Newcomer]) -> Scored:
+    """They follow the layout's own points, and have no part in its scores."""
+    added: list[AddedPoint] = [
+        {
+            "typed": word.typed,
+            "caption": data["caption"],
+            "first": len(data["labels"]) + number,
+            "coords": word.coords,
+            "tokenIds": np.array([word.token_id], np.int32),
+            "original": word.quality.original,
+            "layout": word.quality.layout,
+            **_local(word.quality, data["ks"]),
+        }
+        for number, word in enumerate(newcomers)
+    ]
+    places = [word.weights @ data["positions"][word.anchors] for word in newcomers]
+    return {
+        **data,
+        "labels": [*data["labels"], *(word.label for word in newcomers)],
+        "positions": np.vstack([data["positions"], *places], dtype=np.float32),
+        "added": added,
     }
 
 
 def layers_data(layers: Layers) -> ManifoldData:
     frames = [*map(scene_data, layers.projections, _posed_in_turn(layers.projections))]
-    return {"frames": frames, "layers": layers.total}
+    return {"frames": frames, "layers": layers.total, "addable": False}
 
 
 def detail(projection: Projection, quality: Quality, ks: tuple[int, ...]) -> Detail:

@@ -1,5 +1,6 @@
 """Manifold's pictures: one layout, or one for each layer."""
 
+from typing import Any
 from weakref import WeakKeyDictionary
 
 from ensy_core.files import WordList
@@ -7,9 +8,18 @@ from ensy_core.files.sources import is_own
 from ensy_core.spaces.context import Layers
 from ensy_core.spaces.projection import Projection
 from ensy_core.tasks.projections.context import ContextRequest
+from ensy_core.tasks.projections.place import MOST_ADDED, Added, PlaceRequest
 from ensy_core.tasks.projections.project import ProjectRequest
 from ensy_core.tasks.projections.score import ScoreRequest
-from ensy_core.ui.manifold.payload import caption, layers_data, layers_sentence, posed, scene_data, sentence
+from ensy_core.ui.manifold.payload import (
+    caption,
+    layers_data,
+    layers_sentence,
+    posed,
+    scene_data,
+    sentence,
+    with_newcomers,
+)
 from ensy_core.ui.payloads import ManifoldData, Scored
 from ensy_core.ui.picture import Picture
 from ensy_core.ui.scenes import Scene
@@ -28,15 +38,35 @@ def anchor_request(request: Request) -> ProjectRequest | None:
     return ProjectRequest()
 
 
+def takes_words(request: Request | None) -> bool:
+    return isinstance(request, ProjectRequest) and not is_own(request.model)
+
+
+def words_to_add(parameter: str) -> tuple[str, ...]:
+    return tuple(dict.fromkeys(word.strip()[:200] for word in parameter.split("|") if word.strip()))[
+        -MOST_ADDED:
+    ]
+
+
+def place_request(request: Any, words: tuple[str, ...]) -> PlaceRequest | None:
+    return PlaceRequest(of=request, words=words) if words and takes_words(request) else None
+
+
 def layout_picture(
-    request: Request | None, projection: Projection, anchor: Projection | None
+    request: Request | None, projection: Projection, anchor: Projection | None, added: Added | None = None
 ) -> Picture[Scene]:
     # Made once for all who look at the same result: at 150,000 points it takes a good part of a second.
     by_anchor = _frames.setdefault(projection, {})
     if (key := caption(anchor) if anchor else None) not in by_anchor:
         by_anchor[key] = scene_data(projection, posed(projection, anchor))
-    scene = Scene("manifold", ManifoldData(frames=[by_anchor[key]], layers=None))
-    return Picture(sentence(projection), scene, [request] if request else [], _record(projection))
+    frame = with_newcomers(by_anchor[key], added.newcomers) if added else by_anchor[key]
+    scene = Scene("manifold", ManifoldData(frames=[frame], layers=None, addable=takes_words(request)))
+    return Picture(
+        sentence(projection),
+        scene,
+        [request] if request else [],
+        _record(projection) + (added.notes if added else []),
+    )
 
 
 def layers_picture(request: ContextRequest | None, layers: Layers) -> Picture[Scene]:

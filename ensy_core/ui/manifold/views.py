@@ -5,9 +5,11 @@ from typing import Any, Self
 from ensy_core.geometry.engines import ENGINES
 from ensy_core.models.menu import DEFAULT_MODELS, offered
 from ensy_core.spaces.projection import MOST_K
+from ensy_core.spaces.word_sets import word_sets
 from ensy_core.tasks.projections.context import EXAMPLE, ContextRequest
 from ensy_core.ui.address.view import (
     MOST_MODELS,
+    Carried,
     Choice,
     Field,
     InScene,
@@ -18,11 +20,13 @@ from ensy_core.ui.address.view import (
     Text,
 )
 from ensy_core.ui.manifold.comparisons import METRIC_TITLES
-from ensy_core.ui.own.sources import LAYOUT, is_upload, own_layouts, source_of, usual_model
+from ensy_core.ui.manifold.pictures import words_to_add
+from ensy_core.ui.own.sources import LAYOUT, is_upload, own_layouts, source_of, usual_model, with_its_model
 from ensy_core.ui.own.words import ListedView
 
 _TITLES = {name: engine.title for name, engine in ENGINES.items()}
 _WORDS = {"lexicon": "The lexicon", "common": "The commonest", "all": "Every token", "context": "In context"}
+_WORDS |= {name: name.capitalize() for name in word_sets()}
 _PANELS = ("projections", "anisotropy", "agreement", "stability", "sweep")
 _PARAMETERS: dict[str, Field[Any]] = {
     name: Number(name, known.frozen, known.low, known.high, 1 if known.high > 1 else 0.01)
@@ -54,6 +58,7 @@ class ManifoldView(ListedView, more=_PARAMETERS):
     by = Choice("Projection", {"faithful": _TITLES["faithful"]} | _TITLES)
     word = InScene()
     row = Number("", -1, -1, 5_000_000, in_scene=True)  # says which, where several rows have that label
+    add = InScene()  # words to place in the picture, with | between
     layer = InScene()
     probe = InScene()
     depth = InScene()
@@ -66,6 +71,12 @@ class ManifoldView(ListedView, more=_PARAMETERS):
 
     def consequences(self, before: Self, changed: set[str]) -> dict[str, Any]:
         return {"among": None} if changed & {"words", "rows", "list", "only"} else {}
+
+    def carried(self) -> Carried:
+        return with_its_model(self.model)
+
+    def added(self) -> tuple[str, ...]:
+        return words_to_add(self.add)
 
     @property
     def menu_of_words(self) -> str:

@@ -7,8 +7,10 @@ import streamlit as st
 
 from ensy_core.files.sources import KEPT
 from ensy_core.models import menu
+from ensy_core.semantics.words import is_glove
 from ensy_core.ui.address import controls
 from ensy_core.ui.address.current import tab
+from ensy_core.ui.address.view import Carried
 from ensy_core.ui.own import things
 
 LAYOUT = "layout:"  # before its number, names one of a space's own layouts among the engines
@@ -22,6 +24,12 @@ def usual_model(default: str, models: Sequence[str] = tuple(menu.MENU)) -> str:
 
 def is_upload(entry: str) -> bool:
     return entry.startswith(_UPLOADS)
+
+
+def with_its_model(entry: str) -> Carried:
+    """A word opens on the word pages in the space that it came from. Features needs a model to run."""
+    runs = not (is_upload(entry) or is_glove(entry))
+    return {"semantic_axes": {"model": entry}, "features": {"model": entry} if runs else {}}
 
 
 def source_of(entry: str) -> str:

@@ -36,6 +36,8 @@ def axes_controls(view: AxesView) -> None:
         bring_your_own()
     with st.popover("Vectors and bank", width="stretch"):
         controls.choice("vectors", st.radio)
+        if view.view == "bias":
+            controls.switch("estimates", help="Off, words that the model splits are left out of the test.")
         _bank_file(view)
 
 

@@ -2,6 +2,9 @@
 
 AXES = r"""
 Each word is a vector $v$ of length 1; a model's is its row of the embedding table, centred on the mean word.
+A word marked **≈** splits into several tokens and has no row. Its vector is estimated, by a regression from
+the model's state just after it. Lists leave out fragments, and show one of a word's cases and plurals.
+
 An **axis** is the mean difference of its anchor pairs, and a word's place on it is measured from the average
 word $\bar v$:
 
@@ -31,7 +34,7 @@ state $x$ in a middle layer from a few of its many features:
 
 $$z = \text{TopK}(W_{\text{enc}}\,x + b_{\text{enc}}) \qquad \hat x = W_{\text{dec}}\,z + b_{\text{dec}}$$
 
-The built-in one is trained here, once, on nine in ten of the model's words, and scored on the rest. A word
+The built-in one is trained here, once, on words and sentences, and scored on others held out. A word
 that splits is read at its last piece, and a phrase takes each feature's highest value over its words.
 
 Features are ranked by activation × idf, where for $N$ words, $n$ of which fire the feature,

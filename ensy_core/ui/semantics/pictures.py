@@ -25,7 +25,7 @@ def no_trail(word: str | None) -> list[str]:
 
 
 def axes_picture(request: Task[Any], result: Any, trail: Trail = no_trail) -> Picture[Any]:
-    notes = [*getattr(result, "notes", []), *result.space.sentences()]
+    notes = [*result.notes, *result.space.sentences()]
     if isinstance(result, Weat):
         return replace(bias_picture(result), requests=[request], notes=notes)
     word: str | None

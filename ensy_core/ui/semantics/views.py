@@ -3,12 +3,12 @@
 from collections import Counter
 from typing import Any, Self
 
+from ensy_core.base.segmenter import split_list
 from ensy_core.files import Upload, read_text
 from ensy_core.models.menu import MENU
 from ensy_core.semantics.bank import Axis, Bank, axis_between, built_in_bank, parse_bank
 from ensy_core.semantics.published import EXAMPLES
 from ensy_core.semantics.words import GLOVE_TITLE
-from ensy_core.spaces.lookup import split_list
 from ensy_core.tasks.semantics.analogy import AnalogyRequest
 from ensy_core.tasks.semantics.axes import AxesRequest
 from ensy_core.tasks.semantics.features import FeaturesRequest
@@ -17,9 +17,9 @@ from ensy_core.tasks.semantics.similarity import SimilarityRequest
 from ensy_core.tasks.semantics.wander import WanderRequest
 from ensy_core.tasks.semantics.weat import WeatRequest
 from ensy_core.tasks.task import Task
-from ensy_core.ui.address.view import Choice, InScene, Model, Text, Texts, View
+from ensy_core.ui.address.view import Carried, Choice, InScene, Model, Switch, Text, Texts, View
 from ensy_core.ui.own import things
-from ensy_core.ui.own.sources import source_of, usual_model
+from ensy_core.ui.own.sources import source_of, usual_model, with_its_model
 
 SPACES = (*MENU, GLOVE_TITLE)
 BUILT_IN, REMOTE = "Built in", "Gemma 2 2B, run by Neuronpedia"
@@ -64,6 +64,7 @@ class AxesView(View):
     y = Text("Y: others", "nurse, teacher, dancer, secretary, therapist, maid, assistant, counselor")
     a = Text("A: one quality", "he, him, man, father, boy, brother, husband, male")
     b = Text("B: its opposite", "she, her, woman, mother, girl, sister, wife, female")
+    estimates = Switch("Estimated words", True)
     axis = InScene()
     up = InScene()
     plot = InScene()
@@ -71,6 +72,9 @@ class AxesView(View):
     def consequences(self, before: Self, changed: set[str]) -> dict[str, Any]:
         """The visitor's own axis comes first, and is the one to see."""
         return {"axis": None} if changed & {"low", "high", "bank"} and self.view == "bank" else {}
+
+    def carried(self) -> Carried:
+        return with_its_model(self.model)
 
     def space(self) -> dict[str, Any]:
         """The fields of a request that name the space."""
@@ -113,7 +117,7 @@ class AxesView(View):
                     words=tuple(split_list(self.words)), bank=self.whole_bank(), **self.space()
                 )
         lists: dict[str, Any] = {name: tuple(split_list(self[name])) for name in "xyab"}
-        return WeatRequest(**lists, **self.space())
+        return WeatRequest(**lists, estimates=self.estimates, **self.space())
 
 
 class FeaturesView(View):
@@ -127,6 +131,9 @@ class FeaturesView(View):
 
     def consequences(self, before: Self, changed: set[str]) -> dict[str, Any]:
         return {"feature": None} if changed & {"sae", "model"} else {}
+
+    def carried(self) -> Carried:
+        return with_its_model(self.model) if self.sae == BUILT_IN else {}
 
     def request(self, ask_neuronpedia: bool) -> Task[Any]:
         texts: dict[str, Any] = {"text": self.word, "other": self.versus or None}

@@ -14,7 +14,13 @@ from ensy_core.ui.fetching import InScript
 from ensy_core.ui.generation.pictures import field_picture, sankey_picture, sphere_picture
 from ensy_core.ui.manifold import comparisons
 from ensy_core.ui.manifold.grid_payload import ANCHOR, grid_picture
-from ensy_core.ui.manifold.pictures import anchor_request, layers_picture, layout_picture
+from ensy_core.ui.manifold.pictures import (
+    anchor_request,
+    layers_picture,
+    layout_picture,
+    place_request,
+    words_to_add,
+)
 from ensy_core.ui.picture import Picture
 from ensy_core.ui.semantics.pictures import axes_picture, features_picture
 from ensy_core.ui.training.pictures import Shown, run_picture
@@ -45,7 +51,9 @@ def _layout(requests: list[Any], fetch: InScript, view: Values) -> Drawn:
     if len(requests) > 1:
         return _grid(requests, fetch)
     anchor = anchor_request(requests[0])
-    return layout_picture(requests[0], fetch.need(requests[0]), fetch.need(anchor) if anchor else None)
+    place = place_request(requests[0], words_to_add(view.get("add", "")))
+    fixed, added = fetch.need(anchor) if anchor else None, fetch.need(place) if place else None
+    return layout_picture(requests[0], fetch.need(requests[0]), fixed, added)
 
 
 def _grid(requests: list[Any], fetch: InScript) -> Drawn:

@@ -43,7 +43,8 @@ def bars(found: Neighbors) -> Picture[Sheet]:
     rows = list(range(len(found)))
     bar = go.Bar(x=[cosine for _, cosine in found], y=rows, orientation="h", texttemplate="%{x:.3f}")
     words = {"tickvals": rows, "ticktext": [plotly_text(word) for word, _ in found], "autorange": "reversed"}
-    sentence = f"The {len(found)} words nearest to {found.source or 'the query'}."
+    sentence = f"The {len(found)} words nearest to {found.query}."
+    sentence = " ".join([sentence, *found.notes])
     return _picture(sentence, [bar], xaxis_title="Cosine", yaxis=words | {"showgrid": False})
 
 

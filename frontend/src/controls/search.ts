@@ -1,13 +1,16 @@
 import { clamp, el, fill } from "../host/dom";
 
 const MOST = 8;
-const fold = (text: string) => text.replaceAll("␣", " ").trim().toLowerCase();
+const ADD = -1; // among the matches
+const fold = (text: string) => text.replace(/[␣≈]/g, " ").trim().toLowerCase();
 
 /** A box that finds a label among many: whole matches first, then beginnings, then the rest. */
 export class Search {
   readonly element: HTMLElement;
   private readonly input: HTMLInputElement;
   private readonly list = el("ul", { className: "card", role: "listbox", id: "matches", hidden: true });
+  /** If set, a word that is not among the labels is offered for adding. */
+  onAdd?: (word: string) => void;
   private labels: string[] = [];
   private folded?: string[];
   private matches: number[] = [];
@@ -50,7 +53,8 @@ export class Search {
       const tier = tiers[asTyped ? 0 : text === query ? 1 : at === 0 ? 2 : 3];
       if (tier.length < MOST) tier.push(i);
     }
-    this.matches = tiers.flat().slice(0, MOST);
+    const offered = this.onAdd && query && !tiers[0].length && !tiers[1].length ? [ADD] : [];
+    this.matches = [...offered, ...tiers.flat()].slice(0, MOST);
     this.active = 0;
     this.show(typed !== "");
   }
@@ -62,7 +66,7 @@ export class Search {
       const option = el(
         "li",
         { role: "option", ariaSelected: `${place === this.active}` },
-        this.labels[index],
+        index === ADD ? `+ Add “${this.input.value.trim()}”` : this.labels[index],
       );
       option.onpointerdown = (event) => {
         event.preventDefault();
@@ -76,9 +80,11 @@ export class Search {
 
   private pick(index: number | undefined): void {
     if (index === undefined) return;
+    const typed = this.input.value.trim();
     this.input.value = "";
     this.matches = [];
     this.show(false);
-    this.onPick(index);
+    if (index === ADD) this.onAdd?.(typed);
+    else this.onPick(index);
   }
 }

@@ -4,13 +4,7 @@ import { clamp } from "./dom";
 export type Palette = typeof palettes.light;
 export type Rgb = [number, number, number];
 
-export const MONO = '"Fira Code", ui-monospace, monospace';
-export const SERIF = '"EB Garamond", Georgia, serif';
 export const THERMAL_STOPS = palettes.thermalStops;
-
-/** A canvas draws with whatever font it has, so wait for these first. */
-export const fontsLoaded = () =>
-  Promise.allSettled([`12px ${MONO}`, `italic 16px ${SERIF}`].map((font) => document.fonts.load(font)));
 
 export const paletteFor = (dark: boolean): Palette => (dark ? palettes.dark : palettes.light);
 

@@ -17,9 +17,14 @@ interface Entry {
   data_offsets: [number, number];
 }
 
+const headerSize = (bytes: Uint8Array) => new DataView(bytes.buffer, bytes.byteOffset).getUint32(0, true);
+
+/** All but the arrays' numbers. */
+export const headerOf = (bytes: Uint8Array) =>
+  new TextDecoder().decode(bytes.subarray(8, 8 + headerSize(bytes)));
+
 export function unpack<T>(bytes: Uint8Array): T {
-  const size = new DataView(bytes.buffer, bytes.byteOffset).getUint32(0, true);
-  const header = JSON.parse(new TextDecoder().decode(bytes.subarray(8, 8 + size)));
+  const [size, header] = [headerSize(bytes), JSON.parse(headerOf(bytes))];
   const read = ({ dtype, data_offsets: [start, end] }: Entry) => {
     const buffer = new Uint8Array(bytes.subarray(8 + size + start, 8 + size + end)).buffer; // an aligned copy
     return dtype === "I64" ? Float64Array.from(new BigInt64Array(buffer), Number) : new KINDS[dtype](buffer);

@@ -5,6 +5,8 @@ import { clamp } from "./dom";
 export interface Link {
   /** The path of the scene's page. An exported file has none, as no Python listens there. */
   page: string | null;
+  /** By page, what goes along to it with a word: the model that the word was found in. */
+  carried: Record<string, Record<string, string>>;
   send(event: Record<string, unknown>): void;
   /** The address has changed these values, and the scene did not do it. */
   moved(names: string[]): void;
@@ -96,7 +98,7 @@ export class SceneView {
 
   /** Go to a view of another page, such as `open("semantic_axes", { word })`. The home page is "". */
   open(page: string, query: Record<string, string | string[]>): void {
-    const pairs = Object.entries(query).flatMap(([name, values]) =>
+    const pairs = Object.entries({ ...this.link.carried[page], ...query }).flatMap(([name, values]) =>
       [values].flat().map((value) => [name, value]),
     );
     this.write();

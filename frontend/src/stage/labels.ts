@@ -1,6 +1,6 @@
 // Text on a 2D canvas, with halos. Labels are placed in the order asked for, and never overlap.
 
-import { MONO } from "../host/palette";
+import { MONO } from "../host/fonts";
 import { Outline, penFor } from "../still/pen";
 
 export interface LabelStyle {
@@ -144,8 +144,10 @@ export class Labels {
   }
 
   private sprite(full: string, font: string, colour: string): HTMLCanvasElement {
-    const text = full.length > LONGEST ? `${full.slice(0, LONGEST - 1)}…` : full;
-    const height = Number(font.match(/([\d.]+)px/)?.[1]) + 2 * PAD - 1;
+    const characters = [...full];
+    const text = characters.length > LONGEST ? `${characters.slice(0, LONGEST - 1).join("")}…` : full;
+    const stacked = /[\p{M}\p{sc=Arabic}]/u.test(text) ? 1.5 : 1; // with marks above and below the line
+    const height = stacked * Number(font.match(/([\d.]+)px/)?.[1]) + 2 * PAD - 1;
     const sprite = document.createElement("canvas");
     this.context.font = font;
     sprite.width = Math.ceil((this.context.measureText(text).width + 2 * PAD) * this.ratio);

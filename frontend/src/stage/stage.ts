@@ -4,8 +4,8 @@ import { Color, Matrix4, type Mesh, type Object3D, Scene, Vector4, WebGLRenderer
 import { pngButton } from "../controls/inputs";
 import { el, still } from "../host/dom";
 import { downloadPng } from "../host/download";
+import { SERIF } from "../host/fonts";
 import type { Host } from "../host/host";
-import { SERIF } from "../host/palette";
 import { penFor } from "../still/pen";
 import { Gestures } from "./gestures";
 import { Labels } from "./labels";

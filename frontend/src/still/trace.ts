@@ -10,20 +10,14 @@ const ruler = new OffscreenCanvas(1, 1).getContext("2d") as OffscreenCanvasRende
 
 const place = ({ x, y, width, height }: DOMRect) => ({ x, y, width, height });
 
-export function pageAsSvg(): string {
+export function pageAsSvg(fonts: string): string {
   const { body, documentElement: root } = document;
   const [width, height] = [body.clientWidth, Math.ceil(body.getBoundingClientRect().bottom) + 10];
-  const fonts = [...document.styleSheets[0].cssRules].filter((rule) => rule instanceof CSSFontFaceRule);
   const picture = svg(
     "svg",
     { width, height, viewBox: `0 0 ${width} ${height}` },
     svg("title", {}, document.title),
-    svg(
-      "style",
-      {},
-      ...fonts.map((rule) => rule.cssText),
-      "text { font-variant: lining-nums no-contextual }",
-    ),
+    svg("style", {}, fonts, "text { font-variant: lining-nums no-contextual }"),
     svg("rect", { width, height, ...paint("fill", getComputedStyle(root).backgroundColor) }),
     ...trace(body, new DOMRect(0, 0, width, height)),
   );

@@ -1,7 +1,8 @@
 // An analogy as a parallelogram in the plane of its three words, with the answers' shadows on it.
 import { el, fill, fixed } from "../../host/dom";
+import { SERIF } from "../../host/fonts";
 import type { Host, Scene } from "../../host/host";
-import { type Palette, SERIF } from "../../host/palette";
+import type { Palette } from "../../host/palette";
 import type { Analogy, WithTrail } from "../../python";
 import { part, title, toolbar, wordRow } from "../words/parts";
 import { type Figure, line, type Sheet, WordPlot } from "../words/plot";
@@ -16,6 +17,9 @@ function arrow(sheet: Sheet, [x, y]: number[], [toX, toY]: number[], colour: str
     `${toX - length * Math.cos(angle + turn)} ${toY - length * Math.sin(angle + turn)}`;
   line(sheet, `M${x} ${y}L${back(9)}M${back(21, 0.24)}L${back(9)}L${back(21, -0.24)}`, colour);
 }
+
+/** Right-to-left words would else change places with each other. */
+const isolated = (word: string) => (/\P{ASCII}/u.test(word) ? `\u2068${word}\u2069` : word);
 
 function parallelogram({ inputs, answers, plane }: Analogy, palette: Palette): Figure {
   const points = Array.from({ length: plane.length / 2 }, (_, i) => [plane[2 * i], plane[2 * i + 1]]);
@@ -74,7 +78,7 @@ export function create(host: Host): Scene<WithTrail<Analogy>> {
         side,
         part(
           "figure",
-          `${inputs[0]} − ${inputs[1]} + ${inputs[2]} ≈`,
+          `${isolated(inputs[0])} − ${isolated(inputs[1])} + ${isolated(inputs[2])} ≈`,
           el("b", {}, answers[0]?.[0] ?? "nothing"),
         ),
         hidden.length > 0 && title("Left out", "inputs that are nearer still"),

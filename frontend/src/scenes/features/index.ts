@@ -27,6 +27,41 @@ export function create(host: Host): Scene<FeaturesData> {
   const own = (bundle: Bundle, { index }: Feature) => bundle.features.find((other) => other.index === index);
   const colour = (bundle: number) => host.palette.categories[bundle];
 
+  /** Each training numbers its features anew, so the address says which one it means. */
+  const address = ({ index }: Feature) =>
+    [index, data.report.training].filter((part) => part !== null).join("@");
+
+  function unopened(): Child {
+    const [index, training = null] = host.text("feature")?.split("@") ?? [];
+    if (index === undefined || training === data.report.training) return false;
+    const text = `This link names feature ${index} of another training, which has no match here. This is the strongest one.`;
+    return el("p", { className: "unopened", role: "status" }, text);
+  }
+
+  function firing(feature: Feature): Child[] {
+    const strips = data.bundles.flatMap((bundle) => {
+      const values = own(bundle, feature)?.by_token ?? [];
+      const tokens = values.map((value, at) => {
+        const style = `--share: ${(55 * value) / Math.max(...values)}%`;
+        return el(
+          "span",
+          { style, title: fixed(value, 1) },
+          bundle.pieces[at],
+          value > 0 && el("small", {}, fixed(value, 1)),
+        );
+      });
+      return values.length > 1 ? [el("p", { className: "tokens mono", dir: "auto" }, ...tokens)] : [];
+    });
+    const next = feature.promotes.map((token) => el("span", {}, token));
+    return [
+      strips.length > 0 && el("p", { className: "note" }, "Where it fires:"),
+      ...strips,
+      next.length > 0 &&
+        el("p", { className: "note" }, "Next tokens that it promotes, by its direct effect:"),
+      next.length > 0 && el("p", { className: "tokens mono" }, ...next),
+    ];
+  }
+
   /** Each feature once. Of two texts, what they share comes first. */
   function ranked(): Feature[] {
     const all = data.bundles.flatMap((bundle) => bundle.features);
@@ -53,7 +88,7 @@ export function create(host: Host): Scene<FeaturesData> {
       el("i", { className: shared.includes(feature.index) ? "lit" : "" }),
     );
     const onclick = () => {
-      host.go({ feature: feature.index });
+      host.go({ feature: address(feature) });
       draw();
     };
     return el(
@@ -94,7 +129,9 @@ export function create(host: Host): Scene<FeaturesData> {
         `Feature ${feature.index}`,
         url && el("a", { href: url, target: "_blank", rel: "noreferrer" }, "Neuronpedia ↗"),
       ),
+      unopened(),
       feature.explanation && el("p", {}, feature.explanation),
+      ...firing(feature),
       el(
         "p",
         { className: "note" },
@@ -112,7 +149,7 @@ export function create(host: Host): Scene<FeaturesData> {
     const features = ranked();
     const [generic, distinctive] = [true, false].map((kind) => features.filter((f) => f.generic === kind));
     const chosen =
-      features.find(({ index }) => `${index}` === host.text("feature")) ?? distinctive[0] ?? generic[0];
+      features.find((feature) => address(feature) === host.text("feature")) ?? distinctive[0] ?? generic[0];
     const longest = Math.max(...data.bundles.flatMap((bundle) => bundle.features.map(weight)));
     const rows = (some: Feature[]) => some.map((feature) => row(feature, feature === chosen, longest));
     const fold = el("details", { className: "generic", open: unfolded });

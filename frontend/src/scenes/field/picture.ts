@@ -1,8 +1,8 @@
 // One vector field: the vocabulary's map, the arrows, the attractors and the response's path.
 import { Tooltip } from "../../controls/tooltip";
 import { clamp } from "../../host/dom";
+import { MONO } from "../../host/fonts";
 import type { Host } from "../../host/host";
-import { MONO } from "../../host/palette";
 import type { FieldFrames, Frame } from "../../python";
 import type { Stage } from "../../stage/stage";
 import { Tween } from "../../stage/tween";

@@ -38,7 +38,7 @@ export const remark = (text: string) => el("p", { className: "muted" }, text);
 export class Strip {
   private readonly prompt = el("span");
   private readonly response = el("span");
-  private readonly tokens = el("div", { className: "tokens mono" }, this.prompt, this.response);
+  private readonly tokens = el("div", { className: "tokens mono", dir: "auto" }, this.prompt, this.response);
   private readonly notes = el("div", { className: "notes", role: "note" });
   readonly element = el("div", {}, this.tokens, this.notes);
   private passage?: Passage;

@@ -42,10 +42,10 @@ export const metricColour = (palette: Palette, metric: Metric) =>
 export const entries = <K extends string, V>(record: Record<K, V>) => Object.entries(record) as [K, V][];
 
 /** The detail, if it is of this layout and covers the point. */
-export function detailOf({ detail, caption }: Scored, point: number): Detail | undefined {
+export function detailOf({ detail, caption, added }: Scored, point: number): Detail | undefined {
   const covers =
     detail?.caption === caption && point >= detail.first && point < detail.first + detail.coords.length / 3;
-  return covers ? detail : undefined;
+  return covers ? detail : added.find(({ first }) => first === point);
 }
 
 export function probe(detail: Detail, point: number, k: number): Record<Kind, Neighbour[]> {
@@ -72,3 +72,5 @@ export const naming = (labels: string[], point: number) => ({
   word: labels[point] ?? null,
   row: point >= 0 && labels.indexOf(labels[point]) < point ? point : null,
 });
+
+export const isAdded = ({ labels, added }: Scored, point: number) => point >= labels.length - added.length;

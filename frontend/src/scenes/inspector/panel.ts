@@ -12,6 +12,7 @@ import {
   classColours,
   detailOf,
   entries,
+  isAdded,
   KINDS,
   type Kind,
   METRICS,
@@ -78,17 +79,21 @@ export class Inspector {
       el("dt", { title }, name),
       el("dd", { className: "mono" }, value),
     ];
-    const badges = (data.column ? [data.column] : []).map((column) => {
+    const badges = (data.column && !isAdded(data, point) ? [data.column] : []).map((column) => {
       const { values, codes } = column;
       const colours = classColours(column, palette);
       const code = codes[point];
       return key(marker(css(colours[code % colours.length]), code), values[code]);
     });
-    const id = detail.tokenIds && el("span", { className: "mono muted" }, `token ${detail.tokenIds[slot]}`);
+    const token = detail.tokenIds?.[slot] ?? -1;
+    const id = token >= 0 && el("span", { className: "mono muted" }, `token ${token}`);
+    if (isAdded(data, point)) badges.push(key(marker(palette.accent, 1), "added"));
     const csv = button("CSV", () => this.save(label, k, data, found), "Save these neighbours");
     csv.hidden = still;
     const links = entries(this.host.live ? data.elsewhere : {}).map(([page, title]) =>
-      button(`${title} →`, () => this.host.open(page, { word: label.replace(/^␣| \d+$/g, "") })),
+      button(`${title} →`, () =>
+        this.host.open(page, { word: label.replace(data.sentences ? / \d+$/ : /^[␣≈]/, "") }),
+      ),
     );
     return [
       el("header", {}, el("h2", { className: "mono" }, label), csv),
@@ -157,7 +162,8 @@ export class Inspector {
       );
     };
     const sample =
-      data.rows && `${data.rows.length.toLocaleString("en")} of ${data.labels.length.toLocaleString("en")}`;
+      data.rows &&
+      `${data.rows.length.toLocaleString("en")} of ${(data.labels.length - data.added.length).toLocaleString("en")}`;
     const title = `${sample ?? "Whole layout"} at K = ${data.ks[step]}`;
     const silhouette = data.silhouette === null ? "" : ` Silhouette ${fixed(data.silhouette, 3)}.`;
     const dotted = point < 0 ? "" : "; dotted: this word";

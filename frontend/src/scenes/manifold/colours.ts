@@ -24,7 +24,7 @@ const MOST_KEYS = 10;
 
 /** Write each point's colour, size and shape. */
 export function paint(cloud: PointCloud, data: Scored, look: Look, palette: Palette): void {
-  const count = data.labels.length;
+  const count = data.labels.length - data.added.length;
   const size = Math.max(2.2, Math.min(10.5, 62 / count ** 0.3));
   const codes = look.layer === "region" ? undefined : data.column?.codes;
   const fade = (colour: Rgb) => (look.probing ? mix(colour, rgb(palette.background), 0.66) : colour);
@@ -39,6 +39,10 @@ export function paint(cloud: PointCloud, data: Scored, look: Look, palette: Pale
   }
   cloud.sizes.fill(look.probing ? 0.8 * size : size);
   for (const star of stars(data)) cloud.sizes[star] = 17;
+  for (const { first } of data.added) {
+    cloud.tints.set(rgb(palette.accent), 3 * first);
+    cloud.shapes[first] = 1;
+  }
   if (scored(look)) for (let i = 0; data.rows && i < data.rows.length; i++) cloud.sizes[data.rows[i]] = 5;
   for (const [kind, neighbours] of look.probing ? entries(look.probing) : []) {
     for (const { index } of neighbours) {
@@ -73,9 +77,10 @@ function layerColours(data: Scored, look: Look, palette: Palette): [Rgb[], (poin
   return [[...counts.map(scale), rgb(palette.line)], (point) => shades[point]];
 }
 
-/** The points being followed, where the others stand back. */
-export function stars({ column, labels }: Scored): number[] {
-  return column && column.rest >= 0 ? [...labels.keys()].filter((i) => column.codes[i] !== column.rest) : [];
+/** The points that were added, or are being followed where the others stand back. */
+export function stars({ column, labels, added }: Scored): number[] {
+  if (!column || column.rest < 0) return added.map(({ first }) => first);
+  return [...labels.keys()].filter((i) => column.codes[i] !== column.rest);
 }
 
 export function legend(data: Scored, look: Look, palette: Palette): Child[] {
@@ -84,6 +89,7 @@ export function legend(data: Scored, look: Look, palette: Palette): Child[] {
   return [
     ...layerLegend(data, look, palette),
     unscored,
+    data.added.length > 0 && key(marker(palette.accent, 1), "added, and not in the scores"),
     look.probing && el("div", { className: "kinds" }, ...probing),
   ];
 }

@@ -1,7 +1,8 @@
 // Axes, and reference grids whose spacing follows the camera's distance.
 import { BufferGeometry, Float32BufferAttribute, LineSegments, ShaderMaterial, Vector3 } from "three";
 import { fixed } from "../../host/dom";
-import { MONO, rgb, SERIF } from "../../host/palette";
+import { MONO, SERIF } from "../../host/fonts";
+import { rgb } from "../../host/palette";
 import type { Stage } from "../../stage/stage";
 import type { Settings } from "./settings";
 

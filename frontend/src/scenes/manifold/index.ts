@@ -34,6 +34,7 @@ class Manifold implements Scene<ManifoldData> {
   private stars: number[] = [];
   private depth?: Scrubber;
   private probing: boolean;
+  private awaited?: string;
   private readonly positions = new Tween();
   private readonly screen = new ScreenPoints();
   private readonly legend = el("div", { className: "legend" });
@@ -80,7 +81,8 @@ class Manifold implements Scene<ManifoldData> {
     this.listen();
   }
 
-  update({ frames, layers }: ManifoldData): void {
+  update({ frames, layers, addable }: ManifoldData): void {
+    this.search.onAdd = addable && this.host.live ? (word) => this.add(word) : undefined;
     this.frames = frames;
     if (layers) this.depth ??= this.layerScrubber();
     this.depth?.follow(this.host.number("depth", 0), frames.length - 1);
@@ -112,6 +114,8 @@ class Manifold implements Scene<ManifoldData> {
     }
     const [word, row] = [this.host.text("word"), this.host.number("row", -1)];
     this.look.point = word === undefined ? -1 : data.labels[row] === word ? row : data.labels.indexOf(word);
+    const newcomer = data.added.find(({ typed }) => typed === word);
+    if (newcomer) this.look.point = newcomer.first;
     this.screen.hovered = -1;
     this.search.setLabels(data.labels);
     this.k.offer(data.ks);
@@ -129,6 +133,17 @@ class Manifold implements Scene<ManifoldData> {
     // A large layout's neighbour lists come apart, for the word in the address.
     if (!data.detail || data.detail.coords.length < data.positions.length) data.detail = parcel.latest;
     this.refresh();
+    if (newcomer && word === this.awaited) {
+      this.awaited = undefined;
+      this.visit(newcomer.first);
+    }
+  }
+
+  /** Python places it, and the camera then goes there. */
+  private add(word: string): void {
+    this.awaited = word.replaceAll("|", " ");
+    const add = [this.host.view.add, this.awaited].filter(Boolean).join("|");
+    this.host.go({ add, word: this.awaited, row: null });
   }
 
   /** Each word starts from where it is now. A newcomer starts at its own place. */
@@ -240,7 +255,7 @@ class Manifold implements Scene<ManifoldData> {
     overlay.links(look);
     const featured = overlay.featured(this.data.labels, look, this.screen.hovered);
     overlay.starred(this.data.labels, this.stars, this.cloud.tints, featured);
-    const standBack = look.probing || this.stars.length ? 0.5 : 1;
+    const standBack = look.probing || this.stars.length > this.data.added.length ? 0.5 : 1;
     const strength = settings.has("labels") ? standBack * overlay.regions(this.data.regions) : 0;
     const fading = overlay.words(this.data.labels, featured, strength, seconds);
     this.furniture.labelAxes();

@@ -1,6 +1,7 @@
 // What is drawn over the points: trails, lines to neighbours, rings, the reticle and the words.
 import { clamp } from "../../host/dom";
-import { css, MONO, SERIF } from "../../host/palette";
+import { MONO, SERIF } from "../../host/fonts";
+import { css } from "../../host/palette";
 import type { Scored } from "../../python";
 import type { ScreenPoints } from "../../stage/screen";
 import type { Stage } from "../../stage/stage";

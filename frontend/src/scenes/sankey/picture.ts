@@ -1,8 +1,8 @@
 // One Sankey diagram. Every particle has a lane of its own, so any one can be followed from end to end.
 import { Tooltip } from "../../controls/tooltip";
 import { type Child, clamp, el } from "../../host/dom";
+import { MONO, SERIF } from "../../host/fonts";
 import type { Host } from "../../host/host";
-import { MONO, SERIF } from "../../host/palette";
 import { type Band, ENDED, OTHER, type Swarm } from "../../python";
 import type { Stage } from "../../stage/stage";
 import { Tween } from "../../stage/tween";

@@ -1,8 +1,8 @@
 // One thought sphere: the surface and its lights, the tokens around it, the peaks' names and the arrows.
 import { DirectionalLight, Group, HemisphereLight, Quaternion, Vector3 } from "three";
 import { Tooltip } from "../../controls/tooltip";
+import { MONO } from "../../host/fonts";
 import type { Host } from "../../host/host";
-import { MONO } from "../../host/palette";
 import { type SphereFrames, STOPS } from "../../python";
 import { Stage } from "../../stage/stage";
 import { Tween } from "../../stage/tween";

@@ -2,8 +2,9 @@
 import { button } from "../../controls/inputs";
 import { marker } from "../../controls/legend";
 import { clamp, el, fill } from "../../host/dom";
+import { MONO } from "../../host/fonts";
 import type { Host } from "../../host/host";
-import { MONO, mix, rgb } from "../../host/palette";
+import { mix, rgb } from "../../host/palette";
 import type { Atlas } from "../../python";
 import { PointCloud } from "../../stage/points";
 import { ScreenPoints } from "../../stage/screen";

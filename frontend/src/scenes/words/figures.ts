@@ -1,6 +1,7 @@
 // The ways to lay words out: along one scale, across two, or around a centre.
 import { fixed } from "../../host/dom";
-import { MONO, type Palette, SERIF } from "../../host/palette";
+import { MONO, SERIF } from "../../host/fonts";
+import type { Palette } from "../../host/palette";
 import { type Figure, line, type Mark, type Sheet } from "./plot";
 
 export interface Scale {

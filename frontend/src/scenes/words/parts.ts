@@ -9,8 +9,12 @@ export const part = (className: string, ...children: Child[]) => el("div", { cla
 
 export const title = (text: string, hint: Child = "") => el("h2", {}, text, " ", el("small", {}, hint));
 
+/** Without the mark of an estimate. */
+const asTyped = (label: string) => label.replace(/^≈/, "");
+
 /** Make this the word. The bank has none of its own, so it gives way to the view of one word. */
-export function goTo(host: Host, word: string): void {
+export function goTo(host: Host, label: string): void {
+  const word = asTyped(label);
   host.go(host.view.view === "bank" ? { word, view: null } : { word });
 }
 
@@ -37,7 +41,7 @@ export function toolbar(host: Host, sheet: HTMLElement, page: string, text: stri
   const save = pngButton(() => snapshot(host, `ensy-${word}.png`));
   const tools = part(
     "tools",
-    button(`${text} →`, () => host.open(page, { word })),
+    button(`${text} →`, () => host.open(page, { word: asTyped(word) })),
     save,
   );
   host.root.append(part("words", el("header", {}, trail, host.live && tools), sheet));

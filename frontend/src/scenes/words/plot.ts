@@ -1,8 +1,8 @@
 // Words as labelled dots on a 2D canvas. A word that is in two figures in a row glides from one to the next.
 
 import { el } from "../../host/dom";
+import { MONO } from "../../host/fonts";
 import type { Host } from "../../host/host";
-import { MONO } from "../../host/palette";
 import { Labels } from "../../stage/labels";
 import { Tween } from "../../stage/tween";
 import { Outline, penFor } from "../../still/pen";
