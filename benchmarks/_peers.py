@@ -18,18 +18,22 @@ def cache_per_token(
 ) -> Any:
     import torch
 
-    shared, parts = network(torch.tensor([[*map(int, prompt_ids)]]), logits_to_keep=1).cache, []
-    for sources in torch.tensor([*map(int, source_ids)]).split(batch):
+    shared, parts = network(_ids(network, prompt_ids)[None], logits_to_keep=1).cache, []
+    for sources in _ids(network, source_ids).split(batch):
         (copy := deepcopy(shared)).batch_repeat_interleave(len(sources))
         parts.append((network(sources[:, None], cache=copy).logits[:, -1] / temperature).softmax(1))
     return torch.cat(parts)
 
 
 def generate(network: Any, prompt_ids: Any, particles: int) -> Any:
+    options = {"do_sample": True, "top_k": 0, "num_return_sequences": particles, "max_new_tokens": 8}
+    return network.generate(_ids(network, prompt_ids)[None], **options)
+
+
+def _ids(network: Any, ids: Any) -> Any:
     import torch
 
-    options = {"do_sample": True, "top_k": 0, "num_return_sequences": particles, "max_new_tokens": 8}
-    return network.generate(torch.tensor([[*map(int, prompt_ids)]]), **options)
+    return torch.tensor([*map(int, ids)], device=network.device)
 
 
 @cache

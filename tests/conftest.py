@@ -14,6 +14,7 @@ def _own_cache(tmp_path_factory):
     """Tests start from an empty result cache and store. Model downloads stay in the hub client's cache."""
     os.environ["ENSY_CACHE_DIR"] = str(tmp_path_factory.mktemp("cache"))
     os.environ["ENSY_STORE_DIR"] = str(tmp_path_factory.mktemp("store"))
+    os.environ["ENSY_DEVICE"] = "cpu"  # as the expected figures were; test_gpu.py has the others
 
 
 @pytest.fixture

@@ -75,8 +75,9 @@ class DeviceDistances(Distances):
             work(part)
 
     def smallest(self, block: Any, k: int) -> Ints:
-        values, columns = block.topk(k + 1, largest=False)
-        columns, order = columns.sort()
+        candidates = _in_lowest_groups(block, k + 1)
+        values, places = block.gather(1, candidates).topk(k + 1, largest=False)
+        columns, order = candidates.gather(1, places).sort()
         columns = columns.gather(1, values.gather(1, order).argsort(stable=True))
         tied = values[:, k] == values[:, k - 1]  # where `topk` chose among equals as it liked
         columns[tied] = block[tied].argsort(stable=True)[:, : k + 1]
@@ -99,6 +100,18 @@ class DeviceDistances(Distances):
         for axis, column in enumerate(self._columns):
             block += (column - points[:, axis, None]).square_()
         return block
+
+
+def _in_lowest_groups(block: Any, count: int) -> Any:
+    """Columns among which each row's `count` smallest lie, in one pass, where `topk` takes many."""
+    import torch
+
+    size = max(1, int((block.shape[1] / count) ** 0.5))
+    grouped, every = block.shape[1] // size * size, torch.arange(block.shape[1], device=block.device)
+    lowest = block[:, :grouped].unflatten(1, (-1, size)).amin(dim=2).topk(count, largest=False).indices
+    return torch.cat(
+        [every[:grouped].view(-1, size)[lowest].flatten(1), every[grouped:].expand(len(block), -1)], 1
+    )
 
 
 def distances_among(points: Floats, *, unit: bool) -> Distances:
