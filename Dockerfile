@@ -1,5 +1,5 @@
 # docker build -t ensy . && docker run --rm -p 127.0.0.1:8501:8501 -v ensy:/data ensy
-FROM python:3.11-slim
+FROM python:3.14-slim
 
 RUN useradd --create-home ensy && install -d -o ensy /app /data
 USER ensy

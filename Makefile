@@ -20,6 +20,7 @@ check: .venv/dev
 	cd frontend && npm ci --ignore-scripts --no-audit --no-fund && npm run check
 
 bench: .venv/dev chromium
+	$(INSTALL) --editable '.[bench]'
 	$(BIN)/python -m benchmarks $(AREAS)
 
 # Debian's package where it can be installed without asking; Playwright's own build elsewhere.
@@ -29,7 +30,7 @@ chromium: .venv/dev
 		|| $(BIN)/playwright install --with-deps chromium
 
 $(BIN)/python:
-	@$(PYTHON) -c 'import sys; sys.version_info >= (3, 11) or sys.exit("ENSy needs Python 3.11 or later: make PYTHON=python3.12")'
+	@$(PYTHON) -c 'import sys; sys.version_info >= (3, 14) or sys.exit("ENSy needs Python 3.14 or later: make PYTHON=python3.14")'
 	$(PYTHON) -m venv .venv
 
 # Installing also builds the script bundle.
@@ -40,4 +41,7 @@ $(BIN)/python:
 
 .venv/dev: $(SOURCES) | $(BIN)/python
 	$(INSTALL) --editable '.[cluster,dev,figures,mesh]'
+	@# gensim has no build for this Python. Its parts that are plain Python still serve as a reference.
+	$(BIN)/python -m pip install --quiet --upgrade --no-deps --only-binary=:all: --python-version=3.13 \
+		--platform=manylinux_2_28_x86_64 --target=.venv/gensim gensim==4.4.0
 	@touch $@ .venv/app

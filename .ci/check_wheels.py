@@ -8,7 +8,7 @@ from concurrent.futures import ThreadPoolExecutor
 from pathlib import Path
 
 ROOT = Path(__file__).resolve().parents[1]
-PYTHONS = ("3.11", "3.12", "3.13", "3.14")
+PYTHONS = ("3.14", "3.15")
 MACHINES = (
     "x86_64-manylinux_2_28",
     "aarch64-manylinux_2_28",

@@ -12,7 +12,7 @@ await build({
   bundle: true,
   minify: true,
   format: "esm",
-  target: "es2022",
+  target: "es2024",
   loader: { ".css": "text" },
   logLevel: "warning",
 });

@@ -13,18 +13,18 @@ permissions:
 jobs:
   ci:
     runs-on: ubuntu-latest
-    timeout-minutes: 45
+    timeout-minutes: 75
     steps:
       - uses: actions/checkout@v4
         with:
           persist-credentials: false
       - uses: actions/setup-python@v5
         with:
-          python-version: "3.11"
+          python-version-file: .python-version
           cache: pip
       - uses: actions/setup-node@v4
         with:
-          node-version: 20
+          node-version: 26
       - uses: actions/cache@v4
         with:
           path: ~/.cache/huggingface
