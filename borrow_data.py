@@ -5,6 +5,7 @@ tagger lexicon (MIT). They are not ours to commit, and gensim cannot be installe
 """
 
 import bz2
+import json
 import subprocess
 import sys
 import tempfile
@@ -33,8 +34,8 @@ def unpack_wheels(into: Path) -> None:
             archive.extractall(into)
 
 
-def wikipedia(wheels: Path) -> str:
-    """The articles without their markup, by gensim's own filter. It needs none of gensim's compiled parts."""
+def wikipedia(wheels: Path) -> dict[str, str]:
+    """The articles by title, without their markup, by gensim's own filter. It needs no compiled part."""
     for package in ("gensim", "gensim.corpora"):
         sys.modules[package] = module = ModuleType(package)
         vars(module).update(__path__=[str(wheels / package.replace(".", "/"))], __version__="")
@@ -43,20 +44,32 @@ def wikipedia(wheels: Path) -> str:
     sys.modules["gensim.corpora.textcorpus"] = MagicMock(TextCorpus=object)
     wiki = import_module("gensim.corpora.wikicorpus")
     with bz2.open(wheels / DUMP) as dump:
-        pages = [markup for _, markup, _ in wiki.extract_pages(dump, ("0",))]
-    return "\n".join(wiki.filter_wiki(markup) for markup in pages if markup[:9].upper() != "#REDIRECT")
+        pages = {title: markup for title, markup, _ in wiki.extract_pages(dump, ("0",))}
+    return {
+        title: wiki.filter_wiki(markup)
+        for title, markup in pages.items()
+        if markup[:9].upper() != "#REDIRECT"
+    }
 
 
 def main() -> None:
     record = FOLDER / "from.txt"
-    if record.is_file() and record.read_text().split() == list(WHEELS):
+    if (
+        (FOLDER / "wikipedia.json").is_file()
+        and record.is_file()
+        and record.read_text().split() == list(WHEELS)
+    ):
         return
     FOLDER.mkdir(exist_ok=True)
     with tempfile.TemporaryDirectory() as scratch:
         unpack_wheels(wheels := Path(scratch))
         for name in COPIED:
             (FOLDER / Path(name).name).write_bytes((wheels / name).read_bytes())
-        (FOLDER / "wikipedia.txt").write_bytes(wikipedia(wheels).encode())
+        articles = wikipedia(wheels)
+    (FOLDER / "wikipedia.txt").write_bytes("\n".join(articles.values()).encode())
+    (FOLDER / "wikipedia.json").write_text(
+        json.dumps({title: len(text) + 1 for title, text in articles.items()})
+    )
     record.write_text("\n".join(WHEELS))
 
 

@@ -5,11 +5,9 @@ import threading
 import time
 from collections.abc import Callable
 from dataclasses import dataclass
-from typing import Any, TypeVar
+from typing import Any
 
 import psutil
-
-T = TypeVar("T")
 
 
 @dataclass(frozen=True)
@@ -23,7 +21,7 @@ class Row:
     note: str = ""
 
 
-def timed(work: Callable[[], T], repeats: int = 1) -> tuple[float, T]:
+def timed[T](work: Callable[[], T], repeats: int = 1) -> tuple[float, T]:
     """The median time in seconds, and the last result."""
     times = []
     for _ in range(repeats):
@@ -53,7 +51,7 @@ class PeakMemory:
     def added(self) -> float:
         return self.total - self._start
 
-    def __enter__(self) -> "PeakMemory":
+    def __enter__(self) -> PeakMemory:
         self.total = self._start = self.now()
         self._thread.start()
         return self

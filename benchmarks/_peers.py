@@ -76,7 +76,7 @@ def _tsne(fields: Fields) -> None:
 
 
 def _read(fields: Fields) -> None:
-    from gensim.models import KeyedVectors
+    from support.gensim_reference import KeyedVectors
 
     KeyedVectors.load_word2vec_format(fields["model"])
 

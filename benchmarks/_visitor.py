@@ -25,7 +25,7 @@ class Visitor:
         self._kept: list[Any] = []  # widgets' states that a browser would send again
         self.errors: list[str] = []
 
-    async def __aenter__(self) -> "Visitor":
+    async def __aenter__(self) -> Visitor:
         self._socket = await connect(self._url, subprotocols=["streamlit"], max_size=None, proxy=None)
         return self
 

@@ -58,7 +58,7 @@ def _in_fresh_process(reader: str, path: Path) -> tuple[float, float]:
 def _measure(reader: str, path: Path) -> tuple[float, float]:
     read: Callable[[Path], Any] = ensy.read_vectors
     if reader == "gensim":
-        from gensim.models import KeyedVectors
+        from support.gensim_reference import KeyedVectors
 
         read = lambda path: KeyedVectors.load_word2vec_format(path, binary=path.suffix == ".bin")  # noqa: E731
     elif reader == "pandas":
@@ -82,7 +82,7 @@ def _glove_sized(folder: Path) -> Row:
 
 
 def _writing(space: Any, path: Path) -> Row:
-    from gensim.models import KeyedVectors
+    from support.gensim_reference import KeyedVectors
 
     theirs = KeyedVectors(DIMENSIONS)
     theirs.add_vectors(space.labels, space.vectors)

@@ -56,7 +56,7 @@ def search() -> Iterator[Row]:
 
 def _searched(kind: str) -> tuple[float, float, list[list[str]]]:
     """Milliseconds a query, the megabytes that the table holds once libraries are loaded, and the answers."""
-    from gensim.models import KeyedVectors
+    from support.gensim_reference import KeyedVectors
 
     def searcher(count: int):
         labels = [f"word{number}" for number in range(count)]

@@ -20,6 +20,7 @@ if TYPE_CHECKING:
     from ensy_core.models.handle import Model as Model
     from ensy_core.models.loading import load_model as load_model
     from ensy_core.notebook.tables import coranking as coranking
+    from ensy_core.notebook.tables import embed as embed
     from ensy_core.notebook.tables import project as project
     from ensy_core.semantics.axes import axis_scores as axis_scores
     from ensy_core.semantics.features import word_features as word_features
@@ -30,8 +31,10 @@ if TYPE_CHECKING:
     from ensy_core.spaces.agreement import agreement as agreement
     from ensy_core.spaces.context import context_spaces as context_spaces
     from ensy_core.spaces.from_model import load_space as load_space
+    from ensy_core.spaces.search import search as search
     from ensy_core.spaces.space import Space as Space
     from ensy_core.spaces.space import make_space as make_space
+    from ensy_core.spaces.topics import topics as topics
     from ensy_core.spaces.treebank import build_lexicon as build_lexicon
     from ensy_core.sweeps.frame import sweep as sweep
     from ensy_core.tasks.results import run as run

@@ -17,6 +17,7 @@ from ensy_core.semantics.views import Analogy, Pair, Wander
 from ensy_core.tasks.projections.project import TABLE_K
 from ensy_core.ui import payloads
 from ensy_core.ui.generation.views import SphereView
+from ensy_core.ui.manifold import selecting
 
 TARGET = Path(__file__).with_name("src") / "python.ts"
 CONSTANTS = {
@@ -28,7 +29,9 @@ CONSTANTS = {
     "MOST_ROWS": swarm.MOST_ROWS,
     "NORM_UNIT": forecast.NORM_UNIT,
     "OTHER": bands.OTHER,
+    "PAGE": selecting.PAGE,
     "RINGS": sphere_surface.RINGS,
+    "SELECTING": selecting.SELECTING,
     "STOPS": len(forecast.TEMPERATURES),
     "TABLE_K": TABLE_K,
 }
@@ -54,8 +57,6 @@ def members(record: Any) -> dict[str, Any]:
 
 def parents(record: Any) -> list[Any]:
     bases = vars(record).get("__orig_bases__", record.__bases__)
-    if is_typeddict(record):  # Python 3.11 remembers only their generic bases
-        bases = filter(get_origin, bases)
     return [base for base in bases if base is not BaseModel and is_record(get_origin(base) or base)]
 
 

@@ -2,13 +2,14 @@
 
 import streamlit as st
 
+from ensy_core.models.menu import ENCODERS, MENU
 from ensy_core.ui.address.controls import choice
 from ensy_core.ui.address.current import open_view
 from ensy_core.ui.exports import csv_export, export_menu
 from ensy_core.ui.manifold import controls, drawings
-from ensy_core.ui.manifold.downloads import projection_exports, vector_exports
+from ensy_core.ui.manifold.downloads import projection_exports, selection_exports, vector_exports
 from ensy_core.ui.manifold.method import KEYS, METHOD
-from ensy_core.ui.manifold.pictures import layers_picture, layout_picture
+from ensy_core.ui.manifold.pictures import layers_picture, layout_picture, live_scene
 from ensy_core.ui.manifold.views import ManifoldView
 from ensy_core.ui.own.sources import model_picker
 from ensy_core.ui.own.uploads import bring_your_own
@@ -20,7 +21,7 @@ from ensy_core.ui.waiting import wait_for
 def main() -> None:
     view, heading = open_view(ManifoldView), Heading("Manifold")
     with st.sidebar:
-        model_picker(own=True)
+        model_picker(ENCODERS if view.texts else tuple(MENU), own=not view.texts)
         with st.container():
             words = words_switch(view) or controls.words_picker(view)
     if words == "context":
@@ -37,14 +38,15 @@ def main() -> None:
     request, forecast = controls.announce(request)
     projection = wait_for(request)
     added = controls.added_words(view, request, projection)
-    picture = layout_picture(request, projection, controls.anchor_for(request), added)
+    scene = live_scene(request, projection, anchor := controls.anchor_for(request), added)
+    selected = controls.selection(view, request, projection, scene.data["frames"][0]["positions"])
+    picture = layout_picture(request, projection, anchor, added, selected)
     heading.say(picture.sentence)
-    drawings.show(view, request, projection, picture.drawing)
+    drawings.show(view, request, projection, scene, selected)
 
     exports = projection_exports(projection, view.k) | vector_exports(vectors, projection)
-    export_menu(
-        exports | ({"Added words (CSV)": csv_export("added-words", added.table)} if added else {}), picture
-    )
+    exports |= {"Added words (CSV)": csv_export("added-words", added.table)} if added else {}
+    export_menu((selection_exports(projection) if selected else {}) | exports, picture)
     heading.notes([*forecast * projection.provisional, *picture.notes])
 
 

@@ -7,13 +7,11 @@ from collections.abc import Callable
 from contextlib import suppress
 from functools import cache
 from pathlib import Path
-from typing import Any, TypeVar
+from typing import Any
 
 from ensy_core.base import settings
 from ensy_core.base.packing import digest, pack, unpack
 from ensy_core.base.writing import write_file
-
-T = TypeVar("T")
 
 SHIPPED = settings.DATA / "shipped"
 _FILTERS = [
@@ -70,7 +68,7 @@ def key(name: str, version: int, *identity: Any) -> str:
     return digest((name, version, identity))
 
 
-def remember(key: str, kind: type[T], compute: Callable[[], T]) -> T:
+def remember[T](key: str, kind: type[T], compute: Callable[[], T]) -> T:
     """An intermediate value, computed once."""
     if (data := read(key)) is not None:
         return unpack(data, kind)

@@ -7,18 +7,17 @@ puts its own kind of `Job` here, which queues, is timed and can be dropped.
 from collections.abc import Callable, Hashable
 from contextlib import AbstractContextManager, nullcontext
 from contextvars import ContextVar
-from typing import Literal, TypeVar
+from typing import Literal
 
 from ensy_core.base.progress import Progress
 
-T = TypeVar("T")
 Lane = Literal["heavy", "quick", "download"]
 
 
 class Job:
     live = False  # while it is, the values that it took from `memo` stay in memory
 
-    def share(
+    def share[T](
         self, key: Hashable, work: Callable[[Progress], T], progress: Progress, lane: Lane = "quick"
     ) -> T:
         """The result of `work`, which is done once for all who need `key` at the same time."""
@@ -35,5 +34,5 @@ class Job:
 running: ContextVar[Job] = ContextVar("running", default=Job())  # noqa: B039  # it has no state
 
 
-def shared(key: Hashable, work: Callable[[Progress], T], progress: Progress, lane: Lane = "quick") -> T:
+def shared[T](key: Hashable, work: Callable[[Progress], T], progress: Progress, lane: Lane = "quick") -> T:
     return running.get().share(key, work, progress, lane)

@@ -4,13 +4,12 @@ import gc
 import threading
 from collections import OrderedDict
 from collections.abc import Callable, Hashable
-from typing import Any, TypeVar
+from typing import Any
 from weakref import WeakSet
 
 from ensy_core.base.job import Job, running, shared
 from ensy_core.base.progress import Progress
 
-T = TypeVar("T")
 Key = tuple[Hashable, ...]
 
 _CYCLIC = "network"  # the kind that only the garbage collector can free
@@ -19,7 +18,7 @@ _entries: OrderedDict[Key, tuple[Any, WeakSet[Job]]] = OrderedDict()  # with the
 _lock = threading.Lock()
 
 
-def get(key: Key, compute: Callable[[], T], *, most: int = 4) -> T:
+def get[T](key: Key, compute: Callable[[], T], *, most: int = 4) -> T:
     """The `most` recently used values of a kind are kept, or fewer when memory is short."""
     entry = _entries.get(key) or (compute(), WeakSet())
     with _lock:
@@ -30,13 +29,17 @@ def get(key: Key, compute: Callable[[], T], *, most: int = 4) -> T:
     return value
 
 
-def load(key: Key, compute: Callable[[Progress], T], progress: Progress, *, most: int = 4) -> T:
+def load[T](key: Key, compute: Callable[[Progress], T], progress: Progress, *, most: int = 4) -> T:
     """As `get`, for a value so slow to make that all who need it should share one computation."""
 
     def keep(report: Progress) -> T:
         return get(key, lambda: compute(report), most=most)
 
     return get(key, lambda: shared(key, keep, progress), most=most)
+
+
+def holds(key: Key) -> bool:
+    return key in _entries
 
 
 def shed() -> bool:

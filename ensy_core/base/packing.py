@@ -7,13 +7,14 @@ import dataclasses
 import hashlib
 import json
 from functools import cache
-from typing import Any, TypeVar
+from typing import Any
 
 import numpy as np
 from pydantic import BaseModel, ConfigDict, create_model
 from safetensors.numpy import load, save
 
-T = TypeVar("T")
+from ensy_core.base.arrays import STORED
+
 _ARRAY = "\0array"
 
 
@@ -40,17 +41,40 @@ def pack(value: Any) -> bytes:
     return save(arrays, metadata={"tree": tree})
 
 
-def unpack(data: bytes, kind: type[T]) -> T:
-    arrays = load(data)
+def unpack[T](data: bytes, kind: type[T]) -> T:
+    return _rebuilt(data, load(data), kind)
+
+
+def unpack_mapped[T](data: np.ndarray, kind: type[T]) -> T:
+    """From a file's bytes as `np.memmap` gives them. Its arrays are not copied."""
+    header = _header(data)
+    body, arrays = np.asarray(data[8 + _header_size(data) :]), {}
+    for name, entry in header.items():
+        if name != "__metadata__":
+            arrays[name] = (
+                body[slice(*entry["data_offsets"])].view(STORED[entry["dtype"]]).reshape(entry["shape"])
+            )
+    return _rebuilt(data, arrays, kind)
+
+
+def _rebuilt[T](data: Any, arrays: dict[str, Any], kind: type[T]) -> T:
     tree = json.loads(
         tree_of(data), object_hook=lambda node: arrays[node[_ARRAY]] if _ARRAY in node else node
     )
     return _box(kind)(value=tree).value  # type: ignore[arg-type]
 
 
-def tree_of(data: bytes) -> str:
+def tree_of(data: bytes | np.ndarray) -> str:
     """All but the arrays, as JSON."""
-    return json.loads(data[8 : 8 + int.from_bytes(data[:8], "little")])["__metadata__"]["tree"]
+    return _header(data)["__metadata__"]["tree"]
+
+
+def _header(data: Any) -> dict[str, Any]:
+    return json.loads(bytes(data[8 : 8 + _header_size(data)]))
+
+
+def _header_size(data: Any) -> int:
+    return int.from_bytes(bytes(data[:8]), "little")
 
 
 def digest(value: Any) -> str:

@@ -4,14 +4,13 @@ import dataclasses
 from collections.abc import Sized
 from numbers import Number
 from textwrap import shorten
-from typing import TYPE_CHECKING, Any, Self, TypeVar
+from typing import TYPE_CHECKING, Any, Self
 
 from ensy_core.base.spreadsheet import Table
 
 if TYPE_CHECKING:
     import pandas
 
-T = TypeVar("T")
 _LONGEST_REPR = 200
 
 
@@ -33,7 +32,7 @@ class Result:
         """Its main numbers, for the terminal and for CSV."""
         raise NotImplementedError
 
-    def to_pandas(self) -> "pandas.DataFrame":
+    def to_pandas(self) -> pandas.DataFrame:
         import pandas
 
         return pandas.DataFrame(self.table())
@@ -48,7 +47,7 @@ class Result:
         return self
 
 
-class ResultList(Result, list[T]):
+class ResultList[T](Result, list[T]):
     def __repr__(self) -> str:
         first = shorten(", ".join(map(self._brief, self[:20])), _LONGEST_REPR, placeholder=" …")
         return f"<{len(self):,} {type(self).__name__}: {first}>"

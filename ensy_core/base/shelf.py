@@ -22,16 +22,17 @@ _ID = re.compile("[0-9a-f]{32}")
 
 @dataclass(frozen=True)
 class Item:
-    kind: str  # "vectors", "words", "text", "checkpoints", "bank", "table" or "run"
+    kind: str  # "vectors", "texts", "words", "text", "checkpoints", "bank", "table" or "run"
     title: str
     names: list[str] = field(default_factory=list)  # of its data in the store
     files: list[str] = field(default_factory=list)  # for each name, the file that held all of it, if one did
-    columns: list[str] = field(default_factory=list)  # of vectors
+    columns: list[str] = field(default_factory=list)  # of vectors or texts
     layouts: list[str] = field(default_factory=list)
     query: dict[str, list[str]] = field(default_factory=dict)  # the address of a run
     shared: bool = False  # whoever knows the id may open it
     id: str = ""
     owner: str = ""
+    prose: bool = False  # its rows are texts, and not words
 
 
 def owner_of(secret: str) -> str:

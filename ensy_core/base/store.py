@@ -8,11 +8,15 @@ import time
 from contextlib import suppress
 from pathlib import Path
 
+import numpy as np
+
 from ensy_core.base import settings
 from ensy_core.base.errors import EnsyError
 from ensy_core.base.writing import write_file
 
-FORMAT = 1  # of the files: a packed space, UTF-8 text or a file as it came, named by its kind and SHA-256
+FORMAT = (
+    1  # of the files: a packed space or texts, UTF-8 text or a file as it came, named by its kind and SHA-256
+)
 _NAME = re.compile(r"([a-z]+):([0-9a-f]{64})")
 _lock = threading.Lock()
 
@@ -39,8 +43,13 @@ def keep(prefix: str, data: bytes) -> str:
 
 
 def read(name: str, what: str, remedy: str) -> bytes:
+    return mapped(name, what, remedy).tobytes()
+
+
+def mapped(name: str, what: str, remedy: str) -> np.ndarray:
+    """Its bytes, read from the disk as they are used. Writing to them leaves the file as it is."""
     with suppress(OSError):
-        return _file(name).read_bytes()
+        return np.memmap(file, mode="c") if (file := _file(name)).stat().st_size else np.zeros(0, np.uint8)
     days = settings.store_days()
     raise EnsyError(f"{what} not on the server, which keeps uploads for {days:g} days after use. {remedy}.")
 

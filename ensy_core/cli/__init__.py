@@ -61,9 +61,41 @@ def start(
 
         launch(host, port)
     elif port is not None or host != _LOOPBACK:
-        raise EnsyError(
-            "--port and --host before a command are the app's. Put them after `serve`, or leave them out."
+        raise EnsyError("--port and --host before a command are the app's. Put them after `serve` or `open`.")
+
+
+@app.command("open")
+def open_file(
+    file: Annotated[Path, typer.Argument(help="A table, lines of text, a folder of text files, or vectors.")],
+    text: Annotated[str | None, typer.Option(help="The column of texts to embed; else the wordiest.")] = None,
+    model: Annotated[str | None, typer.Option(help="The sentence encoder. Default: minilm.")] = None,
+    scheduler: Annotated[str | None, typer.Option(help="A Dask scheduler's address, to embed on.")] = None,
+    label: Annotated[str | None, typer.Option(help="Of vectors: the column of labels.")] = None,
+    vectors: Annotated[str | None, typer.Option(help="Their column, or how their names begin.")] = None,
+    layout: Annotated[str | None, typer.Option(help="Their layout to open on: a column or a file.")] = None,
+    classes: Annotated[str | None, typer.Option(help="The column to colour by.")] = None,
+    port: Annotated[int | None, typer.Option(help="The app's port; 8501 or the next free one.")] = None,
+    host: Host = _LOOPBACK,
+) -> None:
+    """Start the app on a map of a file of texts or vectors."""
+    from ensy_core.cli.opening import address_for
+    from ensy_core.cli.terminal import print_table, progress_bar
+    from ensy_core.ui.launch import launch
+
+    with progress_bar() as progress:
+        query, said = address_for(
+            file,
+            progress,
+            text=text,
+            model=model,
+            scheduler=scheduler,
+            label=label,
+            vectors=vectors,
+            layout=layout,
+            classes=classes,
         )
+    print_table([], said)
+    launch(host, port, query)
 
 
 @app.command()

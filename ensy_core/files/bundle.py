@@ -6,9 +6,12 @@ from dataclasses import dataclass
 from pathlib import Path, PurePosixPath
 
 from ensy_core.base.errors import EnsyError, listed
+from ensy_core.base.progress import Progress
 from ensy_core.files.formats import FORMATS, projector
 from ensy_core.files.parts import Part, Source, Upload, on_disk, unpack
-from ensy_core.files.rows import Format
+from ensy_core.files.roles import Chosen, read_rows
+from ensy_core.files.rows import Format, Rows
+from ensy_core.files.sheet import Sheet
 
 _LABELS = re.compile("meta|label|vocab|words", re.I)
 _PROSE = re.compile("readme|licen[sc]e|notice", re.I)
@@ -17,12 +20,12 @@ _FASTTEXT = (793712314).to_bytes(4, "little")
 
 
 class Several(EnsyError):
-    """An archive or config offers more than one table of vectors; `member` picks one of `paths`."""
+    """An archive or config offers more than one table of vectors; `member` picks one of `names`."""
 
     def __init__(self, paths: list[str]) -> None:
         example = f"archive.zip/{paths[0]}"
         super().__init__(f"There are several tables of vectors: {listed(paths)}. Name one, as in {example}.")
-        self.paths = paths
+        self.names = paths
 
 
 @dataclass(frozen=True)
@@ -55,12 +58,24 @@ def format_of(part: Part) -> Format:
         fault = "is empty"
     else:
         fault = (
-            "holds no vectors that ENSy knows: rows of two or more numbers, as text, CSV, Parquet, NumPy, "
-            "word2vec "
-            "binary or checkpoint JSON. It begins "
+            "holds no vectors that ENSy knows: rows of two or more numbers, as text, CSV, JSON, Parquet, "
+            "Arrow, NumPy, safetensors or word2vec binary. It begins "
             f"“{part.opening.splitlines()[0][:40].encode('ascii', 'replace').decode()}”"
         )
     raise EnsyError(f"{part.name} {fault}.")
+
+
+def rows_of(part: Part, progress: Progress, chosen: Chosen) -> Rows:
+    found = format_of(part).read(part, progress)
+    if isinstance(found, Sheet):
+        return read_rows(found, chosen, progress)
+    if chosen.vectors:
+        raise EnsyError(f"{part.name} holds one set of vectors, so there are none to choose from.")
+    return found
+
+
+def has_vectors(part: Part) -> bool:
+    return _is_pickle(part) or _format(part) is not None
 
 
 def _is_pickle(part: Part) -> bool:

@@ -57,7 +57,7 @@ def _quotes_cells(part: Part) -> bool:
     return from_spreadsheet or len(marked) >= len(rows) or any('"' in cell[1:-1] for cell in marked)
 
 
-def filled(row: list[str]) -> bool:
+def filled(row: Iterable[str]) -> bool:
     return any(cell.strip(" \t") for cell in row)
 
 

@@ -1,20 +1,21 @@
-"""Which of a table's columns hold the dimensions, which the labels, and which describe the rows."""
+"""Which of the columns beside the vectors gives the labels, and which describe the rows."""
 
 import re
 import unicodedata
-from collections import Counter, defaultdict
-from collections.abc import Sequence
+from collections import Counter
+from collections.abc import Mapping, Sequence
 
-from ensy_core.base.errors import listed
+from ensy_core.base.errors import EnsyError, listed
 from ensy_core.files.cells import tidy
 from ensy_core.files.rows import Rows
 from ensy_core.spaces.columns import LABEL_NAMES, names_classes, names_labels, plain_name
+from ensy_core.spaces.row_table import Cells, texts_of
 
+_SAMPLE = 2000  # rows
 MOST_COLUMNS = 200  # of metadata
 _COUNTS = re.compile(
-    r"|unnamed: \d+|__index_level_\d+__|(.*[ _])?(id|index)|count|freq|frequency|rank|row|year"
+    r"|unnamed: \d+|__index_level_\d+__|(.*[ _])?(ids?|index)|count|freq|frequency|rank|row|year"
 )
-_NUMBERED = re.compile(r"(\D*|ensy\d+_)(\d{1,6})")
 
 
 def is_known(name: str) -> bool:
@@ -22,22 +23,15 @@ def is_known(name: str) -> bool:
     return names_labels(name) or names_classes(name) or _COUNTS.fullmatch(plain_name(name)) is not None
 
 
-def dimensions_among(names: Sequence[str], numeric: Sequence[int]) -> list[int]:
-    """A numbered series (d0, d1, ...) if most numeric columns are in it; else all with no other job."""
-    free = [column for column in numeric if not is_known(names[column])]
-    series = defaultdict(list)
-    for column in free:
-        if match := _NUMBERED.fullmatch(names[column]):
-            series[match[1].casefold()].append((int(match[2]), column))
-    longest = max(series.values(), key=len, default=[])
-    return [column for _, column in sorted(longest)] if 2 * len(longest) > len(free) else free
-
-
-def named(names: Sequence[str], values: Sequence[list[str]]) -> dict[str, list[str]]:
+def named[C: Cells](names: Sequence[str], values: Sequence[C]) -> dict[str, C]:
     """The columns that are not empty, each under a name of its own."""
     columns, seen = {}, Counter[str]()
     for number, (name, cells) in enumerate(zip(names, values, strict=True), 1):
-        if any(cell.strip(" ") for cell in cells):
+        if any(
+            cell.strip(" ")
+            for start in range(0, len(cells), 999)
+            for cell in texts_of(cells[start : start + 999])
+        ):
             name = name or f"column {number}"
             seen[name] += 1
             columns[name if seen[name] == 1 else f"{name} ({seen[name]})"] = cells
@@ -63,24 +57,54 @@ def one_spelling(cells: list[str], notes: list[str]) -> list[str]:
     return [merged[cell] for cell in cells]
 
 
-def describe(rows: Rows, columns: dict[str, list[str]], *, typed: bool) -> None:
-    """Take the labels from the likeliest of `columns` and keep the rest. `typed` ones are tidied."""
+def describe(rows: Rows, columns: Mapping[str, Cells], *, handmade: bool) -> None:
+    """Take the labels from the likeliest of `columns` and keep the rest. `handmade` ones are tidied."""
     if not columns:
         return
+    samples = {name: sample_of(cells) for name, cells in columns.items()}
 
-    def unlikeliness(name: str) -> tuple[bool, int, int]:
-        cells = columns[name]
+    def unlikeliness(name: str) -> tuple[bool, bool, int, int, float]:
+        cells = samples[name]
         place = LABEL_NAMES.index(plain_name(name)) if names_labels(name) else len(LABEL_NAMES)
         numeric = all(cell.strip(" -").replace(".", "", 1).isdigit() for cell in cells[:50])
-        return numeric and place >= LABEL_NAMES.index("label"), place, -len(set(cells))
+        vague = place >= LABEL_NAMES.index("label")  # "label" names a class as often as a row
+        return numeric and vague, vague and repeats(cells), place, -len(set(cells)), -sum(map(len, cells))
 
-    chosen = min(columns, key=unlikeliness)
-    rows.labels = tidied(columns[chosen]) if typed else columns[chosen]
-    also_classes = 2 * len(set(rows.labels)) <= len(rows.labels)
-    kept = [name for name in columns if name != chosen or also_classes]
-    for name in sorted(kept, key=lambda name: not names_classes(name)):
-        rows.columns[name] = tidy(columns[name]) if typed else columns[name]
-        if typed and name != chosen and names_classes(name):
-            rows.columns[name] = one_spelling(rows.columns[name], rows.notes)
-    if others := [name for name in columns if name != chosen]:
-        rows.notes.append(f"Labels are from the column “{chosen}”; kept as metadata: {listed(others)}.")
+    rows.label_column = chosen = min(columns, key=unlikeliness)
+    rows.labels = tidied(texts_of(columns[chosen])) if handmade else columns[chosen]
+    kept = {name: cells for name, cells in columns.items() if name != chosen or repeats(samples[name])}
+    rows.columns |= as_metadata(kept, rows.notes, handmade=handmade)
+
+
+def as_metadata(columns: Mapping[str, Cells], notes: list[str], *, handmade: bool) -> dict[str, Cells]:
+    """With the likeliest classes first."""
+    found = {}
+    for name in sorted(
+        columns, key=lambda name: (not names_classes(name), not repeats(sample_of(columns[name])))
+    ):
+        found[name] = tidy(texts_of(columns[name])) if handmade else columns[name]
+        if handmade and names_classes(name):
+            found[name] = one_spelling(texts_of(found[name]), notes)
+    return found
+
+
+def choose(rows: Rows, label: str | None, classes: str | None) -> None:
+    """The user's own choice among the columns."""
+    every = ({} if rows.labels is None else {rows.label_column or "label": rows.labels}) | rows.columns
+    if unknown := [name for name in (label, classes) if name is not None and name not in every]:
+        raise EnsyError(
+            f"There is no column {listed(unknown)}. The columns are: {listed(list(every)) or 'none'}."
+        )
+    if label is not None and label != (rows.label_column or "label"):
+        rows.label_column, rows.labels = label, every[label]
+        rows.columns = {name: cells for name, cells in (rows.columns | every).items() if name != label}
+    if classes is not None:
+        rows.columns = {classes: every[classes]} | rows.columns
+
+
+def sample_of(cells: Cells) -> list[str]:
+    return texts_of(cells[:: 1 + len(cells) // _SAMPLE])
+
+
+def repeats(cells: list[str]) -> bool:
+    return 2 * len(set(cells)) <= len(cells)

@@ -1,14 +1,16 @@
-"""An array, a tensor or a DataFrame as the file that it would be saved as, so that both are read alike."""
+"""An array, a tensor or a DataFrame, read as its file would be."""
 
-import io
 from typing import TYPE_CHECKING, Any, Union
 
 import numpy as np
+import pyarrow as pa
 from numpy.typing import ArrayLike
 
 from ensy_core.base.errors import EnsyError
 from ensy_core.files.limits import OWN_FILES
-from ensy_core.files.parts import Part
+from ensy_core.files.parts import in_memory
+from ensy_core.files.rows import Rows
+from ensy_core.files.sheet import Sheet, table_sheet
 from ensy_core.geometry.vectors import as_matrix
 
 if TYPE_CHECKING:
@@ -22,19 +24,14 @@ def is_frame(data: Any) -> bool:
     return hasattr(data, "__arrow_c_stream__") and hasattr(data, "columns")
 
 
-def as_part(data: Tabular) -> Part:
-    saved = io.BytesIO()
-    if is_frame(data):
-        import pyarrow as pa
-        import pyarrow.parquet as pq
+def frame_sheet(frame: Any) -> Sheet:
+    try:
+        table = pa.table(frame)
+    except (pa.ArrowException, ValueError) as error:
+        raise EnsyError(f"The DataFrame cannot be read as a table: {error}.") from error
+    return table_sheet(in_memory("DataFrame", b"", OWN_FILES), "a table", table)
 
-        try:
-            pq.write_table(pa.table(data), saved, use_dictionary=False, compression=None)
-        except (pa.ArrowException, ValueError) as error:
-            raise EnsyError(f"The DataFrame cannot be read as a table: {error}.") from error
-    else:
-        np.save(saved, as_matrix(data, "vectors"))
-    content = saved.getvalue()
-    return Part(
-        "DataFrame" if is_frame(data) else "Array", len(content), lambda: io.BytesIO(content), OWN_FILES
-    )
+
+def array_rows(data: Tabular) -> Rows:
+    """A copy, since its rows are scaled in place."""
+    return Rows("an array", np.array(as_matrix(data, "vectors")))

@@ -8,6 +8,7 @@ from ensy_core.files.columns import MOST_COLUMNS, describe, is_known, named
 from ensy_core.files.parts import Part, lines_of
 from ensy_core.files.rows import Rows
 from ensy_core.spaces.columns import names_labels
+from ensy_core.spaces.row_table import texts_of
 
 
 def add_labels(rows: Rows, source: Part) -> None:
@@ -36,9 +37,9 @@ def add_labels(rows: Rows, source: Part) -> None:
     rows.notes += notes
     columns = named((names + [""] * len(values))[: len(values)], values)
     if rows.labels is None:
-        describe(rows, columns, typed=True)
+        describe(rows, columns, handmade=True)
     else:
-        _merge(rows, tidy(rows.labels), columns)
+        _merge(rows, tidy(texts_of(rows.labels)), columns)
 
 
 def _without_extras(table: list[list[str]], count: int) -> list[list[str]]:

@@ -1,9 +1,7 @@
 """Layouts made elsewhere, matched to the rows of a space and otherwise left as they are."""
 
-import re
 from collections.abc import Sequence
 from dataclasses import replace
-from itertools import compress
 
 import numpy as np
 
@@ -11,15 +9,15 @@ from ensy_core.base.arrays import Floats
 from ensy_core.base.errors import EnsyError, left_out, listed
 from ensy_core.base.progress import silent
 from ensy_core.base.spreadsheet import inert
-from ensy_core.files.bundle import format_of
+from ensy_core.files.bundle import rows_of
 from ensy_core.files.cells import tidy
 from ensy_core.files.formats.projector import is_bookmarks, read_bookmarks
 from ensy_core.files.parts import Part, Source, only_part
+from ensy_core.files.roles import AXIS, Chosen
 from ensy_core.files.rows import Rows
 from ensy_core.geometry.layout import Layout
+from ensy_core.spaces.row_table import texts_of
 from ensy_core.spaces.space import Space
-
-_AXIS = re.compile(r"(?:.*[ _])?([xyz])(?:[23]d)?", re.I)
 
 
 def add_layout(space: Space, source: Source) -> Space:
@@ -42,10 +40,8 @@ def placed(space: Space, name: str | None = None) -> tuple[Space, Layout]:
     if (coords := space.layouts.get(name := name or next(iter(space.layouts)))) is None:
         raise EnsyError(f"There is no layout “{name}”. There are {listed(list(space.layouts))}.")
     finite: np.ndarray = np.isfinite(coords.sum(axis=1))
-    if absent := list(compress(space.labels, ~finite)):
-        space = space.take(
-            np.flatnonzero(finite).tolist(), left_out(", as the layout does not place them", absent)
-        )
+    if absent := space.row_table.labels_at(np.flatnonzero(~finite)):
+        space = space.take(np.flatnonzero(finite), left_out(", as the layout does not place them", absent))
     if len(space) < 3:
         raise EnsyError(
             f"The layout “{name}” places {len(space)} of the points. It takes 3 or more to score it."
@@ -65,7 +61,7 @@ def _as_float32(coords: Floats) -> Floats:
 def read_layouts(part: Part, labels: Sequence[str]) -> tuple[dict[str, Floats], list[str]]:
     if is_bookmarks(part):
         return read_bookmarks(part, len(labels)), []
-    rows = format_of(part).read(part, silent)
+    rows = rows_of(part, silent, Chosen())
     found = rows.layouts or {part.name: _coordinates(part, rows)}
     order, how = _order(part, rows, labels)
     layouts = {
@@ -75,7 +71,7 @@ def read_layouts(part: Part, labels: Sequence[str]) -> tuple[dict[str, Floats], 
 
 
 def _coordinates(part: Part, rows: Rows) -> Floats:
-    axes = {match[1].lower(): i for i, name in enumerate(rows.axes) if (match := _AXIS.fullmatch(name))}
+    axes = {match[2].lower(): i for i, name in enumerate(rows.axes) if (match := AXIS.fullmatch(name))}
     if {"x", "y"} <= set(axes):
         return rows.vectors[:, [axes[name] for name in sorted(axes)]]
     if (width := rows.vectors.shape[1]) not in (2, 3):
@@ -87,7 +83,7 @@ def _coordinates(part: Part, rows: Rows) -> Floats:
 
 def _order(part: Part, rows: Rows, labels: Sequence[str]) -> tuple[list[int], str]:
     """For each label, its row in the layout or -1; and how they were matched."""
-    count, theirs = len(rows.vectors), rows.labels or []
+    count, theirs = len(rows.vectors), [] if rows.labels is None else texts_of(rows.labels)
     if theirs in (list(labels), list(map(inert, labels))):
         return list(range(count)), "by label."
     place = {label: row for row, label in enumerate(theirs)}

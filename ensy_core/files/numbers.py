@@ -10,13 +10,14 @@ from collections import deque
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from concurrent.futures import Future, ThreadPoolExecutor
 from dataclasses import dataclass
-from typing import IO, TypeVar
+from typing import IO
 
 import numpy as np
 
 from ensy_core.base.arrays import Floats
 from ensy_core.base.errors import EnsyError
 from ensy_core.base.progress import Progress
+from ensy_core.files.cells import filled
 from ensy_core.files.limits import LONGEST_LINE
 from ensy_core.files.parts import Part
 from ensy_core.spaces.columns import as_number, is_number
@@ -26,8 +27,6 @@ _SLIM = 32  # columns
 _WORKERS = min(os.cpu_count() or 1, 4)
 _THOUSANDS = re.compile(r"-?[1-9]\d{0,2},\d{3}")
 
-T = TypeVar("T")
-R = TypeVar("R")
 Parsed = tuple[list[list[str]], Floats]  # the text columns, and the numbers [rows, d]
 
 
@@ -86,6 +85,12 @@ def compact(matrix: np.ndarray) -> Floats:
     return matrix.astype(np.float64, order="C") if matrix.shape[1] <= _SLIM else narrow(matrix)
 
 
+def uneven(part: Part, lengths: list[int]) -> EnsyError:
+    return EnsyError(
+        f"The vectors in {part.name} have lengths {sorted(lengths)[:5]}. They must all have one length."
+    )
+
+
 class Stack:
     """Blocks of rows in one buffer that grows in place, where joining arrays would need twice the room."""
 
@@ -93,7 +98,11 @@ class Stack:
         self._data, self._type = bytearray(), ""
         self.rows = self.width = 0
 
-    def add(self, block: Floats) -> None:
+    def add(self, part: Part, block: Floats) -> None:
+        if not len(block):
+            return
+        if self.rows and block.shape[1] != self.width:
+            raise uneven(part, [self.width, block.shape[1]])
         self._data += block.reshape(-1).data
         self._type, self.rows, self.width = block.dtype.str, self.rows + len(block), block.shape[1]
 
@@ -137,8 +146,10 @@ class Grid:
             return None
         if not table.num_rows:
             return None
-        numbers = table.select(self.numbers).combine_chunks().to_batches()[0].to_tensor().to_numpy()
-        return [table.column(i).to_pylist() for i in self.texts], numbers
+        texts = [table.column(i).to_pylist() for i in self.texts]
+        if not self.numbers:  # Arrow takes a row of separators or spaces for a row
+            return (texts, np.empty((len(table), 0))) if all(map(filled, zip(*texts, strict=True))) else None
+        return texts, table.select(self.numbers).combine_chunks().to_batches()[0].to_tensor().to_numpy()
 
 
 def read_blocks(
@@ -159,7 +170,7 @@ def read_blocks(
     stack, columns = Stack(), list[list[str]]()
     try:
         for (texts, numbers), lines in _in_order(work, _blocks(part, text, quoted, progress)):
-            stack.add(numbers)
+            stack.add(part, numbers)
             line += lines
             part.check(rows=max(stack.rows, line // 3), dimensions=stack.width)  # blank lines cost time too
             part.check(numbers=stack.rows * len(texts) * 8)  # a cell of text takes the room of eight or more
@@ -190,7 +201,7 @@ def _blocks(part: Part, text: IO[str], quoted: bool, progress: Progress) -> Iter
         yield "".join(pieces)
 
 
-def _in_order(work: Callable[[T], R], blocks: Iterator[T]) -> Iterator[R]:
+def _in_order[T, R](work: Callable[[T], R], blocks: Iterator[T]) -> Iterator[R]:
     """Like `Executor.map`, which would read the whole file ahead."""
     waiting: deque[Future[R]] = deque()
     with ThreadPoolExecutor(_WORKERS) as pool:

@@ -2,15 +2,17 @@
 
 import csv
 import gzip
+import hashlib
 import io
 import json
 import lzma
+import time
 import zipfile
 import zlib
 from collections.abc import Callable, Iterator
 from contextlib import AbstractContextManager, contextmanager
 from dataclasses import dataclass, field, replace
-from functools import cached_property, partial
+from functools import cached_property, lru_cache, partial
 from itertools import islice
 from pathlib import Path, PurePosixPath
 from typing import IO, Any
@@ -85,6 +87,14 @@ class Part:
         with self.open() as stream:
             return stream.read()
 
+    def random_access(self) -> Any:
+        """For a library that seeks: the file's own path if it lies bare on disk, else its bytes."""
+        import pyarrow as pa
+
+        self.check(size=self.size)
+        bare = self.file and (self.file.name, self.file.stat().st_size) == (self.path, self.size)
+        return self.file if bare else pa.py_buffer(self.read())
+
     def json(self) -> Any:
         with self.text() as text:
             whole = text.read()
@@ -146,6 +156,22 @@ def on_disk(path: Path) -> Part:
     raise EnsyError(
         f"{path} is a folder. Name a file in it." if path.is_dir() else f"There is no file {path}."
     )
+
+
+def file_digest(file: Path) -> bytes:
+    """SHA-256. It is remembered once the file has been still for longer than any file system's clock tick."""
+    found = file.stat()
+    state = found.st_size, found.st_mtime_ns, found.st_ctime_ns, found.st_ino
+    settled = time.time() - max(found.st_mtime, found.st_ctime) > 3
+    return (_remembered_digest if settled else _digest)(file.resolve(), state)
+
+
+def _digest(file: Path, state: tuple[int, ...]) -> bytes:
+    with file.open("rb") as stream:
+        return hashlib.file_digest(stream, "sha256").digest()
+
+
+_remembered_digest = lru_cache(256)(_digest)
 
 
 def in_memory(name: str, data: bytes, limits: Limits) -> Part:

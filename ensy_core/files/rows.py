@@ -3,7 +3,7 @@
 import json
 from collections.abc import Callable, Iterable
 from dataclasses import dataclass, field
-from typing import Annotated, Any
+from typing import Annotated, Any, ClassVar
 
 import numpy as np
 from pydantic import BaseModel, Field
@@ -13,6 +13,8 @@ from ensy_core.base.errors import EnsyError, listed
 from ensy_core.base.packing import plain
 from ensy_core.base.progress import Progress
 from ensy_core.files.parts import Part
+from ensy_core.files.sheet import Sheet
+from ensy_core.spaces.row_table import Cells
 from ensy_core.spaces.space import Origin, Space
 
 RECORD_VERSION = 1
@@ -25,20 +27,21 @@ class Rows:
 
     format: str
     vectors: Floats
-    labels: list[str] | None = None
-    columns: dict[str, list[str]] = field(default_factory=dict)
+    labels: Cells | None = None
+    columns: dict[str, Cells] = field(default_factory=dict)
     layouts: dict[str, Floats] = field(default_factory=dict)
     notes: list[str] = field(default_factory=list)
     axes: list[str] = field(default_factory=list)  # the dimensions' names, where they have any
     token_ids: Ints | None = None
     origin: Origin = field(default_factory=lambda: Origin(""))
+    label_column: str = ""  # where the labels were chosen among several
 
 
 @dataclass(frozen=True)
 class Format:
     suffixes: tuple[str, ...]
     recognises: Callable[[Part], bool]
-    read: Callable[[Part, Progress], Rows]
+    read: Callable[[Part, Progress], Rows | Sheet]
     writers: dict[str, Callable[[Space], Iterable[bytes]]] = field(default_factory=dict)  # by suffix
 
 
@@ -53,10 +56,22 @@ class Record(BaseModel):
     layouts: dict[str, list[tuple[Place, Place, Place]] | list[tuple[Place, Place]]]
 
     def restore(self, rows: Rows) -> Rows:
-        rows.origin, rows.labels, rows.columns = self.origin, self.labels, self.columns
+        rows.origin, rows.labels, rows.columns = self.origin, self.labels, {**self.columns}
         rows.token_ids = None if self.token_ids is None else np.array(self.token_ids, np.int32)
         rows.layouts = {name: np.array(coords, np.float64) for name, coords in self.layouts.items()}
         return rows
+
+
+class Outline(BaseModel):
+    """Parquet's record from version 2 on. It only names the columns, which a million texts would overfill."""
+
+    VERSION: ClassVar[int] = 2
+
+    version: int = VERSION
+    origin: Origin
+    columns: list[str]
+    layouts: list[str]
+    token_ids: bool
 
 
 def record_of(space: Space) -> dict[str, Any]:

@@ -1,25 +1,30 @@
 """Word lists, pasted or saved, with their categories."""
 
 import io
+import re
 from collections import Counter
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, field, replace
-from itertools import takewhile
+from itertools import repeat, takewhile, zip_longest
 from typing import Annotated
 
 from pydantic import Field
 
 from ensy_core.base.errors import EnsyError, listed
-from ensy_core.base.segmenter import split_list
+from ensy_core.base.segmenter import COMMAS, split_list
 from ensy_core.files.cells import as_text, filled, sniff, tidy
 from ensy_core.files.columns import MOST_COLUMNS, is_known, named, one_spelling
 from ensy_core.files.parts import Part, Source, only_part, text_of
-from ensy_core.spaces.columns import names_classes, names_labels
+from ensy_core.spaces.columns import is_number, names_classes, names_labels
 from ensy_core.spaces.space import Space
 
 MOST_WORDS = 100_000
 _LONGEST_WORD = 200
 MOST_BYTES = 10_000_000
+
+_GROUPED = ["word", "category"]
+_DASH = re.compile(r" +[-–—=] +")
+_HEADING = re.compile(r"([^\W\d][^:：,;\t]{0,60}?) *(?::(?: +|$)|：)(.*)")
 
 Table = list[list[str]]
 Texts = Annotated[list[str], Field(fail_fast=True)]  # in a request, one fault is enough to name
@@ -53,14 +58,17 @@ class WordList:
         place = {word.strip(): row for row, word in enumerate(self.words)}
         rows = [place[label.strip()] for label in words or space.labels]
         columns = {name: [values[row] for row in rows] for name, values in self.columns.items()}
-        rest = {name: values for name, values in space.columns.items() if name not in columns}
-        return replace(space, columns=columns | rest, notes=self.notes + space.notes)
+        return replace(space.with_columns(columns), notes=self.notes + space.notes)
 
 
 def read_words(source: Source) -> WordList:
     """Words from text, CSV or xlsx: one a line with an optional category, or separated by commas."""
     part, notes = as_text(only_part(source))
     names, table = _header(_table(part), notes)
+    if names and not any(map(is_known, filter(None, names))) and _are_categories(names, table):
+        notes[-1] = f"Read each of the columns {listed(names)} as a category."
+        pairs = (zip(cells, repeat(name)) for name, *cells in zip_longest(names, *table, fillvalue=""))
+        names, table = _GROUPED, [list(pair) for column in pairs for pair in column if pair[0]]
     if not names:
         names, table = _unheaded(table, notes)
     key = min(
@@ -75,6 +83,8 @@ def _table(part: Part) -> Table:
     if "\0" in text:
         raise EnsyError(f"{part.name} is not a text file. Save the words as text, CSV or .xlsx.")
     _check_size(text.count("\n") // 3, 0)
+    if grouped := _grouped([line for line in tidy(text.splitlines()) if line.strip(", ")]):
+        return [_GROUPED, *grouped]
     with part.reading():
         table = [tidy(row) for row in sniff(part, share=0).rows(io.StringIO(text)) if filled(row)]
     if broken := next((cell for row in table for cell in row if cell.count("\n") > 1), None):
@@ -82,6 +92,33 @@ def _table(part: Part) -> Table:
             f"A quotation mark in {part.name} is left open, before “{broken[:20]}”. Close or remove it."
         )
     return [row for row in table if not row[0].startswith("```")]  # the fence of a list copied from a chat
+
+
+def _grouped(lines: list[str]) -> Table:
+    """Words with categories, as people type them: under "Animals:", after it, or as "cat - animal"."""
+    dashed = [_DASH.split(line) for line in lines]
+    if len(lines) > 1 and all(len(pair) == 2 and not set(pair[0]) & set(",;\t") for pair in dashed):
+        return dashed
+    headings = [_HEADING.fullmatch(line.strip('",')) for line in lines]
+    first = next((place for place, heading in enumerate(headings[:2]) if heading), None)
+    if first is None or sum(map(bool, headings)) < 2:
+        return []
+    if all(heading and heading[2] and len(split_list(heading[2])) == 1 for heading in headings):
+        pairs = [[heading[1], heading[2]] for heading in filter(None, headings)]
+        if len({word for word, _ in pairs}) > len({kind for _, kind in pairs}):  # "cat: animal"
+            return pairs
+    table, category = [], ""
+    for line, heading in zip(lines[first:], headings[first:], strict=True):
+        category, words = heading.groups() if heading else (category, line.strip('"'))
+        cells = re.split(f"[,;\t{COMMAS}]", words.removeprefix("- "))
+        table += [[word, category] for word in tidy(cells) if word]
+    return table
+
+
+def _are_categories(names: list[str], table: Table) -> bool:
+    """Whether each column lists words under its own heading. A column of classes would repeat itself."""
+    cells = [cell for row in table for cell in row if cell]
+    return len(names) > 1 and len(set(cells)) > 0.9 * len(cells) and not any(map(is_number, cells))
 
 
 def _check_size(words: int, columns: int) -> None:
@@ -118,7 +155,7 @@ def _looks_like_names(row: list[str], below: Table) -> bool:
     if len(row) == 1 or any(row[1] in other[1:2] for other in below):
         return False
     sizes = Counter(other[1] for other in below if len(other) > 1).values()
-    stands_out = all(other[0].islower() for other in below[:50]) or min(sizes, default=0) > 1
+    stands_out = all(other[0].islower() for other in below[:50] if other[0]) or min(sizes, default=0) > 1
     return (stands_out and all(map(str.istitle, row))) or any(map(names_classes, row[1:]))
 
 

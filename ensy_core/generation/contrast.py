@@ -53,7 +53,7 @@ def next_token_contrast(
     """The tokens whose probability of coming next differs most, over the whole vocabulary."""
     handle = handle_of(model)
 
-    def distribution(prompt: str, temperature: float) -> "Tensor":
+    def distribution(prompt: str, temperature: float) -> Tensor:
         reading = Reading(handle, read_passage(handle, prompt, response, chat=chat, ahead=1), 0, 0, progress)
         logits = reading.logits[reading.passage.checked_step(step), None]
         return softmax(logits, temperature, reading.decoder.padding_ids)[0]
@@ -82,7 +82,7 @@ def field_contrast(
     sources, label = grids[0][1].source_ids, grids[0][0].model.vocabulary().label
     depth = grids[0][1].checked_layers(0, layer)[1]
 
-    def distributions(reading: Reading, temperature: float) -> "Iterator[Tensor]":
+    def distributions(reading: Reading, temperature: float) -> Iterator[Tensor]:
         read = reading.passage.checked_step(step)
         key = ("grid states", reading.key(read), grid, projection, depth)
         states = memo.get(key, lambda: reading.trying(sources, read, [depth])[depth], most=8)

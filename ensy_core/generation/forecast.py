@@ -69,11 +69,11 @@ class Spectrum:
         return Forecast(self.ids, self.gaps, log_norms)
 
 
-def spectrum_of(blocks: "Iterable[Tensor]", k: int, padding_ids: "Tensor") -> Spectrum:
+def spectrum_of(blocks: Iterable[Tensor], k: int, padding_ids: Tensor) -> Spectrum:
     """From blocks of logits, which it uses up. `padding_ids` count, but have no token to return."""
     import torch
 
-    def count(logits: "Tensor") -> "tuple[Tensor, ...]":
+    def count(logits: Tensor) -> tuple[Tensor, ...]:
         gaps = torch.sub(logits.amax(dim=1, keepdim=True), logits, out=logits)
         named = gaps.index_fill(1, padding_ids, torch.inf) if len(padding_ids) else gaps
         top = named.topk(min(k, gaps.shape[1] - len(padding_ids)), largest=False)
@@ -88,7 +88,7 @@ def spectrum_of(blocks: "Iterable[Tensor]", k: int, padding_ids: "Tensor") -> Sp
     return Spectrum(*(torch.cat(column).cpu().numpy() for column in zip(*parts, strict=True)))
 
 
-def softmax(logits: "Tensor", temperature: float, padding_ids: "Tensor") -> "Tensor":
+def softmax(logits: Tensor, temperature: float, padding_ids: Tensor) -> Tensor:
     """Whole distributions. `padding_ids` keep their share of the normaliser, and are then zeroed."""
     import torch
 

@@ -37,11 +37,11 @@ class Reading:
         self.progress(stage, fraction)
 
     @cached_property
-    def decoder(self) -> "Decoder":
+    def decoder(self) -> Decoder:
         return self.model.decoder(self.progress)
 
     @property
-    def tree(self) -> "PlainTree":
+    def tree(self) -> PlainTree:
         # A cycle through `self` would delay freeing the tree.
         progress, overall = self.progress, self._overall
 
@@ -68,24 +68,24 @@ class Reading:
         """Names what the model has read after `step` tokens of the response."""
         return self.model.fingerprint, self.passage.context(step).tobytes()
 
-    def trying(self, tokens: Ints, steps: Ints | int, layers: Collection[int] = ()) -> "States":
+    def trying(self, tokens: Ints, steps: Ints | int, layers: Collection[int] = ()) -> States:
         """The states if each of `tokens` came next, after that many `steps` of the response."""
         parents = np.broadcast_to(len(self.passage.prompt_ids) - 1 + steps, tokens.shape)
         nodes, states = self.tree.grow(parents.ravel(), tokens.ravel(), layers)
         self.tree.prune(nodes[0])
         return states
 
-    def spectrum(self, states: "States", k: int, layer: int | None = None) -> Spectrum:
+    def spectrum(self, states: States, k: int, layer: int | None = None) -> Spectrum:
         layer = layer or self.decoder.layers
         return spectrum_of(self.decoder.logits(states[layer]), k, self.decoder.padding_ids)
 
     @property
-    def logits(self) -> "Tensor":
+    def logits(self) -> Tensor:
         """[R + 1, rows]: after the prompt, and after each token of the response."""
         return memo.get(("logits", self.key(), len(self.passage.prompt_ids)), lambda: self.own_logits)
 
     @property
-    def own_logits(self) -> "Tensor":
+    def own_logits(self) -> Tensor:
         """The same, never remembered. Rounding depends on what shares a pass, and can tip a seeded draw."""
         if self._own_logits is None:
             self._own_logits = self.decoder.unembed(self.tree.trunk()[len(self.passage.prompt_ids) - 1 :])

@@ -84,7 +84,7 @@ class Swarm(Passage):
             for one in self.continuations[-1]
         ]
 
-    def to_pandas(self) -> "pandas.DataFrame":
+    def to_pandas(self) -> pandas.DataFrame:
         """One row a particle, with the model's probability of exactly its tokens."""
         import pandas
 
@@ -140,7 +140,7 @@ def swarm_stages(
         yield partial(_gather, reading, crowd, count, reached, rows)
 
 
-def _gather(reading: Reading, crowd: "Particles", count: int, steps: int, rows: int) -> Swarm:
+def _gather(reading: Reading, crowd: Particles, count: int, steps: int, rows: int) -> Swarm:
     vocabulary, said = reading.model.vocabulary(), reading.passage.response_ids
     tokens, chances = crowd.tokens[:count, :steps].copy(), crowd.chances[:count, :steps].copy()
     means = crowd.totals[:steps] / np.maximum((crowd.tokens[:, :steps] != ENDED).sum(axis=0), 1)[:, None]

@@ -65,10 +65,10 @@ def each(work: Callable[..., None], *arguments: Iterable[Any], rows: int) -> Non
 
 
 def for_blocks(
-    rows: int, columns: int, work: Callable[[slice], None], stage: str, progress: Progress
+    rows: int, columns: int, work: Callable[[slice], None], stage: str, progress: Progress, waves: int = 2
 ) -> None:
-    """Call `work` on each slice of rows of a `rows` x `columns` matrix."""
-    waves = max(2, -(-rows * columns // (BLOCK_CELLS * CORES)))
+    """Call `work` on each slice of rows of a `rows` x `columns` matrix, in at least `waves` turns."""
+    waves = max(waves, -(-rows * columns // (BLOCK_CELLS * CORES)))
     blocks = [block for block in split(rows, waves * CORES) if block.stop > block.start]
     for start in range(0, len(blocks), CORES):
         progress(stage, start / len(blocks))

@@ -10,12 +10,13 @@ from ensy_core.base.errors import EnsyError
 from ensy_core.base.progress import Progress, silent
 from ensy_core.geometry.blocks import for_blocks
 from ensy_core.geometry.distances import Distances, distances_among
+from ensy_core.geometry.neighbours import Cloud
 from ensy_core.geometry.quality import PROTOCOL_KS, Quality, RankMatrix, Side
 from ensy_core.geometry.vectors import as_matrix, has_direction, unit_rows
 
 
 def coranking(
-    vectors: ArrayLike,
+    vectors: ArrayLike | Cloud,
     coords: ArrayLike,
     ks: Iterable[int] | None = None,
     *,
@@ -49,7 +50,9 @@ def coranking(
     return Quality(sizes, n, original, layout, None if rows is None else queries)
 
 
-def rank_matrix(vectors: ArrayLike, coords: ArrayLike, *, bins: int = 60, most: int = 500) -> RankMatrix:
+def rank_matrix(
+    vectors: ArrayLike | Cloud, coords: ArrayLike, *, bins: int = 60, most: int = 500
+) -> RankMatrix:
     """The whole co-ranking matrix in bins of rank, from every point or an even sample of `most`."""
     unit, places = _checked(vectors, coords)
     high, low, n = Distances(unit, unit=True), Distances(places, unit=False), len(unit)
@@ -70,18 +73,25 @@ def rank_matrix(vectors: ArrayLike, coords: ArrayLike, *, bins: int = 60, most: 
     return RankMatrix(counts, np.searchsorted(bin_of_rank, np.arange(bins + 1)) + 1, len(points))
 
 
-def _checked(vectors: ArrayLike, coords: ArrayLike) -> tuple[Floats, Floats]:
-    high, low = as_matrix(vectors, "vectors"), as_matrix(coords, "coordinates")
+def _checked(vectors: ArrayLike | Cloud, coords: ArrayLike) -> tuple[Floats, Floats]:
+    high, low = (
+        np.asarray(vectors.vectors) if isinstance(vectors, Cloud) else _unit(vectors),
+        as_matrix(coords, "coordinates"),
+    )
     if len(high) != len(low):
         raise EnsyError(f"There are {len(high):,} vectors but {len(low):,} positions. Give one for each.")
-    if not (usable := has_direction(high)).all():
-        raise EnsyError(f"Vector {usable.argmin()} is zero or not finite, so it has no cosine. Leave it out.")
     if not (finite := np.isfinite(low).all(axis=1)).all():
         raise EnsyError(f"Position {finite.argmin()} is not finite. Leave that point out.")
     if low.dtype != np.float32 and not np.array_equal(low, low.astype(np.float32)):
         low = low - np.median(low, axis=0)  # a layout far from the origin would lose its detail in float32
     # Scaling by a power of two changes no rank, and keeps the squares within float32.
-    return unit_rows(high), np.ldexp(low, -np.frexp(np.abs(low).max())[1])
+    return high, np.ldexp(low, -np.frexp(np.abs(low).max())[1])
+
+
+def _unit(vectors: ArrayLike) -> Floats:
+    if not (usable := has_direction(matrix := as_matrix(vectors, "vectors"))).all():
+        raise EnsyError(f"Vector {usable.argmin()} is zero or not finite, so it has no cosine. Leave it out.")
+    return unit_rows(matrix)
 
 
 def _sizes(ks: Iterable[int] | None, n: int) -> tuple[int, ...]:

@@ -16,8 +16,6 @@ from ensy_core.base.spreadsheet import Table, table_of
 from ensy_core.geometry.engines import Engine, engine_named
 from ensy_core.geometry.neighbours import Cloud
 
-_POINT_BYTES = 5_000  # neighbour lists, the engine's graph, and the scores that follow
-
 
 @dataclass(frozen=True)
 class Layout(Result):
@@ -39,7 +37,7 @@ class Layout(Result):
 def checked_size(engine: Engine, points: int) -> int:
     """The bytes that a layout works in. One that the engine or the machine cannot take is refused."""
     engine.check_size(points)
-    size = _POINT_BYTES * points + engine.pair_bytes * points**2
+    size = engine.point_bytes * points + engine.pair_bytes * points**2
     memory.check(size, f"{engine.title} of {points:,} points", "Choose fewer words")
     return size
 

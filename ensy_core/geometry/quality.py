@@ -113,7 +113,7 @@ class Quality(Result):
         place = int(self.rows.searchsorted(point))
         return place if place < len(self.rows) and self.rows[place] == point else None
 
-    def about(self, point: int) -> "Quality | None":
+    def about(self, point: int) -> Quality | None:
         """The same for one point alone."""
         if (slot := self.slot(point)) is None:
             return None

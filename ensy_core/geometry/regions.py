@@ -1,4 +1,4 @@
-"""Regions of a large layout, each with the points that best stand for it."""
+"""The groups that a layout shows, and how well each holds together in the original space."""
 
 import warnings
 from dataclasses import dataclass
@@ -6,41 +6,124 @@ from dataclasses import dataclass
 import numpy as np
 
 from ensy_core.base.arrays import Floats, Ints
+from ensy_core.geometry.blocks import CORES
 
-_COUNTS = (12, 90)  # regions seen from afar, and from half way
-_FITTED_ON = 10_000  # points
+_FITTED_ON = 12_000  # points
+_MOST_CELLS, _CELL = 360, 6  # and the fewest points that one has on average
+_LINKS = 8  # neighbours in the layout, which tell how densely two cells touch
+_SAMPLE = 400  # of a region's rows
+_PIECE = 0.2  # of a region; a smaller group that stands apart is only a few strays
 
 
 @dataclass(frozen=True)
-class Regions:
-    codes: Ints  # [N]: each point's region
-    centres: Ints  # [R]: the point nearest each region's middle
-    typical: list[list[int]]  # for each region, its most typical points, best first
+class Cohesion:
+    scored: int  # of the region's rows
+    held: float | None  # the share of their true neighbours that lie in the region
+    torn_to: int | None  # the region that holds most of the others, of those that it does not touch
+    torn: float  # its share
+    pieces: int  # groups in it, of which none has a near neighbour in another
 
 
-def find_regions(unit: Floats, coords: Floats) -> list[Regions]:
-    """Coarse, then fine. A typical point lies in the direction that sets its region apart from the rest."""
-    from scipy.cluster.vq import kmeans2, vq
+def find_regions(coords: Floats) -> list[Ints]:
+    """Each point's region at two or three levels, coarse to fine, the largest first.
+
+    Small cells are joined where the picture is densest between them, so that borders follow its gaps.
+    """
+    from scipy.cluster.vq import kmeans2
+    from scipy.spatial import cKDTree
 
     rng = np.random.default_rng(0)
-    sample = coords[rng.permutation(len(coords))[:_FITTED_ON]]
-    found = []
-    for count in _COUNTS:
-        with warnings.catch_warnings(action="ignore"):  # an empty region is simply dropped
-            middles = kmeans2(sample, count, minit="points", rng=rng)[0]
-        codes, distances = vq(coords, np.nan_to_num(middles))
-        codes = np.unique(codes, return_inverse=True)[1].astype(np.uint8)
-        found.append(_describe(unit, codes, distances))
+    sample = coords[rng.permutation(len(coords))[:_FITTED_ON]].astype(np.float64)
+    distinct = np.unique(sample, axis=0)
+    count = min(max(len(sample) // _CELL, 4), _MOST_CELLS, len(distinct))
+    with warnings.catch_warnings(action="ignore"):  # an empty cell is simply dropped
+        middles, cells = kmeans2(sample, rng.permutation(distinct)[:count], 6, minit="matrix")
+    middles = middles[np.unique(cells)]
+    cells = cKDTree(middles).query(sample)[1]
+    links = _counts(cells, cells[_near(sample, sample)], len(middles))
+    steps = _joined(links + links.T, middles, np.maximum(np.bincount(cells, minlength=len(middles)), 1))
+    around, levels = cells.astype(np.uint16)[_near(coords, sample)], list[Ints]()
+    for fewest, most in _ranges(len(coords)):
+        options = [count for count in steps if fewest <= count <= most] or [max(steps)]
+        votes = steps[max(options, key=lambda count: steps[count][1])][0].astype(np.uint16)[around]
+        backing = sum((votes == vote[:, None]).view(np.uint8) for vote in votes.T)  # a cell may span a gap
+        codes = votes[np.arange(len(votes)), np.argmax(backing, axis=1)]
+        _, codes, sizes = np.unique(codes, return_inverse=True, return_counts=True)
+        levels.append(np.argsort(np.argsort(-sizes, kind="stable")).astype(np.uint8)[codes])
+    return levels
+
+
+def cohesion(unit: Floats, coords: Floats, codes: Ints, rows: Ints, true: Ints) -> list[Cohesion]:
+    """For each region. `true` holds the exact neighbours of `rows`."""
+    count, spread = int(codes.max()) + 1, slice(None, None, 1 + len(codes) // _FITTED_ON)
+    real = _counts(codes[rows], codes[true], count)
+    seen = _counts(codes[spread], codes[spread][_near(coords[spread], coords[spread])], count)
+    shares = real / np.maximum(real.sum(axis=1, keepdims=True), 1)
+    afar, found = np.where(seen + seen.T > 0, 0, shares), []
+    np.fill_diagonal(afar, 0)
+    for code, scored in enumerate(np.bincount(codes[rows], minlength=count).tolist()):
+        other = int(afar[code].argmax())
+        held, torn = float(shares[code, code]) if scored else None, float(afar[code, other])
+        pieces = _pieces(unit[sample_of(codes, code, _SAMPLE)])
+        found.append(Cohesion(scored, held, other if torn else None, torn, pieces))
     return found
 
 
-def _describe(unit: Floats, codes: Ints, distances: Floats) -> Regions:
-    mean = unit.mean(axis=0)
-    centres, typical = [], []
-    for rows in (np.flatnonzero(codes == code) for code in range(codes.max() + 1)):
-        centres.append(rows[distances[rows].argmin()])
-        offsets = unit[rows[:: 1 + len(rows) // 2000]] - mean
-        early = rows[: min(600, max(20, len(rows) // 4))]  # vocabularies list common words first
-        fit = (unit[early] - mean) @ offsets.mean(axis=0)
-        typical.append(early[np.argsort(-fit)[:12]].tolist())
-    return Regions(codes, np.array(centres, np.int32), typical)
+def sample_of(codes: Ints, code: int, most: int) -> Ints:
+    rows = np.flatnonzero(codes == code)
+    return rows[:: -(-len(rows) // most)]
+
+
+def _ranges(points: int) -> list[tuple[int, int]]:
+    """For each level, how many regions it may have."""
+    if points >= 1500:
+        return [(8, 14), (30, 45), *[(100, 130)] * (points >= 4000)]
+    coarse = int(np.clip(points // 12, 2, 10))
+    return [(2, coarse), (coarse + 1, max(coarse + 1, min(30, points // 15)))]
+
+
+def _near(points: Floats, among: Floats) -> Ints:
+    from scipy.spatial import cKDTree
+
+    return cKDTree(among).query(points, [*range(1, min(_LINKS + 1, len(among)) + 1)], workers=CORES)[1]
+
+
+def _counts(sources: Ints, targets: Ints, count: int) -> Floats:
+    """[count, count], from a code for each row and several codes that it leads to."""
+    pairs = sources[:, None].astype(np.int64) * count + targets
+    return np.bincount(pairs.ravel(), minlength=count**2).reshape(count, count).astype(float)
+
+
+def _joined(links: Floats, middles: Floats, sizes: Ints) -> dict[int, tuple[Ints, float]]:
+    """By the count of regions: each cell's region, and how much weaker the next join is than the last.
+
+    The pair with most links for their sizes is joined (Bonald et al. 2018). Between islands, nearness counts.
+    """
+    apart = np.square(middles[:, None] - middles).sum(axis=2)
+    weights = (
+        links + np.outer(sizes, sizes) / sizes.mean() ** 2 / (1 + apart / (apart.mean() + 1e-30) * 1e3) ** 2
+    )
+    masses, codes, last = sizes.astype(float), np.arange(len(sizes)), np.inf
+    steps: dict[int, tuple[Ints, float]] = {}
+    np.fill_diagonal(weights, 0)
+    for count in range(len(sizes), 0, -1):
+        scores = weights / np.outer(masses, masses) ** 1.3  # above 1, so that the sizes stay alike
+        kept, gone = np.unravel_index(scores.argmax(), scores.shape)
+        steps[count] = codes.copy(), last / (scores[kept, gone] or last) if np.isfinite(last) else 1
+        weights[kept] += weights[gone]
+        weights[:, kept] = weights[kept]
+        weights[gone] = weights[:, gone] = weights[kept, kept] = 0
+        masses[kept] += masses[gone]
+        codes[codes == gone], last = kept, scores[kept, gone]
+    return steps
+
+
+def _pieces(unit: Floats) -> int:
+    from scipy.sparse import csr_array
+    from scipy.sparse.csgraph import connected_components
+
+    if (n := len(unit)) < 20:
+        return 1
+    near = np.argpartition(-unit @ unit.T, k := 6, axis=1)[:, :k]
+    groups = connected_components(csr_array((np.ones(n * k), near.ravel(), np.arange(n + 1) * k), (n, n)))[1]
+    return max(1, int((np.bincount(groups) >= _PIECE * n).sum()))

@@ -18,9 +18,17 @@ def as_matrix(values: Any, what: str) -> Floats:
         matrix = matrix.astype(np.float32 if narrow else np.float64, copy=False)
     except (TypeError, ValueError) as error:
         raise EnsyError(f"The {what} must be a table of numbers with rows of equal length.") from error
+    matrix = without_spare_axes(matrix)
     if matrix.ndim != 2 or 0 in matrix.shape:
         raise EnsyError(f"The {what} must be a table with one row a point; their shape is {matrix.shape}.")
     return matrix
+
+
+def without_spare_axes(array: np.ndarray) -> np.ndarray:
+    """Such as that of a batch of one, in [1, N, d] or [N, 1, d]."""
+    while array.ndim > 2 and 1 in array.shape:
+        array = array.squeeze(array.shape.index(1))
+    return array
 
 
 def lengths(vectors: Floats) -> Floats:

@@ -22,11 +22,14 @@ _POOLINGS = {"cls": "cls_token", "max": "max_tokens", "mean": "mean_tokens", "la
 @dataclass(frozen=True)
 class Encoded:
     vectors: Floats  # [texts, d]
-    cut: int  # how many texts were longer than the encoder reads
+    cut: np.ndarray  # [texts]: whether each was longer than the encoder reads
 
 
-def encode(model: StoredModel, texts: list[str], progress: Progress = silent) -> Encoded:
-    recipe = _Recipe(model.repo, model.config)
+def encode(
+    model: StoredModel, texts: list[str], progress: Progress = silent, prompt: str | None = None
+) -> Encoded:
+    """`prompt` names one of the model's prefixes. If it has no such one, its default is used."""
+    recipe = _Recipe(model.repo, model.config, prompt)
     rows, cut = recipe.tokens(model, texts, progress)
     network, lengths = model.network(progress), np.array([len(row) for row in rows])
     order, parts = np.argsort(-lengths, kind="stable"), []  # like lengths together, so that little is padding
@@ -43,7 +46,7 @@ def encode(model: StoredModel, texts: list[str], progress: Progress = silent) ->
 
 
 class _Recipe:
-    def __init__(self, repo: Repo, config: dict[str, Any]) -> None:
+    def __init__(self, repo: Repo, config: dict[str, Any], prompt: str | None) -> None:
         first, *self._steps = [
             (each["type"].rpartition(".")[2], each["path"]) for each in repo.json("modules.json")
         ]
@@ -64,7 +67,8 @@ class _Recipe:
         self._limit = int(own.get("max_seq_length") or min(filter(None, limits), default=512))
         self._lower = own.get("do_lower_case", False)
         prompts = repo.optional_json("config_sentence_transformers.json")
-        self._prompt = prompts.get("prompts", {}).get(prompts.get("default_prompt_name")) or ""
+        named = prompts.get("prompts") or {}
+        self._prompt = named.get(prompt) or named.get(prompts.get("default_prompt_name")) or ""
         pooling = repo.json(f"{self._steps[0][1]}/config.json")
         flagged = [name for name, flag in _POOLINGS.items() if pooling.get(f"pooling_mode_{flag}")]
         self._poolings = np.ravel(pooling.get("pooling_mode") or flagged).tolist()
@@ -75,19 +79,21 @@ class _Recipe:
                 f"{repo.title} pools its tokens in a way that ENSy lacks. Choose another encoder."
             )
 
-    def tokens(self, model: StoredModel, texts: list[str], progress: Progress) -> tuple[list[list[int]], int]:
+    def tokens(
+        self, model: StoredModel, texts: list[str], progress: Progress
+    ) -> tuple[list[list[int]], np.ndarray]:
         tokenizer = model.vocabulary(progress).tokenizer
         room = self._limit - tokenizer.num_special_tokens_to_add(False)
         tidy = [(self._prompt + text).strip() for text in texts]
         found = tokenizer.encode_batch_fast(
             [t.lower() for t in tidy] if self._lower else tidy, add_special_tokens=False
         )
-        long = [encoding for encoding in found if len(encoding) > room]
-        for encoding in long:
-            encoding.truncate(room)
-        return [tokenizer.post_process(encoding).ids for encoding in found], len(long)
+        long = np.array([len(encoding) > room for encoding in found])
+        for place in np.flatnonzero(long):
+            found[place].truncate(room)
+        return [tokenizer.post_process(encoding).ids for encoding in found], long
 
-    def finish(self, states: "Tensor", mask: "Tensor") -> "Tensor":
+    def finish(self, states: Tensor, mask: Tensor) -> Tensor:
         """From states [texts, L, d] and which of them are no padding, to [texts, d']."""
         import torch
 
@@ -105,7 +111,7 @@ class _Recipe:
             )
         return vectors
 
-    def _dense(self, folder: str, vectors: "Tensor") -> "Tensor":
+    def _dense(self, folder: str, vectors: Tensor) -> Tensor:
         from safetensors.torch import load_file
         from torch import nn
 

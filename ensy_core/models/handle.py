@@ -64,7 +64,7 @@ class Model(ABC):
         """[len(ids), d] float32."""
 
     @abstractmethod
-    def network(self, progress: Progress = silent) -> "Network":
+    def network(self, progress: Progress = silent) -> Network:
         """Hold it only while a job runs, so that evicting it frees its memory."""
 
     @abstractmethod
@@ -105,7 +105,7 @@ class Model(ABC):
             f"{self.title} ran in {self.dtype}, so these numbers are less exact than float32's."
         ] * rounded
 
-    def decoder(self, progress: Progress = silent) -> "Decoder":
+    def decoder(self, progress: Progress = silent) -> Decoder:
         network = self.network(progress)  # first, since it imports PyTorch its own way
         from ensy_core.models.decoder import Decoder
 
@@ -126,7 +126,7 @@ class Model(ABC):
         except TemplateError as error:
             raise EnsyError(f"{self.title}'s chat template failed: {error}. Switch it off.") from error
 
-    def _prepared(self, module: Any) -> "Network":
+    def _prepared(self, module: Any) -> Network:
         """The Transformers model, made ready to run."""
         from ensy_core.models.decoder import Decoder
         from ensy_core.models.network import Network

@@ -2,13 +2,11 @@
 
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
-from typing import Any, TypeVar
+from typing import Any
 
 from ensy_core.base.errors import EnsyError, TemporaryError
 from ensy_core.base.job import running
 from ensy_core.models.menu import MENU, title_of
-
-T = TypeVar("T")
 
 _BUSY = (429, 500, 502, 503, 504)
 
@@ -41,7 +39,7 @@ def asking(name: str) -> Iterator[None]:
         ) from error
 
 
-def patiently(name: str, ask: Callable[[], T]) -> T:
+def patiently[T](name: str, ask: Callable[[], T]) -> T:
     """The hub client retries only some calls. For the others its back-off waits, and then we ask again."""
     from huggingface_hub.utils import http_stream_backoff  # type: ignore[attr-defined]
 

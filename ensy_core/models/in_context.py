@@ -69,7 +69,7 @@ def tokens_of_words(text: str, encoding: Encoding) -> list[tuple[str, Ints]]:
     return [(word, inside) for word, inside in found if len(inside)]
 
 
-def _layers(network: "Network", rows: list[list[int]]) -> Floats:
+def _layers(network: Network, rows: list[list[int]]) -> Floats:
     """[rows, layers + 1, longest, d]. The last layer has had the final norm."""
     import torch
 

@@ -91,7 +91,7 @@ class LiveModel(Model):
     def check(self) -> None:
         self._check_one_stack()
 
-    def network(self, progress: Progress = silent) -> "Network":
+    def network(self, progress: Progress = silent) -> Network:
         self.check()
         self._network = self._network or self._prepared(self._module)
         return self._network

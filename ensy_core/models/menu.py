@@ -66,6 +66,7 @@ MENU = {
     ),
 }
 DEFAULT_MODELS = ("bert", "gpt2", "smollm2")
+ENCODERS = tuple(name for name, listing in MENU.items() if listing.kind == "sentence encoder")
 THESIS_MODELS = ("qwen", "gemma", "bert")
 
 _OPTIONS = re.compile(r"(.*)\?((?:(?:dtype|device|live)=[^&=?]+&?)+)")

@@ -40,7 +40,7 @@ class Stream:
             alike = np.flatnonzero(lengths == length)
             for batch in np.array_split(alike, -(-len(alike) * (length + 1) // size)):
                 progress(f"Reading with {self._network.title}", done / len(states))
-                read = self._framed(np.array([texts[at] for at in batch]))
+                read = self._framed(np.array([texts[at] for at in batch.tolist()]))
                 states[starts[batch, None] + np.arange(length)] = read
                 done += length * len(batch)
         return states

@@ -72,12 +72,12 @@ class StoredModel(Model):
         self._check_one_stack()
         devices.check(loaded_size(self.repo, self.dtype), self._device, self.title, _SMALLER)
 
-    def network(self, progress: Progress = silent) -> "Network":
+    def network(self, progress: Progress = silent) -> Network:
         return memo.load(
             ("network", self.fingerprint, self._device or settings.device()), self._load, progress
         )
 
-    def _load(self, progress: Progress) -> "Network":
+    def _load(self, progress: Progress) -> Network:
         self.check()
         progress(f"Loading {self.title}", 0)
         checkpoint.import_libraries()  # before room is made, so that they count

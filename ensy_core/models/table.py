@@ -6,7 +6,7 @@ from dataclasses import dataclass
 import numpy as np
 
 from ensy_core.base import disk, memory
-from ensy_core.base.arrays import Floats, Ints
+from ensy_core.base.arrays import FLOATS, Floats, Ints, widened
 from ensy_core.base.errors import EnsyError
 from ensy_core.base.job import shared
 from ensy_core.base.progress import Progress, silent
@@ -18,7 +18,6 @@ _NAMES = (
     *("word_embeddings", "wte", "shared", "embed_tokens", "embed_in"),
     *("tok_embeddings", "word_embedding", "embeddings"),
 )
-_STORED = {"F64": "<f8", "F32": "<f4", "F16": "<f2", "BF16": "<u2"}
 _GAP = 64_000  # bytes: rows closer than this come in one request, which is cheaper than another round trip
 _PIECE = 8_000_000  # bytes in one request at most
 
@@ -35,7 +34,7 @@ class Table:
 
     @property
     def row_bytes(self) -> int:
-        return self.dimensions * np.dtype(_STORED[self.dtype]).itemsize
+        return self.dimensions * np.dtype(FLOATS[self.dtype]).itemsize
 
 
 def find_table(repo: Repo) -> Table:
@@ -62,8 +61,8 @@ def read_rows(repo: Repo, ids: Ints, progress: Progress = silent) -> Floats:
         stored = shared(key, download, progress, "download")
     if not in_order:
         stored = stored[place]
-    if table.dtype == "BF16":  # the upper half of a float32
-        return np.left_shift(stored, 16, dtype=np.uint32).view(np.float32)
+    if table.dtype == "BF16":
+        return widened(stored)
     return stored.astype(np.float32, copy=in_order and not local)  # all who waited share one download
 
 
@@ -75,7 +74,7 @@ def _find(repo: Repo) -> Table:
         file = shards[_table_name(repo, list(shards))]
     start, header = read_header(repo, file)
     entry = header[_table_name(repo, list(header))]
-    if entry["dtype"] not in _STORED:
+    if entry["dtype"] not in FLOATS:
         raise EnsyError(
             f"{repo.title}'s embeddings are quantised ({entry['dtype']}). Use the original model."
         )
@@ -93,7 +92,7 @@ def _table_name(repo: Repo, tensors: list[str]) -> str:
 
 def _gather(repo: Repo, table: Table, wanted: Ints, progress: Progress) -> np.ndarray:
     read, size = reader(repo, table.file), table.row_bytes
-    out = np.empty((len(wanted), table.dimensions), _STORED[table.dtype])
+    out = np.empty((len(wanted), table.dimensions), FLOATS[table.dtype])
     offsets = wanted.astype(np.int64) * size
     breaks = np.flatnonzero((np.diff(offsets) > _GAP) | (np.diff(offsets // _PIECE) > 0)) + 1
 

@@ -1,4 +1,4 @@
-"""Projecting and scoring whatever holds vectors: a space, an array, a tensor or a DataFrame."""
+"""Embedding texts, and projecting and scoring a space, an array, a tensor or a DataFrame."""
 
 from collections.abc import Iterable
 from typing import Any
@@ -7,22 +7,52 @@ from numpy.typing import ArrayLike
 
 from ensy_core.base.progress import Progress, silent
 from ensy_core.files.in_memory import Tabular, is_frame
+from ensy_core.files.sources import TextSource, open_texts
+from ensy_core.files.texts import EXAMPLE, read_texts
 from ensy_core.files.vectors import as_space
 from ensy_core.geometry.layout import Layout
 from ensy_core.geometry.quality import Quality
+from ensy_core.models.handle import AnyModel
 from ensy_core.spaces import space as spaces
+from ensy_core.spaces.embedding import USUAL_ENCODER, embedded
 from ensy_core.spaces.space import Space
+
+
+def embed(
+    texts: Any,
+    model: AnyModel = USUAL_ENCODER,
+    *,
+    text: str | None = None,
+    classes: str | None = None,
+    scheduler: str | None = None,
+    progress: Progress = silent,
+) -> Space:
+    """A sentence encoder's vectors for a list of texts, a DataFrame, a file or a folder of text files.
+
+    `text` and `classes` name a table's columns, and `scheduler` is a Dask cluster's address. After an
+    interruption, the same call resumes.
+    """
+    built_in = isinstance(texts, str) and texts == EXAMPLE
+    found = (
+        open_texts(TextSource(texts, text, classes))
+        if built_in
+        else read_texts(texts, text, classes, progress)
+    )
+    return embedded(found, model, progress, scheduler)
 
 
 def project(
     space: Space | Tabular,
-    engine: str = "umap",
+    engine: str | None = None,
     *,
     flat: bool = False,
     progress: Progress = silent,
     **parameters: float,
 ) -> Layout:
-    """Lay vectors out in 3D. `flat` (2D), or a parameter off its frozen value, makes it off-protocol."""
+    """Lay vectors out in 3D. `flat` (2D), or a parameter off its frozen value, makes it off-protocol.
+
+    With no engine named, a model's tokens get UMAP, and all else Faithful.
+    """
     return spaces.project(as_space(space), engine, flat=flat, progress=progress, **parameters)
 
 

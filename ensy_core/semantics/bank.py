@@ -57,7 +57,7 @@ class Bank(BaseModel):
             raise ValueError(f"two axes are named {listed(twice)}")
         return axes
 
-    def with_axes(self, axes: Sequence[Axis]) -> "Bank":
+    def with_axes(self, axes: Sequence[Axis]) -> Bank:
         """These axes first, in place of any that have their names."""
         added = {axis.name: axis for axis in axes}
         others = (axis for axis in self.axes if axis.name not in added)

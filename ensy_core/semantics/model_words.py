@@ -17,6 +17,7 @@ from ensy_core.semantics.compact import CompactRows
 from ensy_core.spaces import english
 from ensy_core.spaces.any_word import tokens_for, words_of
 from ensy_core.spaces.frequencies import encoder_words
+from ensy_core.spaces.row_table import row_table
 from ensy_core.spaces.space import Origin, Space
 from ensy_core.spaces.spellings import fold
 from ensy_core.spaces.whole_words import whole_words
@@ -70,7 +71,7 @@ def model_words(model: Model, centre: bool, remove: int, progress: Progress) -> 
     key = disk.key("words", 2, model.id, model.fingerprint if encodes else model.revision, centre, remove)
     table = disk.remember(key, _Table, lambda: _table(model, centre, remove, progress))
     return ModelWords(
-        table.labels,
+        row_table(table.labels),
         table.vectors,  # type: ignore[arg-type]
         Origin(model.title, model.id, model.revision),
         table.token_ids,

@@ -11,7 +11,7 @@ from concurrent.futures import ThreadPoolExecutor
 from contextlib import suppress
 from dataclasses import dataclass, replace
 from itertools import zip_longest
-from typing import Any, TypeVar
+from typing import Any
 
 import httpx
 import numpy as np
@@ -26,7 +26,6 @@ from ensy_core.semantics.bank import built_in_bank
 from ensy_core.semantics.bundles import Reading, Report, tidy
 from ensy_core.semantics.dictionary import Dictionary
 
-T = TypeVar("T")
 _SITE = "https://www.neuronpedia.org"
 _SOURCE = re.compile(r"(\w[\w.-]*)/(\d+-(\w[\w.-]*))")
 _MOST_INDEX = 2**22
@@ -56,7 +55,7 @@ class _Client:
     def link(self, index: int) -> str:
         return f"{self._site}/{self.source}/{index}"
 
-    def gather(
+    def gather[T](
         self, items: Sequence[Any], kind: type[T], fetch: Callable[[Any], T], progress: Progress
     ) -> dict[Any, T]:
         """What the cache holds of these items, and as many of the others as the site will give."""

@@ -9,7 +9,8 @@ from ensy_core.base.errors import EnsyError
 from ensy_core.base.progress import Progress, silent
 from ensy_core.base.trust import as_owner
 from ensy_core.files import read_vectors
-from ensy_core.files.sources import KEPT, is_file, open_space, revision_of
+from ensy_core.files.kept import KEPT
+from ensy_core.files.sources import is_file, open_space, revision_of
 from ensy_core.models.handle import AnyModel
 from ensy_core.models.hub import locate
 from ensy_core.models.loading import handle_of, name_of
@@ -17,6 +18,7 @@ from ensy_core.models.menu import split_options
 from ensy_core.semantics.cleaning import cleaning_for
 from ensy_core.semantics.compact import CompactRows
 from ensy_core.semantics.model_words import ModelWords, model_words
+from ensy_core.spaces.row_table import RowTable
 from ensy_core.spaces.space import Origin, Space
 
 GLOVE, GLOVE_TITLE = "glove", "GloVe 6B"
@@ -30,7 +32,7 @@ _REMOVED = 3
 
 @dataclass(frozen=True)
 class _Glove:
-    labels: list[str]
+    row_table: RowTable
     vectors: CompactRows | np.ndarray
     notes: list[str]
 
@@ -94,9 +96,9 @@ def _glove(centre: bool, remove: int, progress: Progress) -> Space:
         with as_owner():
             table = read_vectors(archive, member="glove.6B.300d.txt", progress=progress)
         words = _cleaned(table, centre, remove)
-        return _Glove(words.labels, words.vectors, words.notes)
+        return _Glove(words.row_table, words.vectors, words.notes)
 
-    kept = disk.remember(disk.key("glove", 1, repo.revision, centre, remove), _Glove, read)
+    kept = disk.remember(disk.key("glove", 2, repo.revision, centre, remove), _Glove, read)
     return Space(**vars(kept), origin=Origin(GLOVE_TITLE, repo.id, repo.revision))
 
 
@@ -105,11 +107,10 @@ def _cleaned(space: Space, centre: bool, remove: int) -> Space:
     cleaning = cleaning_for(table := np.asarray(space.vectors), centre, remove)
     notes = [*space.notes, *cleaning.notes()]
     return Space(
-        space.labels,
+        space.row_table,
         cleaning.of_table(table),
         space.origin,
         space.token_ids,
-        space.columns,
         notes,
         space.layouts,
     )

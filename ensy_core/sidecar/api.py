@@ -4,7 +4,7 @@ import asyncio
 import json
 import uuid
 from collections.abc import Awaitable, Callable
-from dataclasses import asdict
+from dataclasses import asdict, replace
 from functools import partial
 from importlib.metadata import version
 from typing import Annotated, Any
@@ -18,8 +18,10 @@ from starlette.exceptions import HTTPException
 from ensy_core import tasks
 from ensy_core.base import memory, store
 from ensy_core.base.errors import EnsyError, TemporaryError
-from ensy_core.base.packing import plain, unpack
-from ensy_core.files.sources import keep
+from ensy_core.base.packing import unpack
+from ensy_core.files import Upload
+from ensy_core.files.kept import keep, keep_texts
+from ensy_core.files.texts import read_texts
 from ensy_core.geometry.quality import TABLE_K
 from ensy_core.sidecar.guard import Guard
 from ensy_core.sidecar.jobs import Jobs, QueuedJob, Work
@@ -50,6 +52,7 @@ def create_app(token: str | None = None, jobs: Jobs | None = None) -> FastAPI:
     app.get("/api/health")(health)
     app.get("/api/projection/{model:path}/{engine}")(projection)
     app.put("/api/spaces", include_in_schema=False)(keep_space)
+    app.put("/api/texts")(upload_texts)
     app.delete("/api/uploads", include_in_schema=False)(store.forget)
     app.delete("/api/jobs", include_in_schema=False)(leave)
     app.post("/api/room", include_in_schema=False)(room)
@@ -98,16 +101,48 @@ def room(size: Annotated[int, Query(ge=0)]) -> None:
 
 
 async def keep_space(http: Request) -> dict[str, str]:
-    def store(data: bytes) -> bytes:
+    def store(data: bytes) -> str:
         try:
             sent = unpack(data, Space)
+            sent.row_table.arrow.validate(full=True)
         except Exception as error:
             raise EnsyError("The body is not a packed space.") from error
-        return keep(make_space(**plain(sent))).encode()
+        rest = {name: getattr(sent, name) for name in ("token_ids", "layouts", "notes")}
+        return keep(
+            make_space(
+                sent.row_table.arrow[0],
+                sent.vectors,
+                sent.origin,
+                columns=sent.row_table.typed(),
+                in_place=True,
+                **rest,
+            )
+        )
 
+    return await _upload(http, store)
+
+
+async def upload_texts(
+    http: Request,
+    name: Annotated[str, Query(max_length=200, description="The file's name. Its ending tells its kind.")],
+    text: Annotated[str | None, Query(description="The column of texts; else the wordiest.")] = None,
+    title: Annotated[
+        str | None, Query(max_length=200, description="What to call them; else the name.")
+    ] = None,
+) -> dict[str, str]:
+    """Keep the body, which is a table, lines of text or a zip of text files. Requests can then name it."""
+
+    def store(data: bytes) -> str:
+        texts = read_texts(Upload(name, data), text)
+        return keep_texts(replace(texts, name=title, notes=[]) if title else texts)
+
+    return await _upload(http, store)
+
+
+async def _upload(http: Request, store: Callable[[bytes], str]) -> dict[str, str]:
     async with http.app.state.uploading:  # so that one body at a time is in memory
         data, key = await http.body(), uuid.uuid4().hex
-        name = await _whole(http, lambda ticket: _watch(http, key, ticket, lambda _: store(data), 1))
+        name = await _whole(http, lambda ticket: _watch(http, key, ticket, lambda _: store(data).encode(), 1))
     return {"name": name.decode()}
 
 

@@ -16,9 +16,11 @@ from ensy_core.base import settings
 from ensy_core.base.errors import EnsyError, TemporaryError
 from ensy_core.base.packing import pack, unpack
 from ensy_core.base.progress import Progress, silent
+from ensy_core.base.result import Result
 from ensy_core.sidecar.status import HEADER, Status
+from ensy_core.spaces.embedding import Texts
 from ensy_core.spaces.space import Space
-from ensy_core.tasks.task import R, Task
+from ensy_core.tasks.task import Task
 
 _TIMEOUT = httpx.Timeout(60, connect=3)
 _NAMED = "ENSY_SIDECAR_URL or --sidecar"
@@ -30,7 +32,7 @@ class Unreachable(TemporaryError):
 
 
 class Client:
-    def __init__(self, url: str, token: str | None, child: "subprocess.Popen[bytes] | None" = None) -> None:
+    def __init__(self, url: str, token: str | None, child: subprocess.Popen[bytes] | None = None) -> None:
         headers = {"Authorization": f"Bearer {token}"} if token else {}
         # A proxy named in the environment must not be asked for our own child.
         self._http = httpx.Client(
@@ -44,7 +46,7 @@ class Client:
     def alive(self) -> bool:
         return self.child is None or self.child.poll() is None
 
-    def poll(
+    def poll[R: Result](
         self, task: Task[R], ticket: str, wait: float = 0, seen: int | None = 0
     ) -> tuple[Status, R | None]:
         """Ask for a result, and keep its job alive. With `seen`, a partial result after it comes too."""
@@ -58,7 +60,7 @@ class Client:
         status.raise_error()
         return status, unpack(reply.content, task.result) if reply.content else None
 
-    def run(self, task: Task[R], progress: Progress = silent) -> R:
+    def run[R: Result](self, task: Task[R], progress: Progress = silent) -> R:
         """Wait for the whole result."""
         ticket = uuid.uuid4().hex
         try:
@@ -79,6 +81,13 @@ class Client:
     def keep(self, space: Space) -> str:
         """Hand a space to the sidecar. Requests can use the returned name in place of a model's."""
         return self._send("PUT", "/api/spaces", content=pack(space)).json()["name"]
+
+    def keep_texts(self, texts: Texts) -> str:
+        """The same for texts, which go as the Arrow file that they are."""
+        about = {"name": "texts.arrow", "text": texts.row_table.heading, "title": texts.name[:200]}
+        return self._send("PUT", "/api/texts", params=about, content=texts.row_table.stream.tobytes()).json()[
+            "name"
+        ]
 
     def forget(self, name: str) -> None:
         """Delete a space or a text that was handed in."""

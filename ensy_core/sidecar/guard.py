@@ -12,7 +12,7 @@ from ensy_core.base.settings import upload_megabytes
 from ensy_core.base.trust import for_visitor
 
 _OPEN_PATHS = ("/docs", "/openapi.json")
-_UPLOAD_PATHS = ("/spaces", "/word2vec_text")
+_UPLOAD_PATHS = ("/spaces", "/texts", "/word2vec_text")
 _MOST_MB = 16  # of any other body: the longest word list, with its columns, takes 12
 
 

@@ -16,7 +16,7 @@ from collections.abc import Callable, Hashable, Iterator
 from contextlib import contextmanager
 from dataclasses import dataclass, field
 from time import monotonic, sleep
-from typing import Any, TypeVar
+from typing import Any
 
 from ensy_core.base import memory, settings
 from ensy_core.base.errors import EnsyError, TemporaryError
@@ -25,7 +25,6 @@ from ensy_core.base.progress import Progress
 from ensy_core.base.trust import for_visitor
 from ensy_core.sidecar.status import Status
 
-T = TypeVar("T")
 Work = Callable[["QueuedJob"], Any]
 
 _TURNS: dict[Lane, int] = {"heavy": 1, "quick": 4, "download": 16}  # jobs that run at once
@@ -42,7 +41,7 @@ class _Dropped(BaseException):
 
 @dataclass(eq=False)
 class QueuedJob(Job):
-    queue: "Jobs"
+    queue: Jobs
     key: Hashable
     lane: Lane
     place: int  # among its first visitor's jobs
@@ -82,7 +81,7 @@ class QueuedJob(Job):
         if lane == "heavy":
             self.reserve(0)
 
-    def share(
+    def share[T](
         self, key: Hashable, work: Callable[[Progress], T], progress: Progress, lane: Lane = "quick"
     ) -> T:
         ticket, queue = uuid.uuid4().hex, self.queue

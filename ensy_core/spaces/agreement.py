@@ -1,7 +1,7 @@
 """How far several spaces agree on each word's neighbours."""
 
 from collections.abc import Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from itertools import combinations
 
 import numpy as np
@@ -27,21 +27,29 @@ class Dispute:
 class Agreement(Result):
     names: list[str]
     words: int
+    prose: bool = field(default=False, kw_only=True)  # they are texts
     k: int
     overlap: Floats  # [spaces, spaces]: the mean share of a word's K neighbours that two have in common
     disputes: list[Dispute]  # the words with the least overlap
 
+    @property
+    def noun(self) -> str:
+        return "text" if self.prose else "word"
+
     def sentences(self) -> list[str]:
         return [
-            f"{first} and {second} share {self.overlap[a, b]:.1%} of a word's {self.k} neighbours."
+            f"{first} and {second} share {self.overlap[a, b]:.1%} of a {self.noun}'s {self.k} neighbours."
             for a, first in enumerate(self.names)
             for b, second in enumerate(self.names[:a])
         ]
 
     def table(self) -> Table:
         return [
-            {"word": dispute.word, "overlap": dispute.overlap}
-            | {name: ", ".join(near) for name, near in zip(self.names, dispute.neighbours, strict=True)}
+            {self.noun: dispute.word, "overlap": dispute.overlap}
+            | {
+                name: (" | " if self.prose else ", ").join(near)
+                for name, near in zip(self.names, dispute.neighbours, strict=True)
+            }
             for dispute in self.disputes
         ]
 
@@ -68,4 +76,11 @@ def agreement(spaces: Sequence[Space], k: int = 10, *, progress: Progress = sile
         Dispute(words[row], float(shares[row]), [[words[other] for other in found[row]] for found in near])
         for row in np.argsort(shares, kind="stable")[:_LISTED]
     ]
-    return Agreement([space.origin.name for space in spaces], len(words), k, overlap, disputes)
+    return Agreement(
+        [space.origin.name for space in spaces],
+        len(words),
+        k,
+        overlap,
+        disputes,
+        prose=spaces[0].row_table.holds_prose,
+    )

@@ -2,7 +2,8 @@
 
 import re
 
-LABEL_NAMES = ("word", "token", "term", "name", "title", "text", "label", "key")  # the best first
+TEXT_NAMES = ("text", "sentence", "document", "content", "body", "passage", "message", "review", "comment")
+LABEL_NAMES = ("word", "token", "term", "name", "title", *TEXT_NAMES, "label", "key")  # the best first
 CLASS_NAMES = ("category", "class", "group", "cluster", "label", "target", "pos", "type", "tag", "topic")
 MISSING = ("", "NA", "N/A", "n/a", "#N/A", "null", "NULL", "None")
 _NUMBER = re.compile(r"[-+−]?(?:(?:\d++(?:[.,]\d*+)?|[.,]\d++)(?:e[-+]?\d++)?|nan|inf|infinity)", re.I)

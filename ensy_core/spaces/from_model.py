@@ -40,7 +40,7 @@ def load_space(
         ids = [id for id in vocabulary.ids if id < rows and vocabulary.label(id) not in unwanted]
         space = _token_space(model, {id: vocabulary.label(id) for id in ids}, progress)
         marks_starts = any(label.startswith(SPACE) for label in space.labels)
-        return replace(space, columns={"kind": [_kind(label, marks_starts) for label in space.labels]})
+        return space.with_columns({"kind": [_kind(label, marks_starts) for label in space.labels]})
     if isinstance(words, int):
         return _commonest(model, words, without, progress)
     if words == "lexicon":
@@ -51,9 +51,8 @@ def load_space(
         names = ", ".join(f'"{name}"' for name in ("lexicon", "all", *word_sets.word_sets()))
         raise EnsyError(f'words must be {names} or a list; for one word write ["{words}"].')
     space, typed = listed_space(model, list(kinds), without, progress)
-    return replace(
-        space, columns={"class": [kinds[word] for word in typed]}, notes=[*space.notes, word_sets.NOTE]
-    )
+    space = space.with_columns({"class": [kinds[word] for word in typed]})
+    return replace(space, notes=[*space.notes, word_sets.NOTE])
 
 
 def listed_space(
@@ -152,4 +151,4 @@ def _lexicon_space(model: Model, without: Collection[str], progress: Progress) -
         space.notes.append(left_out(", as not one token in every model compared", others))
     used = replace(lexicon, words={word: lexicon.words[word] for word in space.labels})
     origin = replace(space.origin, dataset_hash=used.sha256)
-    return replace(space, origin=origin, columns={"category": list(used.words.values())})
+    return replace(space, origin=origin).with_columns({"category": list(used.words.values())})

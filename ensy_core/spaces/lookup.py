@@ -2,7 +2,6 @@
 
 from collections.abc import Callable, Iterable, Sequence
 from functools import wraps
-from typing import TypeVar
 from weakref import WeakKeyDictionary
 
 from ensy_core.base.errors import EnsyError, listed
@@ -10,8 +9,6 @@ from ensy_core.base.progress import Progress, silent
 from ensy_core.spaces.space import Space
 from ensy_core.spaces.spellings import WordIndex
 from ensy_core.spaces.word import Word, tidy
-
-T = TypeVar("T")
 
 
 class AbsentWord(EnsyError):
@@ -22,7 +19,7 @@ class AbsentWord(EnsyError):
         self.suggestions = list(suggestions)
 
 
-def per_space(compute: Callable[[Space], T]) -> Callable[[Space], T]:
+def per_space[T](compute: Callable[[Space], T]) -> Callable[[Space], T]:
     """Compute a value once for each space, and let it go with the space."""
     known: WeakKeyDictionary[Space, T] = WeakKeyDictionary()
     return wraps(compute)(

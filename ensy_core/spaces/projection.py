@@ -5,35 +5,33 @@ from functools import cache
 from importlib.metadata import version
 from typing import Any
 
-import numpy as np
-
 from ensy_core.base.arrays import Ints
-from ensy_core.base.errors import EnsyError, listed
 from ensy_core.base.progress import Progress, silent
 from ensy_core.base.result import Result
 from ensy_core.base.spreadsheet import Table, table_of
 from ensy_core.geometry.engines import ENGINES
-from ensy_core.geometry.forecast import scored_points
+from ensy_core.geometry.forecast import scored_rows
 from ensy_core.geometry.layout import Layout
 from ensy_core.geometry.quality import METRICS, PROTOCOL_KS, Quality, RankMatrix
-from ensy_core.geometry.regions import Regions, find_regions
 from ensy_core.spaces.classes import classes_of
+from ensy_core.spaces.row_table import Labelled, RowTable
 from ensy_core.spaces.space import Origin, Space, project
+from ensy_core.spaces.topics import Level, topics_of
 
 MOST_K = 50
-LARGE = 2_000  # points; beyond this a view has named regions, and fetches neighbours on selection
+LARGE = 2_000  # points; beyond this a view has topics, and fetches neighbours on selection
+_MOST_CLASSES = 500  # a column with more is not taken for the classes unasked, and has no silhouette
 _PREVIEW_SAMPLE = 100
 _MATRIX_PAIRS = 1_000_000
 _LIBRARIES = ("ensy", "numpy", "scipy", "numba", "scikit-learn", "umap-learn", "tokenizers")
 
 
 @dataclass(frozen=True, eq=False)
-class Projection(Result):
+class Projection(Labelled, Result):
     origin: Origin
     dimensions: int
-    labels: list[str]
+    row_table: RowTable
     token_ids: Ints | None
-    columns: dict[str, list[str]]
     classes: str | None  # the column that the silhouettes were measured on
     layout: Layout
     quality: Quality  # at every K from 1 to 50
@@ -42,8 +40,12 @@ class Projection(Result):
     silhouette_original: float | None  # by cosine, before projecting
     notes: list[str]
     library_versions: dict[str, str]
-    regions: list[Regions] = field(default_factory=list)  # coarse and fine, for a large space
+    topics: list[Level] = field(default_factory=list)  # coarse to fine, for texts or a large space
     provisional: bool = False  # a stand-in, while the engine that was asked for runs
+
+    @property
+    def size(self) -> int:
+        return len(self.layout.coords)
 
     @property
     def flat(self) -> bool:
@@ -62,7 +64,7 @@ class Projection(Result):
             "revision": self.origin.revision,
             "architecture": self.origin.architecture,
             "embedding_dim": self.dimensions,
-            "total_tokens": len(self.labels),
+            "total_tokens": self.size,
             "scored_tokens": len(self.quality.original.indices),
             "dataset_hash": self.origin.dataset_hash,
             "engine": self.layout.engine,
@@ -101,11 +103,13 @@ class Projection(Result):
         """One row a point, with its local scores at K."""
         columns: dict[str, Any] = {
             "label": self.labels,
-            "token_id": [None] * len(self.labels) if self.token_ids is None else self.token_ids.tolist(),
+            "token_id": [None] * self.size if self.token_ids is None else self.token_ids.tolist(),
             **dict(zip("xyz", self.layout.coords.T.tolist(), strict=True)),
             f"q_nx_{k}": self.local("qnx_local", k),
             f"b_nx_{k}": self.local("bnx_local", k),
         }
+        for depth, level in enumerate(self.topics):
+            columns[f"topic_{depth}"] = map(level.names.__getitem__, level.of_row.tolist())
         for name, values in self.columns.items():
             columns[f"{name} (metadata)" if name in columns else name] = values
         return table_of(columns)
@@ -140,33 +144,32 @@ def score(
     from ensy_core.geometry.coranking import coranking, rank_matrix
     from ensy_core.geometry.silhouette import cosine_silhouette, silhouette
 
-    if classes is not None and classes not in space.columns:
-        raise EnsyError(f"There is no column “{classes}”. The columns are: {listed(list(space.columns))}.")
-    n, notes = len(space), space.notes + layout.notes
-    classes = classes or next(iter(space.columns), None)
-    groups = list(map(str, classes_of(classes, space.columns[classes]).codes)) if classes else []
-    rows = None
-    if (count := sample or scored_points(n)) < n:
-        rows = np.random.default_rng(0).choice(n, count, replace=False)
-        notes.append(f"The scores are from a random {count:,} of {n:,} points, each ranked against all.")
-    quality = coranking(space.vectors, layout.coords, every_k(space, most_k), rows=rows, progress=progress)
+    n, notes, table = len(space), space.notes + layout.notes, space.row_table
+    column = classes or next(iter(table.names), None)
+    found = classes_of(column, table.column(column)) if column else None
+    usable = found and len(found.values) <= (
+        min(_MOST_CLASSES, n / 2) if table.holds_prose else _MOST_CLASSES
+    )
+    classes, groups = column if usable else classes, found.codes.tolist() if found and usable else []
+    if (rows := scored_rows(n, sample)) is not None:
+        notes.append(f"The scores are from a random {len(rows):,} of {n:,} points, each ranked against all.")
+    quality = coranking(space.cloud, layout.coords, every_k(space, most_k), rows=rows, progress=progress)
     for side in (quality.original, quality.layout):  # four decimals are shown; the rest would not compress
         side.cosines.round(4, out=side.cosines)
     return Projection(
         space.origin,
         space.vectors.shape[1],
-        space.labels,
+        space.row_table,
         space.token_ids,
-        space.columns,
         classes,
         layout,
         quality,
-        rank_matrix(space.vectors, layout.coords, most=2 if sample else max(10, _MATRIX_PAIRS // n)),
+        rank_matrix(space.cloud, layout.coords, most=2 if sample else max(10, _MATRIX_PAIRS // n)),
         silhouette(layout.coords, groups, progress, rows),
         cosine_silhouette(space.vectors, groups),
         notes,
         library_versions(),
-        find_regions(space.vectors, layout.coords) if n > LARGE else [],
+        topics_of(space, layout.coords, quality).levels if n > LARGE or space.row_table.holds_prose else [],
     )
 
 

@@ -1,9 +1,8 @@
 """A table of labelled unit vectors."""
 
 from collections.abc import Iterable, Mapping, Sequence, Sized
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from functools import cached_property
-from itertools import compress
 from typing import Any, ClassVar
 
 import numpy as np
@@ -14,9 +13,11 @@ from ensy_core.base.errors import EnsyError, left_out, listed
 from ensy_core.base.progress import Progress, silent
 from ensy_core.base.result import Result
 from ensy_core.base.spreadsheet import Table, table_of
+from ensy_core.geometry.engines import usual_engine
 from ensy_core.geometry.layout import Layout, lay_out
 from ensy_core.geometry.neighbours import Cloud
 from ensy_core.geometry.vectors import as_matrix, has_direction, unit_rows
+from ensy_core.spaces.row_table import Cells, Labelled, RowTable, printable, row_table
 from ensy_core.spaces.word import Word
 
 
@@ -31,15 +32,15 @@ class Origin:
     dataset_hash: str | None = None  # SHA-256 of the word list
     format: str | None = None  # of the file that it was read from
     epoch: int | None = None  # of training, for a checkpoint
+    encoder: str | None = None  # that made the vectors from the labels, as a request names it
 
 
 @dataclass(frozen=True, eq=False, repr=False)
-class Space(Result):
-    labels: list[str]
+class Space(Labelled, Result):
+    row_table: RowTable
     vectors: Floats  # [N, d] float32, rows of length 1
     origin: Origin
     token_ids: Ints | None = None  # [N], where the rows are a model's tokens
-    columns: dict[str, list[str]] = field(default_factory=dict)  # metadata, such as the lexicon's "category"
     notes: list[str] = field(default_factory=list)  # what was left out, and why
     layouts: dict[str, Floats] = field(default_factory=dict)  # made elsewhere: [N, 2 or 3], NaN if not placed
 
@@ -47,7 +48,7 @@ class Space(Result):
     families: ClassVar[Any] = None  # [N]: a number that case and plural variants share; -1 for a fragment
 
     def __len__(self) -> int:
-        return len(self.labels)
+        return len(self.vectors)
 
     def __repr__(self) -> str:
         return f"<Space {self.origin.name}: {len(self):,} x {self.vectors.shape[1]}>"
@@ -67,23 +68,25 @@ class Space(Result):
             f"{self.origin.name}: {len(self):,} rows of {self.vectors.shape[1]:,} dimensions{kind}.{layouts}"
         )
 
-    def first(self, count: int | None) -> "Space":
+    def first(self, count: int | None) -> Space:
         if count is None or count >= len(self):
             return self
         return self.take(range(count), f"The first {count:,} of {len(self):,} rows.")
 
-    def take(self, rows: Sequence[int], *notes: str) -> "Space":
+    def take(self, rows: Sequence[int] | Ints, *notes: str) -> Space:
         """These rows, with a note on what became of the others."""
         index = np.asarray(rows, np.intp)
         return Space(
-            [self.labels[row] for row in rows],
+            self.row_table.take(index),
             self.vectors[index],
             self.origin,
             None if self.token_ids is None else self.token_ids[index],
-            {name: [values[row] for row in rows] for name, values in self.columns.items()},
             [*self.notes, *notes],
             {name: coords[index] for name, coords in self.layouts.items()},
         )
+
+    def with_columns(self, columns: Mapping[str, Cells]) -> Space:
+        return replace(self, row_table=self.row_table.with_columns(columns))
 
     def beyond_its_rows(self, words: list[str], progress: Progress, *, estimates: bool) -> dict[str, Word]:
         """Vectors for words that it has no row for. Only a model's word space can make any."""
@@ -105,14 +108,15 @@ class Space(Result):
 
 
 def make_space(
-    labels: Sequence[str],
+    labels: Cells,
     vectors: ArrayLike,
     origin: Origin | str = "Vectors",
     *,
     token_ids: Ints | None = None,
-    columns: Mapping[str, Sequence[str]] | None = None,
+    columns: Mapping[str, Cells] | None = None,
     layouts: Mapping[str, Floats] | None = None,
     notes: Sequence[str] = (),
+    heading: str = "",
     in_place: bool = False,
 ) -> Space:
     """Normalise the rows, leaving out by name those with no direction. `in_place` may reuse `vectors`."""
@@ -129,17 +133,17 @@ def make_space(
     usable = has_direction(matrix)
     if not usable.any():
         raise EnsyError("Every vector is zero or holds NaN or infinity, so none has a direction.")
-    if dropped := list(map(str, compress(labels, ~usable))):
+    table = row_table(labels, columns, heading)
+    if dropped := table.labels_at(np.flatnonzero(~usable)):
         notes = [*notes, left_out(", as zero or not finite", dropped)]
         matrix, in_place = _close_gaps(matrix, usable) if in_place else matrix[usable], True
-    kept = usable.tolist()
+        table = table.take(np.flatnonzero(usable))
     return Space(
-        list(map(str, compress(labels, kept))),
+        table,
         unit_rows(matrix, in_place=in_place),
         Origin(origin) if isinstance(origin, str) else origin,
         None if token_ids is None else token_ids[usable].astype(np.int32),
-        {name: list(map(str, compress(values, kept))) for name, values in columns.items()},
-        list(notes),
+        list(map(printable, notes)),
         {name: _placed(np.asarray(coords, np.float64)[usable]) for name, coords in layouts.items()},
     )
 
@@ -159,11 +163,12 @@ def _placed(coords: Floats) -> Floats:
 
 def project(
     space: Space,
-    engine: str = "umap",
+    engine: str | None = None,
     *,
     flat: bool = False,
     progress: Progress = silent,
     **parameters: float,
 ) -> Layout:
     """Lay a space out in 3D. `flat` (2D), or a parameter off its frozen value, makes it off-protocol."""
+    engine = engine or usual_engine(space.token_ids is None or space.origin.format is not None)
     return lay_out(space.cloud, engine, parameters, progress, flat=flat).made_from(space)

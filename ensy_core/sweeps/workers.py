@@ -1,12 +1,12 @@
 """Compute cells here, in other processes or on a Dask cluster. A cell's failure is its own."""
 
-import threading
 import warnings
 from collections.abc import Iterator
 from concurrent.futures.process import BrokenProcessPool
 from dataclasses import dataclass, field
 from typing import Any
 
+from ensy_core.base.cluster import dask_client, one_at_a_time
 from ensy_core.base.errors import EnsyError
 from ensy_core.base.spreadsheet import Table
 from ensy_core.spaces.comparison import tidy
@@ -15,7 +15,6 @@ from ensy_core.tasks import results
 from ensy_core.tasks.task import Task
 
 _DIED = "The process that computed it died, perhaps out of memory."
-_one_at_a_time = threading.Lock()  # a Dask worker has threads, and Numba aborts if two enter its pool
 
 
 @dataclass(frozen=True)
@@ -28,7 +27,7 @@ class Finished:
 
 def compute(key: str, request: Task[Any], elsewhere: bool = False) -> Finished:
     try:
-        with _one_at_a_time:
+        with one_at_a_time:
             if elsewhere and request.key() != key:
                 raise EnsyError("The worker has another version of ENSy, of the model or of a file.")
             result = results.run(request)
@@ -61,17 +60,9 @@ def on_this_machine(requests: dict[str, Task[Any]], jobs: int) -> Iterator[Finis
 
 def on_a_cluster(requests: dict[str, Task[Any]], scheduler: str) -> Iterator[Finished]:
     """Dask gives a lost worker's cells to the others."""
-    try:
-        from distributed import Client, KilledWorker, as_completed
-    except ImportError as error:
-        raise EnsyError("--scheduler needs Dask. In ENSy's folder, run: pip install '.[cluster]'") from error
-    try:
-        client = Client(scheduler, timeout=10, set_as_default=False)
-    except (OSError, ValueError) as error:
-        raise EnsyError(
-            f"No Dask scheduler answers at {scheduler}. Start one with `dask scheduler`."
-        ) from error
-    with client:
+    with dask_client(scheduler) as client:
+        from distributed import KilledWorker, as_completed
+
         keys = {
             client.submit(compute, *item, elsewhere=True, pure=False): item[0] for item in requests.items()
         }

@@ -11,7 +11,8 @@ from ensy_core.base import disk
 from ensy_core.base.job import shared
 from ensy_core.base.packing import pack, unpack
 from ensy_core.base.progress import Progress, silent
-from ensy_core.tasks.task import R, Task
+from ensy_core.base.result import Result
+from ensy_core.tasks.task import Task
 
 
 def lookup(task: Task[Any], key: str) -> bytes | None:
@@ -32,7 +33,7 @@ def produce(
                 publish(pack(unsent.pop()))
             progress(stage, fraction)
 
-        for whole in chain(task.previews(progress), task.steps(report)):
+        for whole in chain(task.previews(report), task.steps(report)):
             unsent[:] = [whole]
     data = pack(whole)
     if task.cached:
@@ -40,7 +41,7 @@ def produce(
     return data
 
 
-def run(task: Task[R], progress: Progress = silent) -> R:
+def run[R: Result](task: Task[R], progress: Progress = silent) -> R:
     """The result, in this process."""
     if not task.cached:
         task.check(progress)
@@ -56,14 +57,11 @@ def precompute(names: list[str], progress: Progress = silent) -> list[Path]:
     """Compute afresh what these tasks ship, and drop their files that no request leads to any longer."""
     written = []
     for name in names:
-        requests = tasks.load(name).shipped()
-        for number, task in enumerate(requests):
-            progress(f"Precomputing {name}", number / len(requests))
-            written.append(disk.ship(task.key(), pack(_last(task.steps(silent)))))
+        written += tasks.load(name).ship(lambda _, fraction: progress(f"Precomputing {name}", fraction))  # noqa: B023
         for stale in set(disk.SHIPPED.glob(f"{name}-*")) - set(written):
             stale.unlink()
     return written
 
 
-def _last(steps: Iterator[R]) -> R:
+def _last[R: Result](steps: Iterator[R]) -> R:
     return deque(steps, maxlen=1)[0]

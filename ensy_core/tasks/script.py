@@ -8,7 +8,7 @@ from ensy_core import tasks
 from ensy_core.base.errors import EnsyError
 from ensy_core.tasks.task import Task
 
-_HANDED_IN = re.compile(r"(?:space|text):[0-9a-f]{64}")
+_HANDED_IN = re.compile(r"(?:space|texts?):[0-9a-f]{64}")
 _LOOP = """for request in requests:
     result = ensy.run(request)
     print(*request.remarks(result), *request.table(result)[:20], sep="\\n")
@@ -27,7 +27,7 @@ def request(task: str, /, **fields: Any) -> Task[Any]:
 
 def handed_in(requests: Sequence[Task[Any] | str]) -> list[str]:
     """The names in these requests of spaces and texts that only the server holds."""
-    sources = {"model", "models", "corpus", "imported"}
+    sources = {"model", "models", "words", "corpus", "imported"}
     fields = (each.model_dump_json(include=sources) for each in requests if isinstance(each, Task))
     return [*dict.fromkeys(_HANDED_IN.findall("".join(fields)))]
 
@@ -41,6 +41,8 @@ def script(requests: Sequence[Task[Any] | str], files: Mapping[str, str], view: 
     def written(value: Any) -> str:
         if isinstance(value, list):
             return f"[{', '.join(map(written, value))}]"
+        if isinstance(value, dict):
+            return f"{{{', '.join(f'{name!r}: {written(item)}' for name, item in value.items())}}}"
         return repr(files.get(value, value) if isinstance(value, str) else value)
 
     def call(task: Task[Any]) -> str:

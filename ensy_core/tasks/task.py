@@ -3,22 +3,21 @@
 import json
 from collections.abc import Iterable, Iterator
 from pathlib import Path
-from typing import Annotated, Any, ClassVar, Generic, Self, TypeVar
+from typing import Annotated, Any, ClassVar, Self, TypeVar
 
 from pydantic import AfterValidator, BaseModel, BeforeValidator, ConfigDict, Field, ValidationError
 
+from ensy_core.base import disk
 from ensy_core.base.errors import EnsyError, listed
 from ensy_core.base.job import Lane
-from ensy_core.base.packing import digest, plain
+from ensy_core.base.packing import digest, pack, plain
 from ensy_core.base.progress import Progress
 from ensy_core.base.result import Result
 from ensy_core.base.spreadsheet import Table, to_csv, to_parquet
 from ensy_core.models.handle import Model
 from ensy_core.models.menu import short_name
 
-R = TypeVar("R", bound=Result)
 Item = TypeVar("Item")
-T = TypeVar("T", bound="Task[Any]")
 
 _MOST_NAMES = 200  # as many as a word list has columns
 
@@ -31,7 +30,7 @@ ModelName = Annotated[
 ]
 
 
-class Task(BaseModel, Generic[R]):
+class Task[R: Result](BaseModel):
     """A request. Its fields are the arguments, and `steps` computes the answer."""
 
     model_config = ConfigDict(frozen=True, extra="forbid", allow_inf_nan=False)
@@ -95,6 +94,11 @@ class Task(BaseModel, Generic[R]):
         return []
 
     @classmethod
+    def ship(cls, progress: Progress) -> list[Path]:
+        """Compute them afresh, and write their files."""
+        return [disk.ship(task.key(), pack([*task.steps(progress)][-1])) for task in cls.shipped()]
+
+    @classmethod
     def name(cls) -> str:
         return cls.__module__.rpartition(".")[2]
 
@@ -104,7 +108,7 @@ class Task(BaseModel, Generic[R]):
         if given := [name for name in names if getattr(self, name) != fields[name].default]:
             raise EnsyError(f"{listed(given)} would have no effect {reason}.")
 
-    def recast(self, kind: type[T], **changes: Any) -> T:
+    def recast[T: Task[Any]](self, kind: type[T], **changes: Any) -> T:
         """A request of another task, with the fields that the two share."""
         return kind(**self.model_dump(include=set(kind.model_fields)) | changes)
 

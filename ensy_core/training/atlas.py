@@ -1,7 +1,7 @@
 """A flat map of the same words at every epoch, aligned so that what moves on it is what was learned."""
 
 from collections.abc import Iterator, Mapping
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 from typing import Literal
 
 import numpy as np
@@ -43,7 +43,7 @@ class Atlas(Result):
 
     def cut_from(self, checkpoint: Space) -> Space:
         """The mapped words of a checkpoint, with their clusters."""
-        return replace(_cut(checkpoint, self.words), columns={"cluster": self.cluster_names()})
+        return _cut(checkpoint, self.words).with_columns({"cluster": self.cluster_names()})
 
     def table(self) -> Table:
         clusters = self.cluster_names()
@@ -76,7 +76,7 @@ def chart(
         vectors = _cut(checkpoints[epoch], labels).vectors
         flat = _LAYOUTS[engine](vectors, flat, report)
         placed = fitted(flat, 1)
-        placed /= max(1, np.quantile(np.linalg.norm(placed, axis=1), 0.998))  # keep islands in view
+        placed /= np.quantile(np.linalg.norm(placed, axis=1), 0.998).clip(1)  # keep islands in view
         trust.append(float(coranking(vectors, placed, [k], progress=report).trustworthiness[k]))
         maps.append(placed @ rotation(placed, maps[-1]) if maps else placed)
         yield Atlas(labels, len(last), epochs, np.stack(maps), trust[:], k, clusters, names, notes)

@@ -1,6 +1,5 @@
 """Where a corpus comes from: the Wikipedia sample, WikiText-2, a visitor's kept text, or a file."""
 
-import hashlib
 from pathlib import Path
 from typing import Any
 
@@ -9,6 +8,7 @@ from ensy_core.base.errors import EnsyError
 from ensy_core.base.progress import Progress, silent
 from ensy_core.base.settings import BORROWED
 from ensy_core.base.trust import own_path
+from ensy_core.files.parts import file_digest, read_text
 from ensy_core.models.hub import locate
 
 CORPORA = {"wikipedia": "Wikipedia sample", "wikitext-2": "WikiText-2"}
@@ -36,8 +36,7 @@ def revision_of(corpus: str) -> Any:
         store.renew(corpus)
     if corpus == "wikipedia" or corpus.startswith(KEPT):
         return None
-    with _file(corpus).open("rb") as file:
-        return hashlib.file_digest(file, "sha256").hexdigest()
+    return file_digest(_file(corpus)).hex()
 
 
 def open_text(corpus: str, progress: Progress = silent) -> str:
@@ -46,8 +45,6 @@ def open_text(corpus: str, progress: Progress = silent) -> str:
     if corpus == "wikitext-2":
         return _wikitext(progress)
     if not corpus.startswith(KEPT):
-        from ensy_core.files import read_text
-
         return read_text(_file(corpus))
     return store.read(corpus, "This text is", "Paste or upload it again").decode()
 

@@ -1,14 +1,10 @@
 """Clicks on Plotly's and pydeck's pictures."""
 
-from typing import TypeVar
-
 import plotly.graph_objects as go
 import streamlit as st
 
-T = TypeVar("T")
 
-
-def once(click: T | None, key: str) -> T | None:
+def once[T](click: T | None, key: str) -> T | None:
     """These components report their last click in every run. This gives it in the first only."""
     handled, st.session_state[f"{key}:handled"] = st.session_state.get(f"{key}:handled"), click
     return None if click == handled else click

@@ -8,7 +8,7 @@ import streamlit as st
 
 from ensy_core.base.spreadsheet import Table, to_csv
 from ensy_core.files import vector_bytes
-from ensy_core.files.sources import KEPT
+from ensy_core.files.kept import KEPT
 from ensy_core.tasks.projections.convert import ConvertRequest
 from ensy_core.tasks.script import handed_in, script
 from ensy_core.ui.address.current import tab

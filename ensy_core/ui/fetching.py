@@ -8,18 +8,19 @@ import streamlit as st
 
 from ensy_core.base.errors import EnsyError
 from ensy_core.base.progress import Progress
+from ensy_core.base.result import Result
 from ensy_core.sidecar.status import Status
 from ensy_core.tasks import results
-from ensy_core.tasks.task import R, Task
+from ensy_core.tasks.task import Task
 from ensy_core.ui.holding import Held
 from ensy_core.ui.waiting import Answer, ask, asked_in, wait_for
 
 
 class OnPage:
-    def need(self, request: Task[R], slot: str) -> R:
+    def need[R: Result](self, request: Task[R], slot: str) -> R:
         return wait_for(request, slot)
 
-    def want(self, request: Task[R], slot: str) -> R | None:
+    def want[R: Result](self, request: Task[R], slot: str) -> R | None:
         """None until it is ready; the sidebar shows its progress."""
         with st.sidebar:
             return ask(request, slot).result
@@ -34,7 +35,7 @@ class InScript:
     run: Callable[[Task[Any], Progress], Any] = results.run  # or a sidecar's
     known: Sequence[tuple[Task[Any], Any]] = ()  # requests with the results that the caller holds
 
-    def need(self, request: Task[R], slot: str = "") -> R:
+    def need[R: Result](self, request: Task[R], slot: str = "") -> R:
         held = [result for asked, result in self.known if asked == request]
         result: R = held[0] if held else self.run(request, self.progress)
         return result
@@ -44,7 +45,7 @@ class InScript:
     def earlier(self, slot: str) -> None:
         """A script asks only once."""
 
-    def answer(self, request: Task[R]) -> Answer[R]:
+    def answer[R: Result](self, request: Task[R]) -> Answer[R]:
         """As a page holds it: a refusal is then shown in its place."""
         try:
             return Answer(request, "", Held(self.need(request)), Status(done=True))

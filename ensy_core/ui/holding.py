@@ -8,27 +8,25 @@ import threading
 import time
 from collections.abc import Iterable
 from dataclasses import fields, is_dataclass
-from typing import IO, Any, Generic, TypeVar
+from typing import IO, Any
 from weakref import WeakSet, finalize
 
 import cloudpickle
 
 from ensy_core.base import settings
 
-T = TypeVar("T")
-
 _SHARE = 0.05  # of the memory limit
 _SMALL = 250_000  # bytes; a smaller value is not worth an open file
 _SAMPLE = 50  # items of a long list that stand for all
 
-_in_memory: "WeakSet[Held[Any]]" = WeakSet()
+_in_memory: WeakSet[Held[Any]] = WeakSet()
 _lock = threading.RLock()
 
 
-class Held(Generic[T]):
+class Held[T]:
     """A value that never changes. One that is `made_from` others keeps them alive, so it leaves with them."""
 
-    def __init__(self, value: T, made_from: "Iterable[Held[Any]]" = ()) -> None:
+    def __init__(self, value: T, made_from: Iterable[Held[Any]] = ()) -> None:
         self._value: list[T] = [value]  # empty while it is on disk
         self._file: IO[bytes] | None = None
         self._sources = list(made_from)

@@ -1,6 +1,6 @@
 """What each scene is given. frontend/generate.py writes these types out in TypeScript."""
 
-from typing import Generic, Literal, TypedDict, TypeVar
+from typing import Literal, TypedDict
 
 from ensy_core.base.arrays import Floats, Ints
 from ensy_core.generation.contrast import Contrast
@@ -10,17 +10,18 @@ from ensy_core.generation.swarm import Swarm
 from ensy_core.geometry.quality import Side
 from ensy_core.semantics.bundles import Reading
 from ensy_core.semantics.history import Closeness, Standings
+from ensy_core.spaces.selection import Standout
+from ensy_core.spaces.topics import Verdict
 from ensy_core.tasks.training.word2vec_ask import Question
 from ensy_core.training.atlas import Atlas, Engine
 from ensy_core.training.report import Report
-
-R = TypeVar("R")
-
 
 # Manifold and its inspector
 
 
 class Classes(TypedDict):
+    name: str
+    conditions: list[str]  # for each value, what selects its rows
     values: list[str]
     codes: Ints
     ranges: int  # this many of the first values are ranges of a number, from low to high
@@ -50,11 +51,16 @@ class AddedPoint(Detail):
 class Region(TypedDict):
     point: int
     name: str
+    size: int
+    held: float | None
+    verdict: Verdict
+    sentence: str
 
 
 class Scored(Counts):
     caption: str
-    labels: list[str]
+    labels: list[str]  # none, where they are so many that each is fetched as it is needed
+    prose: bool
     column: Classes | None
     positions: Floats
     ks: tuple[int, ...]
@@ -63,7 +69,7 @@ class Scored(Counts):
     margins: list[dict[str, float]] | None  # and its 95% margins at each K
     silhouette: float | None
     detail: Detail | None
-    regions: list[list[Region]]  # coarse, then fine
+    regions: list[list[Region]]  # the topics, coarse to fine
     regionCodes: Ints | None  # of the coarse ones
     usualLayer: Literal["region", "category"]
     sentences: list[str] | None
@@ -71,10 +77,48 @@ class Scored(Counts):
     added: list[AddedPoint]  # the last of `labels` and `positions`; no other array has them
 
 
+class ShownRow(TypedDict):
+    row: int
+    label: str
+    cells: list[tuple[str, str]]  # its columns' names and values
+
+
+class Selected(TypedDict):
+    asked: dict[str, str]  # the values in the address that it answers
+    lit: Ints  # a bit for each row
+    count: int
+    words: list[str]
+    values: list[Standout]
+    first: int  # of the page of its table that follows
+    rows: list[ShownRow]
+    cosines: Floats | None
+
+
+class Parcel(TypedDict):
+    """What changes with each click."""
+
+    caption: str
+    detail: Detail | None
+    rows: list[ShownRow]
+    selected: Selected | None
+
+
+class Filterable(TypedDict):
+    name: str
+    values: list[str]
+
+
+class Selectable(TypedDict):
+    columns: list[Filterable]
+    byMeaning: bool
+
+
 class ManifoldData(TypedDict):
     frames: list[Scored]  # one layout, or those of a model's layers so far
     layers: int | None
     addable: bool
+    selectable: Selectable | None
+    selected: Selected | None  # in an exported page; a live one gets it in a parcel
 
 
 class InspectorData(Scored):
@@ -132,7 +176,7 @@ class Compared(TypedDict):
     view: dict[str, float]  # the scene's controls that it was computed for
 
 
-class Sides(TypedDict, Generic[R]):
+class Sides[R](TypedDict):
     name: str
     title: str  # the model's
     results: list[R]  # one, or two side by side
@@ -167,7 +211,7 @@ class SphereData(Sides[SphereFrames]):
 # Semantic Axes and Features
 
 
-class WithTrail(TypedDict, Generic[R]):
+class WithTrail[R](TypedDict):
     result: R
     trail: list[str]
 

@@ -2,18 +2,16 @@
 
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
-from typing import Any, Generic, TypeVar
+from typing import Any
 
 from ensy_core.base.errors import PROMINENT
 from ensy_core.tasks.task import Task
 from ensy_core.ui.charts import Sheet
 from ensy_core.ui.scenes import Scene
 
-D = TypeVar("D", bound=Scene | Sheet, covariant=True)
-
 
 @dataclass(frozen=True)
-class Picture(Generic[D]):
+class Picture[D: Scene | Sheet]:
     sentence: str  # says what is on screen
     drawing: D
     requests: Sequence[Task[Any] | str]  # those that give its numbers, or the name of a sweep's table

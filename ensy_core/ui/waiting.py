@@ -7,15 +7,16 @@ from collections.abc import Callable, Sequence
 from dataclasses import dataclass, field
 from functools import partial
 from html import escape
-from typing import Any, Generic
+from typing import Any
 from weakref import WeakValueDictionary
 
 import streamlit as st
 
 from ensy_core.base.errors import EnsyError, TemporaryError
+from ensy_core.base.result import Result
 from ensy_core.sidecar.client import Client, Unreachable, connect
 from ensy_core.sidecar.status import Status
-from ensy_core.tasks.task import R, Task
+from ensy_core.tasks.task import Task
 from ensy_core.ui.address.current import Halt
 from ensy_core.ui.holding import Held
 from ensy_core.ui.refusals import REFUSED, refuse
@@ -36,7 +37,7 @@ def sidecar() -> Client:
 
 
 @dataclass(eq=False)
-class Answer(Generic[R]):
+class Answer[R: Result]:
     """What is known so far about one request."""
 
     request: Task[R]
@@ -94,7 +95,7 @@ class Answer(Generic[R]):
                 _on_screen[name] = self.held
 
 
-def wait_for(request: Task[R], slot: str = "main", mend: Callable[[], None] | None = None) -> R:
+def wait_for[R: Result](request: Task[R], slot: str = "main", mend: Callable[[], None] | None = None) -> R:
     """The page's main result, or its latest partial one. The page reruns by itself as more arrives.
 
     Until there is one, this returns the slot's previous result and dims the pictures, or halts the page if
@@ -133,7 +134,7 @@ def is_finished() -> bool:
     return not _memory().get("unfinished")
 
 
-def ask(request: Task[R], slot: str) -> Answer[R]:
+def ask[R: Result](request: Task[R], slot: str) -> Answer[R]:
     """A side result. Its progress or error shows in place, and the page goes on without it."""
     (answer,) = _answers([request], slot)
     if not answer.status.done:
@@ -142,7 +143,7 @@ def ask(request: Task[R], slot: str) -> Answer[R]:
     return answer
 
 
-def ask_all(requests: Sequence[Task[R]], slot: str) -> list[Answer[R]]:
+def ask_all[R: Result](requests: Sequence[Task[R]], slot: str) -> list[Answer[R]]:
     """Several results, with hidden progress: the page reruns whenever one has news, a new stage included."""
     answers = _answers(requests, slot)
     with st.container(key=f"ensy-unseen-{slot}"):
@@ -151,7 +152,7 @@ def ask_all(requests: Sequence[Task[R]], slot: str) -> list[Answer[R]]:
     return answers
 
 
-def is_current(request: Task[R]) -> bool:
+def is_current[R: Result](request: Task[R]) -> bool:
     """Whether what `wait_for` returned belongs to this request, and is not the dimmed one before it."""
     return any(a.request == request and a.held for slot in _memory()["answers"].values() for a in slot)
 
@@ -181,7 +182,7 @@ def _memory() -> dict[str, Any]:
     return st.session_state.setdefault("results", {})
 
 
-def _answers(requests: Sequence[Task[R]], slot: str) -> list[Answer[R]]:
+def _answers[R: Result](requests: Sequence[Task[R]], slot: str) -> list[Answer[R]]:
     """A new request drops the job of its predecessor."""
     visitor = st.session_state.setdefault("visitor", uuid.uuid4().hex)
     slots = _memory().setdefault("answers", {})
@@ -196,7 +197,7 @@ def _answers(requests: Sequence[Task[R]], slot: str) -> list[Answer[R]]:
     return answers
 
 
-def _poll(answers: list[Answer[R]]) -> None:
+def _poll[R: Result](answers: list[Answer[R]]) -> None:
     # Far back in the queue, ask less often: a class's polling would take the cores from its jobs.
     ahead = min((answer.status.ahead for answer in answers if answer.pending), default=0)
     deadline = time.monotonic() + _PATIENCE * min(1 + ahead, 5)
@@ -204,7 +205,9 @@ def _poll(answers: list[Answer[R]]) -> None:
         answer.poll(max(0, deadline - time.monotonic()))
 
 
-def _report(answer: Answer[R], slot: str, style: str, mend: Callable[[], None] | None = None) -> None:
+def _report[R: Result](
+    answer: Answer[R], slot: str, style: str, mend: Callable[[], None] | None = None
+) -> None:
     if answer.error:
         refuse(
             answer.error,
@@ -217,7 +220,7 @@ def _report(answer: Answer[R], slot: str, style: str, mend: Callable[[], None] |
 
 
 @st.fragment(run_every=_PATIENCE / 2)  # sooner than a poll ends, so that one is always waiting
-def _watch(answers: list[Answer[R]], style: str | None, drawn: list[Any]) -> None:
+def _watch[R: Result](answers: list[Answer[R]], style: str | None, drawn: list[Any]) -> None:
     """Polls, which also keeps the jobs alive. The first call is part of the page's run, so it only draws."""
 
     def news() -> list[Any]:

@@ -10,11 +10,15 @@ export const MERIDIANS = 180;
 export const MOST_ROWS = 40;
 export const NORM_UNIT = 4096;
 export const OTHER = -2;
+export const PAGE = 30;
 export const RINGS = 91;
+export const SELECTING = ["like", "contains", "where", "topic", "lasso"];
 export const STOPS = 40;
 export const TABLE_K = 10;
 
 export interface Classes {
+  name: string;
+  conditions: string[];
   values: string[];
   codes: Ints;
   ranges: number;
@@ -26,9 +30,7 @@ export interface Counts {
   balance: Ints;
 }
 
-export interface Detail {
-  kept: Ints;
-  balance: Ints;
+export interface Detail extends Counts {
   caption: string;
   first: number;
   coords: Floats;
@@ -43,28 +45,23 @@ export interface Side {
   cosines: Floats;
 }
 
-export interface AddedPoint {
-  kept: Ints;
-  balance: Ints;
-  caption: string;
-  first: number;
-  coords: Floats;
-  tokenIds: Ints | null;
-  original: Side;
-  layout: Side;
+export interface AddedPoint extends Detail {
   typed: string;
 }
 
 export interface Region {
   point: number;
   name: string;
+  size: number;
+  held: number | null;
+  verdict: "holds" | "loose" | "torn" | "mixed" | "unscored";
+  sentence: string;
 }
 
-export interface Scored {
-  kept: Ints;
-  balance: Ints;
+export interface Scored extends Counts {
   caption: string;
   labels: string[];
+  prose: boolean;
   column: Classes | null;
   positions: Floats;
   ks: number[];
@@ -79,33 +76,58 @@ export interface Scored {
   sentences: string[] | null;
   elsewhere: Record<string, string>;
   added: AddedPoint[];
+}
+
+export interface ShownRow {
+  row: number;
+  label: string;
+  cells: [string, string][];
+}
+
+export interface Selected {
+  asked: Record<string, string>;
+  lit: Ints;
+  count: number;
+  words: string[];
+  values: Standout[];
+  first: number;
+  rows: ShownRow[];
+  cosines: Floats | null;
+}
+
+export interface Standout {
+  column: string;
+  value: string;
+  inside: number;
+  outside: number;
+}
+
+export interface Parcel {
+  caption: string;
+  detail: Detail | null;
+  rows: ShownRow[];
+  selected: Selected | null;
+}
+
+export interface Filterable {
+  name: string;
+  values: string[];
+}
+
+export interface Selectable {
+  columns: Filterable[];
+  byMeaning: boolean;
 }
 
 export interface ManifoldData {
   frames: Scored[];
   layers: number | null;
   addable: boolean;
+  selectable: Selectable | null;
+  selected: Selected | null;
 }
 
-export interface InspectorData {
-  kept: Ints;
-  balance: Ints;
-  caption: string;
-  labels: string[];
-  column: Classes | null;
-  positions: Floats;
-  ks: number[];
-  curves: Record<string, number[]>;
-  rows: Ints | null;
-  margins: Record<string, number>[] | null;
-  silhouette: number | null;
-  detail: Detail | null;
-  regions: Region[][];
-  regionCodes: Ints | null;
-  usualLayer: "region" | "category";
-  sentences: string[] | null;
-  elsewhere: Record<string, string>;
-  added: AddedPoint[];
+export interface InspectorData extends Scored {
   point: number;
   flat: boolean;
 }

@@ -9,7 +9,7 @@ from support.files import LOOK_ALIKES, MARKUP, assert_same, glove, npy, read, zi
 
 import ensy_core as ensy
 from ensy_core.files import vector_bytes
-from ensy_core.files.sources import keep
+from ensy_core.files.kept import keep
 
 LABELS = [*MARKUP, *LOOK_ALIKES, "</script><b>", *(f"w{row}" for row in range(20))]
 VECTORS = np.random.default_rng(0).normal(size=(30, 6))

@@ -5,12 +5,10 @@ import json
 import numpy as np
 import pytest
 from support.files import unit
+from support.gensim_reference import KeyedVectors, datapath
 
 import ensy_core as ensy
 from ensy_core.files.layouts import placed
-
-KeyedVectors = pytest.importorskip("gensim.models").KeyedVectors
-datapath = pytest.importorskip("gensim.test.utils").datapath
 
 
 @pytest.mark.parametrize(

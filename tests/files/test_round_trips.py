@@ -7,10 +7,13 @@ from dataclasses import replace
 
 import numpy as np
 import pandas as pd
+import pyarrow as pa
+import pyarrow.parquet as pq
 import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 from support.files import LOOK_ALIKES, MARKUP, assert_same, read, unzipped, zipped
+from support.gensim_reference import KeyedVectors
 
 import ensy_core as ensy
 from ensy_core.base.spreadsheet import to_csv
@@ -81,7 +84,6 @@ def test_any_space_comes_back_or_is_refused_when_written(suffix, labels, dimensi
 
 @pytest.mark.parametrize("name", ["v.txt", "v.bin", "v.vec.gz"])
 def test_gensim_reads_what_ensy_writes_and_the_reverse(tmp_path, name):
-    KeyedVectors = pytest.importorskip("gensim.models").KeyedVectors
 
     space, binary = space_of(["king", "café", "堡"], 50), name.endswith(".bin")
     theirs = KeyedVectors.load_word2vec_format(ensy.write_vectors(space, tmp_path / name), binary=binary)
@@ -139,3 +141,17 @@ def test_a_refused_write_leaves_the_old_file(tmp_path):
     with pytest.raises(ensy.EnsyError, match="cannot hold"):
         ensy.write_vectors(space_of(["fine", "two\nlines"]), target)
     assert [file.read_text() for file in tmp_path.iterdir()] == ["precious"]
+
+
+def test_a_version_1_parquet_file_opens_whole():
+    record = {"version": 1, "origin": {"name": "Mine"}, "labels": ["a", "b"], "columns": {"label": ["x", ""]}}
+    record |= {"token_ids": [5, 6], "layouts": {"xy": [[0, 1], [None, None]]}}
+    cells = {"label": ["a", "b"], "label (metadata)": ["x", ""], "vector": [[1.0, 0], [0, 1.0]]}
+    pq.write_table(pa.table(cells, metadata={"ensy": json.dumps(record)}), out := io.BytesIO())
+    space = read(out.getvalue(), "v.parquet")
+    assert (space.origin.name, space.columns, space.token_ids.tolist()) == (
+        "Mine",
+        {"label": ["x", ""]},
+        [5, 6],
+    )
+    np.testing.assert_array_equal(space.layouts["xy"], [[0, 1], [np.nan, np.nan]])

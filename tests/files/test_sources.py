@@ -11,8 +11,9 @@ from support.files import assert_same, glove, npy, read, unzipped, upload
 import ensy_core as ensy
 from ensy_core.base.packing import pack
 from ensy_core.base.spreadsheet import to_csv
+from ensy_core.files.kept import keep
 from ensy_core.files.layouts import placed
-from ensy_core.files.sources import keep, open_space
+from ensy_core.files.sources import open_space
 from ensy_core.tasks import results
 from ensy_core.tasks.projections.project import ProjectRequest
 

@@ -142,7 +142,7 @@ def test_cells_may_span_lines_and_blocks(monkeypatch):
         ("t.tsv", "about 1\t2\t3\n1.5\t2\t3\n2.5\t2\t3\n", "Line 1 .*“about 1”"),
         ("t.npy", npy(np.zeros((2, 2, 2))), r"shape \(2, 2, 2\)"),
         ("t.npy", npy(np.ones((9, 9)))[:-8], "cut short"),
-        ("t.npz", npz(a=np.ones((2, 5)), b=np.ones((2, 5))), "several tables"),
+        ("t.npz", npz(a=np.ones((2, 5)), b=np.ones((2, 5))), "any of “a”, “b” could be"),
         ("t.npz", npz(words=np.array(["a", "b"]), vectors=ROWS), "3 vectors but 2"),
         ("t.parquet", parquet(word=WORDS[:2], vector=[[1.0, 2.0], [1.0]]), r"lengths \[1, 2\]"),
         ("t.json", json.dumps({"words": ["a", "b"], "embeddings": {"a": [1, 2]}}), "“b” must be in both"),

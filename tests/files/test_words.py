@@ -57,6 +57,36 @@ def test_plain_lists(content):
     assert (list(found), found.columns) == (WORDS, {})
 
 
+@pytest.mark.parametrize(
+    "content",
+    [
+        "Animals: cat, dog\nPlaces: new york, café\n",
+        "Week 3 words\nAnimals: cat; dog\n\nPlaces:  new york,café",
+        "Animals:\ncat\ndog\n\nPlaces:\n- new york\n- café\n",
+        "Animals：cat，dog\nPlaces：new york、café",
+        "cat - Animals\ndog – Animals\nnew york - Places\ncafé - Places",
+        "cat: Animals\ndog: Animals\nnew york: Places\ncafé: Places",
+        "Animals,Places\ncat,new york\ndog,café\n",
+    ],
+)
+def test_categories_as_people_type_them(content):
+    found = words(content)
+    assert found.words == ["cat", "dog", "new york", "café"]
+    assert found.columns == {"category": ["Animals", "Animals", "Places", "Places"]}
+
+
+def test_columns_of_unequal_length_and_words_with_dashes_or_colons():
+    assert words("Pets,Hues,Tools\ncat,red,saw\ndog,,axe\n,,awl").words == [
+        "cat",
+        "dog",
+        "red",
+        "saw",
+        "axe",
+        "awl",
+    ]
+    assert words("x-ray\n10:30\nwell-known\nhttp://a").words == ["x-ray", "10:30", "well-known", "http://a"]
+
+
 def test_workbooks():
     found = words(workbook([[], [None, "My list"], *([None, *pair] for pair in PAIRS)], [["x"]]), "w.xlsx")
     assert (found.words, found.columns) == (WORDS, {"category": KINDS})

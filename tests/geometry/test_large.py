@@ -1,15 +1,20 @@
-"""What scoring a sample, naming regions and the faithful engine promise."""
+"""What scoring a sample, searching roughly and the faithful engine promise."""
 
 import numpy as np
 import pytest
 from scipy.spatial.distance import pdist
 from sklearn.decomposition import TruncatedSVD
+from sklearn.manifold import trustworthiness
 from sklearn.metrics import silhouette_samples
+from sklearn.neighbors import NearestNeighbors
 
 import ensy_core as ensy
+from ensy_core.base.progress import silent
+from ensy_core.geometry import neighbours
+from ensy_core.geometry.approximate import approximate_neighbours
 from ensy_core.geometry.engines import ENGINES
 from ensy_core.geometry.engines.faithful import _slopes
-from ensy_core.geometry.regions import find_regions
+from ensy_core.geometry.repulsion import repulsion
 
 
 def clusters(n=600, count=6, d=30, seed=0):
@@ -37,13 +42,36 @@ def test_a_sample_gets_the_same_local_values_and_honest_intervals():
     assert ensy.silhouette(coords, space.labels, rows=part.rows) == pytest.approx(expected, abs=1e-5)
 
 
-def test_a_region_is_named_by_its_own_kind():
-    space, groups = clusters(3000)
-    coarse, fine = find_regions(space.vectors, ensy.project(space, "pca").coords)
-    assert len(coarse.centres) < len(fine.centres)
-    for code, typical in enumerate(coarse.typical):
-        assert coarse.codes[coarse.centres[code]] == code
-        assert groups[typical[0]] == np.bincount(groups[coarse.codes == code]).argmax()
+@pytest.mark.parametrize(
+    ("n", "dimensions", "scale"), [(5, 3, 1), (3000, 2, 20), (3000, 3, 5), (900, 2, 1e-3)]
+)
+def test_the_trees_repulsion_is_near_the_sum_over_all_pairs(n, dimensions, scale):
+    rng = np.random.default_rng(0)
+    coords = np.float32(scale * (rng.normal(size=(n, 3)) + 3 * rng.integers(0, 3, (n, 3))))
+    coords[:, dimensions:], coords[: n // 20] = 0, coords[0, 0] * (np.arange(3) < dimensions)
+    gaps = coords[:, None].astype(float) - coords
+    kernel = 1 / (1 + (gaps**2).sum(axis=2))
+    exact, (push, mass) = (kernel[..., None] ** 2 * gaps).sum(axis=1), repulsion(coords)
+    assert np.linalg.norm(push - exact) < 0.08 * np.linalg.norm(exact)
+    assert mass == pytest.approx(kernel.sum() - n, rel=0.05)
+
+
+def test_the_approximate_search_finds_most_neighbours_and_scores_stay_exact(monkeypatch):
+    space, _ = clusters(4000, 40)
+    indices, cosines = approximate_neighbours(space.vectors, 15, silent)
+    exact = NearestNeighbors(n_neighbors=15).fit(space.vectors).kneighbors(return_distance=False)
+    assert np.mean([len({*a} & {*b}) for a, b in zip(indices, exact, strict=True)]) > 14.5
+    assert all(len({*found, row}) == 16 for row, found in enumerate(indices.tolist()))
+    np.testing.assert_allclose(cosines, (space.vectors[indices] * space.vectors[:, None]).sum(2), atol=1e-5)
+
+    monkeypatch.setattr(neighbours, "EXACT_UP_TO", 1000)
+    layout = ensy.project(space, flat=True)
+    assert (layout.engine, "approximate search" in layout.notes[0]) == ("faithful", True)
+    scores = ensy.coranking(space, layout, [10])
+    assert scores.trustworthiness[10] == pytest.approx(
+        trustworthiness(space.vectors, layout.coords, n_neighbors=10), abs=1e-4
+    )
+    assert scores.q_nx[10] > 0.35
 
 
 def test_the_faithful_gradient_is_the_slope_of_its_loss():

@@ -4,15 +4,13 @@ import numpy as np
 import pytest
 from hypothesis import given
 from hypothesis import strategies as st
+from support.gensim_reference import KeyedVectors, datapath
 
 import ensy_core as ensy
 from ensy_core.semantics.compact import compact
 from ensy_core.semantics.similarity import similarity
 from ensy_core.spaces.judgements import RATINGS, rated_pairs, similarity_scores
 from ensy_core.spaces.lookup import AbsentWord, look_up, word_of
-
-KeyedVectors = pytest.importorskip("gensim.models").KeyedVectors
-datapath = pytest.importorskip("gensim.test.utils").datapath
 
 
 def random_space(labels, width=24, seed=0):

@@ -5,7 +5,7 @@ import pytest
 
 import ensy_core as ensy
 from ensy_core.base.progress import silent
-from ensy_core.files.sources import keep
+from ensy_core.files.kept import keep
 from ensy_core.tasks import results
 from ensy_core.tasks.semantics.wander import WanderRequest
 

@@ -10,7 +10,7 @@ from support.tiny_models import held_words
 
 import ensy_core as ensy
 from ensy_core.base.trust import for_visitor
-from ensy_core.files.sources import keep
+from ensy_core.files.kept import keep
 from ensy_core.semantics import cleaning, words
 from ensy_core.semantics.compact import CompactRows
 from ensy_core.spaces.judgements import similarity_scores

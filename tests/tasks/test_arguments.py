@@ -27,6 +27,8 @@ IMPORTED, CHECKPOINTS = {"imported": ["{file}"]}, SETTINGS | {"imported": ["{fil
 SPACES = [{"model": MODEL, "words": words} for words in ("lexicon", "all", 40, W[:40])]
 SPACES += [{"model": "{file}", "words": words} for words in ("all", 40, W[:40])]
 PCA, ASK = {"model": "{file}", "engine": "pca"}, {"question": "neighbors", "words": [W[0]]}
+COLUMNS = {"label": "first", "vectors": "xy", "classes": "second"}
+SHAPE = [[0, -9], [9, -9], [0, 9]]
 
 # By task: its modes, and for each argument a value other than any mode's.
 CASES = {
@@ -64,10 +66,20 @@ CASES = {
         },
     ),
     "convert": (
-        [*SPACES, {"model": "{file}", "engines": ["pca_nc"]}],
-        SPACE | {"metadata": "{labels}", "first": 12, "engines": ["pca"], "ready_only": True},
+        [*SPACES, {"model": "{file}", "engines": ["pca_nc"]}, {"model": "{table}"}],
+        SPACE | {"metadata": "{labels}", "first": 12, "engines": ["pca"], "ready_only": True} | COLUMNS,
     ),
     "dataset": ([{"models": [MODEL], "treebank": "{treebank}"}], {"models": [OTHER], "treebank": "{text}"}),
+    "embed": (
+        [{"texts": "{table}"}, {"texts": ["a"]}],
+        {
+            "texts": ["b"],
+            "model": "intfloat/e5-small-v2",
+            "text": "second",
+            "classes": "third",
+            "scheduler": "nowhere://",
+        },
+    ),
     "features": (
         [{"model": MODEL, "text": W[0]}],
         {"model": OTHER, "text": W[1], "other": W[2], "sae": "{folder}", "layer": 2, "neuronpedia": True},
@@ -102,6 +114,18 @@ CASES = {
         [{"model": "{file}"}],
         {"model": "{file2}", "layout": "{positions}", "pick": "later", "words": W[:30], "classes": "second"},
     ),
+    **dict.fromkeys(
+        ("select", "subset"),
+        (
+            [{"of": PCA}, {"of": PCA, "like": W[0], "lasso": SHAPE}],
+            {"of": PCA | {"words": 50}, "like": W[1], "k": 3, "contains": W[2], "where": ["first = a"]}
+            | {
+                "topic": [0, 1],
+                "lasso": [[0, -9], [-9, -9], [0, 9]],
+                "camera": [0, 1, 0, 0, 1, 0, 0, 0, 0, 0, 0, 1],
+            },
+        ),
+    ),
     "shared_words": ([{"models": [MODEL]}], {"models": [MODEL, "{file}"], "words": {"words": W[:5]}}),
     "similarity": (
         [{"model": MODEL, "word": W[0], "other": W[1]}],
@@ -120,6 +144,7 @@ CASES = {
         PROMPT | {"particles": 6, "steps": 3, "temperature": 0.5, "seed": 1, "rows": 2},
     ),
     "token_map": ([{"model": MODEL}], {"model": OTHER, "projection": "umap"}),
+    "topics": ([{"of": PCA}], {"of": PCA | {"flat": True}}),
     "wander": ([{"model": MODEL, "word": W[0]}], BANK | {"word": W[1], "k": 5}),
     "weat": (
         [{"model": MODEL, "x": [*W[:12], W[0] + W[1]], "y": W[12:24], "a": W[24:27], "b": W[27:30]}],
@@ -150,6 +175,11 @@ def places(tiny_model, tmp_path_factory):
         ensy.write_vectors(space, folder / f"{name}.npz")
     for name in ("text", "text2"):
         (folder / f"{name}.txt").write_text(" ".join(random.choice(words, 4000)))
+    rows = (
+        f'{word} of the day,{row % 2},{row % 3},{row % 5},"[1.5, {row}, 2, 1]","[{row}.5, 1]"'
+        for row, word in enumerate(words)
+    )
+    (folder / "table.csv").write_text("\n".join(["text,first,second,third,v,xy", *rows]))
     (folder / "labels.txt").write_text("\n".join(f"row{row}" for row in range(60)))
     np.save(folder / "positions.npy", random.normal(size=(60, 2)))
     leaves = (f"({tag} {word})" for word, tag in zip(W[:30], ["NN", "VB", "IN"] * 10, strict=True))
@@ -190,6 +220,7 @@ def test_every_argument_changes_the_result_or_is_refused(name, places, monkeypat
     assert set(changes) - used <= {
         "chat",
         "sae",
+        "scheduler",
         "source",
         "question",
         "treebank",

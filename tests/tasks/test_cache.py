@@ -12,6 +12,7 @@ from ensy_core import tasks
 from ensy_core.base import disk
 from ensy_core.base.packing import pack, unpack
 from ensy_core.geometry.engines import ENGINES, Parameter
+from ensy_core.spaces.row_table import row_table
 from ensy_core.spaces.space import Origin, Space
 from ensy_core.tasks import results
 from ensy_core.tasks.projections.project import ProjectRequest
@@ -27,7 +28,7 @@ def cache(monkeypatch, tmp_path):
     labels=st.lists(st.text()), vectors=arrays.arrays(np.float32, arrays.array_shapes(min_dims=2, min_side=0))
 )
 def test_packing_keeps_everything(labels, vectors):
-    back = unpack(pack(Space(labels, vectors.T, Origin("x"), columns={"c": labels})), Space)
+    back = unpack(pack(Space(row_table(labels, {"c": labels}), vectors.T, Origin("x"))), Space)
     assert (back.labels, back.columns, back.origin) == (labels, {"c": labels}, Origin("x"))
     np.testing.assert_array_equal(back.vectors, vectors.T, strict=True)
 

@@ -5,6 +5,7 @@ import pytest
 from scipy.linalg import orthogonal_procrustes
 from sklearn.manifold import trustworthiness
 from sklearn.metrics import adjusted_rand_score, silhouette_score
+from support.gensim_reference import KeyedVectors, datapath
 from support.topics import TOPIC_OF, topic_lines
 
 import ensy_core as ensy
@@ -29,7 +30,6 @@ def run(corpus):
 
 
 def keyed(space):
-    KeyedVectors = pytest.importorskip("gensim.models").KeyedVectors
 
     vectors = KeyedVectors(space.vectors.shape[1])
     vectors.add_vectors(space.labels, space.vectors)
@@ -37,7 +37,6 @@ def keyed(space):
 
 
 def test_the_shipped_run_is_what_training_gives():
-    datapath = pytest.importorskip("gensim.test.utils").datapath
 
     assert all(disk.shipped_file(task.key()).is_file() for task in (TrainRequest(), MapRequest()))
     shipped, fresh = results.run(TrainRequest()), TrainRequest().run(silent)
@@ -94,7 +93,6 @@ def test_answers_equal_gensim_at_each_epoch(corpus, run):
 
 
 def test_exports_open_in_gensim_and_import_again(corpus, run, cli, tmp_path):
-    KeyedVectors = pytest.importorskip("gensim.models").KeyedVectors
 
     cli("word2vec", corpus, "--out", tmp_path / "last.txt")
     written = KeyedVectors.load_word2vec_format(tmp_path / "last.txt")

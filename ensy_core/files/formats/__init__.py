@@ -5,7 +5,7 @@ from importlib import import_module
 from ensy_core.files.rows import Format
 
 # A file goes to the first that recognises it, so those with a signature come before the texts.
-_MODULES = ("projector", "arrays", "parquet", "checkpoint", "binary", "text", "table")
+_MODULES = ("projector", "arrays", "parquet", "records", "binary", "text", "table")
 
 FORMATS: list[Format] = [import_module(f"{__name__}.{name}").FORMAT for name in _MODULES]
 SUFFIXES = sorted({suffix for format in FORMATS for suffix in format.suffixes} | {".gz", ".zip"})

@@ -9,20 +9,26 @@ import numpy as np
 
 from ensy_core.base.arrays import Floats
 from ensy_core.base.errors import EnsyError, listed
-from ensy_core.base.progress import Progress
 from ensy_core.files.numbers import compact, number_lines
 from ensy_core.files.parts import Part
-from ensy_core.files.rows import Format, Rows, json_bytes, read_record, record_of, refuse_labels
+from ensy_core.files.rows import Rows, json_bytes, read_record, record_of, refuse_labels
 from ensy_core.spaces.space import Origin, Space
 
 
-def _recognises(part: Part) -> bool:
-    """GloVe's vocabulary has the token `{`, so look for a key too."""
-    return part.opening.startswith("{") and part.opening[1:].lstrip().startswith('"')
+def is_checkpoint(whole: Any) -> bool:
+    """Or a plain mapping from words to vectors, as against a table's columns."""
+    if not isinstance(whole, dict):
+        return False
+    first = next(iter(whole.values()), None)
+    vectors = all(
+        isinstance(row, list) and all(isinstance(x, int | float | None) for x in row[:1])
+        for row in whole.values()
+    )
+    by_word = isinstance(whole.get("embeddings"), dict) and not all(map(str.isdigit, whole["embeddings"]))
+    return ("words" in whole and "embeddings" in whole) or by_word or (vectors and bool(first))
 
 
-def _read(part: Part, progress: Progress) -> Rows:
-    whole = part.json()
+def read(part: Part, whole: dict[str, Any]) -> Rows:
     by_word = whole.get("embeddings")
     if "words" not in whole and not isinstance(by_word, dict):
         by_word, whole = whole, {}  # a plain mapping from words to vectors
@@ -63,7 +69,7 @@ def _matrix(part: Part, words: list[str], lists: Any) -> Floats:
         return np.array(lists, np.float64).reshape(len(words), usual)
 
 
-def _write(space: Space) -> Iterator[bytes]:
+def write(space: Space) -> Iterator[bytes]:
     from ensy_core.geometry.engines.pca import principal_scores
 
     refuse_labels(
@@ -87,6 +93,3 @@ def _write(space: Space) -> Iterator[bytes]:
             yield f"{opening}{json.dumps(word)}:[{numbers}]".encode()
         yield b"}"
     yield b"}"
-
-
-FORMAT = Format((".json",), _recognises, _read, {".json": _write})

@@ -1,75 +1,124 @@
-"""A vector on each row of a CSV file, a TSV file (the Projector's too) or a workbook."""
+"""A table as a CSV file, a TSV file (the Projector's too) or a workbook."""
 
 import csv
 import io
 import re
+import statistics
 from collections.abc import Iterator
 from functools import partial
 from itertools import islice
 
 import numpy as np
 
-from ensy_core.base.errors import EnsyError, listed
+from ensy_core.base.arrays import Floats
+from ensy_core.base.errors import EnsyError
 from ensy_core.base.progress import Progress
 from ensy_core.base.spreadsheet import inert, revived
-from ensy_core.files.cells import as_text, filled
-from ensy_core.files.columns import describe, named
-from ensy_core.files.formats.table_plan import OWN, Plan, list_items, plan_for
-from ensy_core.files.numbers import BadLine, Parsed, number_lines, read_blocks, to_numbers
-from ensy_core.files.parts import Part
+from ensy_core.files.cells import Dialect, as_text, filled, sniff, tidy
+from ensy_core.files.columns import MOST_COLUMNS
+from ensy_core.files.header import first_data, names_of
+from ensy_core.files.numbers import BadLine, Grid, Parsed, decimal_mark, number_lines, read_blocks, to_numbers
+from ensy_core.files.parts import Part, lines_of
+from ensy_core.files.roles import Chosen, candidates
 from ensy_core.files.rows import Format, Rows
+from ensy_core.files.sheet import SAMPLE, Contents, Sheet, matrix_of
+from ensy_core.spaces.columns import names_labels
 from ensy_core.spaces.space import Space
+
+OWN = "ensy1_"  # names the dimensions in version 1 of ENSy's tables, whose cells are taken exactly
+_SAMPLED = 3_000_000  # characters
 
 
 def _recognises(part: Part) -> bool:
-    return part.suffix == ".xlsx" or plan_for(part) is not None
+    if part.suffix == ".xlsx" or _own_dialect(part):
+        return True
+    return (sheet := _sheet(part, [])) is not None and bool(candidates(sheet, Chosen()))
 
 
-def _read(source: Part, progress: Progress) -> Rows:
+def open_table(source: Part) -> Sheet:
     part, notes = as_text(source)
-    if (plan := plan_for(part)) is None:
-        raise EnsyError(f"{part.name} has no columns of numbers. If it is a word list, load it as one.")
+    if (sheet := _sheet(part, notes)) is None:
+        raise EnsyError(f"{part.name} holds no rows.")
+    return sheet
+
+
+def _read(part: Part, progress: Progress) -> Rows | Sheet:
+    sheet = open_table(part)
+    if not _own_dialect(sheet.part):
+        return sheet
+    others, vectors = sheet.read([i for i, name in enumerate(sheet.names) if name.startswith(OWN)], progress)
+    labels, *values = [list(map(revived, cells)) for cells in others.values()] or [[]]
+    columns = dict(zip([revived(sheet.names[i]) for i in others][1:], values, strict=True))
+    return Rows(sheet.format, vectors, labels or None, {**columns})
+
+
+def _own_dialect(part: Part) -> Dialect | None:
+    own = re.search(rf"([,\t]){OWN}0\b", "".join(part.sample[:1]))
+    return Dialect(own[1], True) if own else None
+
+
+def _sheet(part: Part, notes: list[str]) -> Sheet | None:
+    own, alone = _own_dialect(part), bool(part.sample) and names_labels(part.sample[0].strip('"\n'))
+    dialect = own or (Dialect("\t", True) if alone else sniff(part))  # in a lone column, commas are text
+    rows = _first_rows(part, dialect)
+    part.check(dimensions=max(map(len, rows), default=0) - MOST_COLUMNS)
+    rows = rows if own else list(map(tidy, rows))
+    if (above := 1 if own else first_data(rows)) >= len(rows):
+        return None
+    width = len(rows[0]) if own else statistics.mode(map(len, rows[above:]))
+    names = rows[0] if own else names_of(rows[:above], rows[above], width)
+    sample = [list(cells) for cells in zip(*(row for row in rows[above:] if len(row) == width), strict=True)]
+    if titles := above - any(names):
+        notes.append(f"Left out, as titles: {titles} of the rows at the top.")
+
+    def read(vectors: list[int], progress: Progress) -> Contents:
+        listed = vectors if len(vectors) == 1 and not own else []
+        numbers = [] if listed else vectors
+        decimal = "." if own else decimal_mark(part, (cell for i in numbers for cell in sample[i][:9]))
+        texts = sorted(set(range(width)) - set(numbers))
+        grid = Grid(dialect.delimiter, dialect.quoted, decimal, texts, numbers)
+        with part.text(newline="") as text:
+            reader = dialect.rows(text)
+            list(islice(filter(filled, reader), above))
+            parse = partial(_parse_lists, part, grid, listed[0]) if listed else partial(_parse, grid)
+            cells, matrix = read_blocks(part, text, parse, progress, quoted=grid.quoted, line=reader.line_num)
+        if not own and _ends_in_total(matrix, cells):
+            matrix, cells = matrix[:-1], [column[:-1] for column in cells]
+            notes.append("Left out the last row, which holds the columns' totals.")
+        return dict(zip([i for i in texts if i not in listed], cells, strict=True)), matrix
+
+    kind = "workbook" if part.suffix == ".xlsx" else "TSV" if dialect.delimiter == "\t" else "CSV"
+    return Sheet(part, kind, names, sample, read, True, notes)
+
+
+def _first_rows(part: Part, dialect: Dialect) -> list[list[str]]:
+    """Whole records, since a quoted cell may run over many lines."""
+    rows, size = [], 0
     with part.text(newline="") as text:
-        reader = plan.dialect.rows(text)
-        list(islice(filter(filled, reader), plan.above))
-        parse, quoted = partial(_parse, plan), plan.dialect.quoted
-        texts, vectors = read_blocks(part, text, parse, progress, quoted=quoted, line=reader.line_num)
-    kind = "workbook" if part.suffix == ".xlsx" else "TSV" if plan.dialect.delimiter == "\t" else "CSV"
-    rows = Rows(kind, vectors, notes=notes)
-    names = [plan.names[i] for i in plan.grid.texts]
-    if plan.own and texts:
-        rows.labels, *values = (list(map(revived, cells)) for cells in texts)
-        rows.columns = dict(zip(map(revived, names[1:]), values, strict=True))
-        return rows
-    if plan.listed is None:
-        rows.axes = [plan.names[i] for i in plan.grid.numbers]
-    if any(rows.axes) and not any(axis[-1:].isdigit() for axis in rows.axes):
-        notes.append(f"The dimensions are the columns {listed(rows.axes)}.")
-    if extra := plan.above - any(plan.names):
-        notes.append(f"Left out, as titles: {extra} of the rows above the numbers.")
-    if texts and _ends_in_total(rows, texts):
-        rows.vectors, texts = vectors[:-1], [cells[:-1] for cells in texts]
-        notes.append("Left out the last row, which holds the columns' totals.")
-    describe(rows, named(names, texts), typed=True)
+        for row in filter(filled, islice(dialect.rows(lines_of(text)), 100 * SAMPLE)):
+            rows.append(row)
+            if len(rows) == SAMPLE or (size := size + sum(map(len, row)) + len(row)) > _SAMPLED:
+                break
     return rows
 
 
-def _ends_in_total(rows: Rows, texts: list[list[str]]) -> bool:
+def _ends_in_total(vectors: Floats, texts: list[list[str]]) -> bool:
     """The label "total" is also a word, so the sums must agree."""
-    if len(rows.vectors) < 3 or not any(re.search("total|sum", cells[-1], re.I) for cells in texts):
+    if min(vectors.shape[0] - 2, vectors.shape[1]) < 1:
         return False
-    given, sums = rows.vectors[-1], rows.vectors[:-1].sum(axis=0, dtype=np.float64)
+    if not any(re.search("total|sum", cells[-1], re.I) for cells in texts):
+        return False
+    given, sums = vectors[-1], vectors[:-1].sum(axis=0, dtype=np.float64)
     return bool(np.isclose(given, sums, rtol=1e-3, atol=1e-6)[~np.isnan(given)].all())
 
 
-def _parse(plan: Plan, block: str) -> Parsed:
-    grid, width = plan.grid, len(plan.names)
+def _parse(grid: Grid, block: str) -> Parsed:
     spaced = grid.quoted and '"' in block and f'{grid.delimiter} "' in block  # Arrow would keep these quotes
-    if plan.listed is None and not spaced and (parsed := grid.parse(block)):
+    if not spaced and (parsed := grid.parse(block)):
         return parsed
     texts, numbers = [list[str]() for _ in grid.texts], []
-    needed = 1 + (max(grid.numbers) if plan.listed is None else plan.listed)
-    reader, line = plan.dialect.rows(io.StringIO(block, newline="")), 1
+    width, needed = len(grid.texts) + len(grid.numbers), 1 + max(grid.numbers, default=0)
+    reader, line = Dialect(grid.delimiter, grid.quoted).rows(io.StringIO(block, newline="")), 1
     for row in reader:
         if filled(row):
             if len(row) < needed or filled(row[width:]):
@@ -79,19 +128,16 @@ def _parse(plan: Plan, block: str) -> Parsed:
             row += [""] * (width - len(row))
             for column, i in zip(texts, grid.texts, strict=True):
                 column.append(row[i])
-            numbers.append(to_numbers(_number_cells(plan, row, line), grid.decimal, line))
+            numbers.append(to_numbers([row[i] for i in grid.numbers], grid.decimal, line))
         line = reader.line_num + 1
-    return texts, np.array(numbers).reshape(-1, len(grid.numbers))
+    return texts, np.array(numbers).reshape(len(numbers), len(grid.numbers))
 
 
-def _number_cells(plan: Plan, row: list[str], line: int) -> list[str]:
-    if plan.listed is None:
-        return [row[i] for i in plan.grid.numbers]
-    size = len(plan.grid.numbers)
-    cells = list_items(row[plan.listed]) or [""] * size
-    if len(cells) != size:
-        raise BadLine(line, f"has {len(cells):,} numbers where {size:,} are expected")
-    return cells
+def _parse_lists(part: Part, grid: Grid, column: int, block: str) -> Parsed:
+    texts = _parse(grid, block)[0]
+    if not (lists := texts.pop(column)):
+        return texts, np.empty((0, 0))
+    return texts, matrix_of(part, [lists], len(lists))
 
 
 def _write(delimiter: str, space: Space) -> Iterator[bytes]:

@@ -29,6 +29,7 @@ class Engine:
     # Only the protocol's are ranked. "beyond" optimises the scores. An "extra" ships nothing and starts off.
     role: Literal["protocol", "ablation", "beyond", "extra"] = "extra"
     most_points: int = 500_000
+    point_bytes: int = 5_000  # for neighbour lists, its graph, and the scores that follow
     pair_bytes: int = 0  # memory that it holds for each pair of points
     cost: tuple[float, float] = (0, 0)  # seconds on two cores, for each point and for each pair
 
@@ -106,7 +107,9 @@ ENGINES = {
         "optimises the very neighbours that the scores count, at K = 5, 10 and 20",
         {"seed": _SEED},
         role="beyond",
-        cost=(5e-4, 0),
+        most_points=2_000_000,
+        point_bytes=1_500,
+        cost=(3e-4, 0),
     ),
     "pca_nc": Engine(
         "PCA-NC (ablation)",
@@ -123,6 +126,11 @@ def engine_named(name: str) -> Engine:
     if name not in ENGINES:
         raise EnsyError(f"There is no engine “{name}”. Choose one of {', '.join(ENGINES)}.")
     return ENGINES[name]
+
+
+def usual_engine(own_data: bool) -> str:
+    """A model's words open on the protocol's first engine, and anything else on the one that keeps most."""
+    return "faithful" if own_data else "umap"
 
 
 def at_most(name: str, value: float, limit: float, notes: list[str]) -> float:

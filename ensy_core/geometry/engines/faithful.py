@@ -1,10 +1,10 @@
 """The layout that optimises neighbour preservation directly.
 
-Each point has a radius for each K. A pair gets p = sigmoid(sharpness x (log radius² - log distance²)),
-which should be 1 if the pair are true neighbours at K and 0 if not. The sigmoid sharpens, and the loss moves
-from logistic to a plain count of errors, so that the end gives up on hopeless pairs to save the others.
-Only the true neighbours, the present neighbours in the layout and a few random points are looked at, which
-makes a step linear in N.
+It is first unfolded, and then sharpened. Each point has a radius for each K. A pair gets
+p = sigmoid(sharpness x (log radius² - log distance²)), which should be 1 if the pair are true neighbours at K
+and 0 if not. The sigmoid sharpens, and the loss moves from logistic to a plain count of errors, so that the
+end gives up on hopeless pairs to save the others. Only the true neighbours, the present neighbours in the
+layout and a few random points are looked at, which makes a step linear in N.
 """
 
 from dataclasses import dataclass
@@ -17,91 +17,98 @@ from ensy_core.base.arrays import Floats, Ints
 from ensy_core.base.progress import Progress
 from ensy_core.geometry.blocks import CORES, each, split
 from ensy_core.geometry.engines.pca import principal_scores
+from ensy_core.geometry.engines.unfolding import renumbered, unfold
 from ensy_core.geometry.neighbours import Cloud
+from ensy_core.geometry.repulsion import nearby_first
 
 _WEIGHTS = {5: 0.3, 10: 1.0, 20: 0.3}  # by K
+_LINKS = 30  # true neighbours that unfolding reads
 _NEAR, _REFRESH = 30, 10  # neighbours in the layout that may intrude, and steps between searches for them
-_UNFOLD_STEPS = 250
+_NEAR_WEIGHT = 0.35
 _PARTS = 4  # fixed, so that the sums and the layout do not depend on the number of cores
+_MELTED_UP_TO = 1500  # points
 
 
-@dataclass
-class _State:
-    coords: Floats  # [N, 3]
-    live: Floats  # [3]: 1 for the axes in use
-    true: Ints  # [N, max K]
-    rng: np.random.Generator
+@dataclass(frozen=True)
+class _Schedule:
+    """Each pair is a first and a last value."""
 
-    def slopes(
-        self, radii: Floats, weights: dict[int, float], near: Ints, far: tuple[int, float], *shape: float
-    ) -> tuple[Floats, Floats]:
-        """The loss's gradient in the positions, and in the log squared radii.
+    steps: int
+    sharpness: tuple[float, float]
+    hardness: tuple[float, float]  # how much of the loss is a count
+    rate: tuple[float, float]
+    jitter: float = 0
+    strangers: int = 0  # random points that each meets in a step
 
-        `far` is how many random points each point meets, and the share of all pairs that they stand for.
-        `shape` is the sigmoid's sharpness, how much of the loss is a count, and a near intruder's weight.
-        """
-        n, (draws, share) = len(self.coords), far
-        strangers = self.rng.integers(0, n, (n, draws), np.int32)
-        ks, strengths = np.array(list(weights)), np.array(list(weights.values()), np.float32)
-        moves, growth = np.zeros((_PARTS, n, 3), np.float32), np.zeros_like(radii)
-        settings = np.array([*shape, share * n / draws], np.float32)
-        given = (self.coords, radii, self.true, near, strangers, ks, strengths, settings)
 
-        def work(part: int, rows: slice) -> None:
-            _slopes(*given, rows.start, rows.stop, moves[part], growth)
-
-        each(work, range(_PARTS), split(n, _PARTS), rows=n)
-        return moves.sum(axis=0), growth / (ks * strengths).astype(np.float32)
+def _schedule(points: int) -> _Schedule:
+    """A small layout is melted and frozen anew. In a large one that would bring far-off points together."""
+    if points <= _MELTED_UP_TO:
+        return _Schedule(800, (1, 6), (0, 0.88), (0.5, 0.01), jitter=0.1, strangers=4)
+    return _Schedule(int(np.clip(600_000 / points, 40, 200)), (4, 6), (0.7, 0.88), (0.15, 0.02))
 
 
 def fit(cloud: Cloud, progress: Progress, notes: list[str], *, seed: int, dimensions: int = 3) -> Floats:
-    n = len(cloud)
-    weights = {k: weight for k, weight in _WEIGHTS.items() if k <= n - 2} or {n - 2: 1.0}
-    live = (np.arange(3) < dimensions).astype(np.float32)
-    start = principal_scores(cloud.vectors, 3) * live
-    start *= 0.3 * n ** (1 / dimensions) / start.std()
-    state = _State(start, live, cloud.nearest(max(weights), progress).indices, np.random.default_rng(seed))
-    main = max(weights, key=weights.__getitem__)
-    _unfold(state, main, progress)
-    _sharpen(state, weights, list(weights).index(main), progress)
-    return state.coords
+    n, rng, live = len(cloud), np.random.default_rng(seed), np.float32(np.arange(3) < dimensions)
+    true = cloud.roughly_nearest(min(_LINKS, n - 1), progress, notes).indices
+    start = principal_scores(cloud.vectors, 3)
+    start += 0.01 * start[:, 0].std() * rng.standard_normal((n, 3), np.float32)
+    coords = unfold(start * live, true, progress)
+    rows = nearby_first(coords)  # neighbours then share the processor's cache
+    true = renumbered(true[:, : max(_WEIGHTS)], rows)
+    coords[rows] = _sharpen(coords[rows], true, live, rng, progress)
+    return coords
 
 
-def _unfold(state: _State, k: int, progress: Progress) -> None:
-    """With one radius for all and only random points repelling, groups can still pass through each other."""
-    n = len(state.coords)
-    radii, nobody = np.zeros((n, 1), np.float32), np.zeros((n, 0), np.int32)
-    velocity = np.zeros_like(state.coords)
-    for step in range(_UNFOLD_STEPS):
-        progress("Unfolding the layout", step / _UNFOLD_STEPS)
-        slope, _ = state.slopes(radii, {k: 1.0}, nobody, (8, 0.5), 1, 0, 1)
-        velocity = 0.8 * velocity + 0.2 * slope / np.maximum(np.linalg.norm(slope, axis=1, keepdims=True), 1)
-        state.coords -= 4 * (1 - step / _UNFOLD_STEPS) * velocity
-
-
-def _sharpen(state: _State, weights: dict[int, float], main: int, progress: Progress) -> None:
+def _sharpen(
+    coords: Floats, true: Ints, live: Floats, rng: np.random.Generator, progress: Progress
+) -> Floats:
     """Adam, with steps measured in each point's own radius, since the loss has no scale of its own."""
-    coords, n = state.coords, len(state.coords)
-    steps = int(np.clip(2_000_000 / n, 400, 1000))
-    reach = cKDTree(coords).query(coords, [k + 1 for k in weights])[0]
-    radii = np.log(reach**2 + 1e-6).astype(np.float32)
+    n, plan = len(coords), _schedule(len(coords))
+    weights = {k: weight for k, weight in _WEIGHTS.items() if k <= n - 2} or {n - 2: 1.0}
+    ks, strengths = np.array(list(weights)), np.array(list(weights.values()), np.float32)
+    main, near = strengths.argmax(), _nearest(coords)
+    radii = np.log(np.square(coords[near[:, ks]] - coords[:, None]).sum(axis=2) + np.float32(1e-6))
     velocity, energy = np.zeros_like(coords), np.zeros((n, 1), np.float32)
-    for step in range(steps):
-        t = step / steps
-        if step % _REFRESH == 0:
-            progress("Sharpening neighbourhoods", t)
-            near = cKDTree(coords).query(coords, min(_NEAR + 1, n), workers=CORES)[1].astype(np.int32)
-        sharpness, rate = 6**t, 0.5 * 0.02**t
-        slope, growth = state.slopes(radii, weights, near, (4, 0.6), sharpness, 0.88 * t, 0.35)
+    sharpness, rate = (np.geomspace(*ends, plan.steps).tolist() for ends in (plan.sharpness, plan.rate))
+    for step, hardness in enumerate(np.linspace(*plan.hardness, plan.steps)):
+        progress("Sharpening neighbourhoods", step / plan.steps)
+        if step and step % _REFRESH == 0:
+            near = _nearest(coords)
+        strangers = rng.integers(0, n, (n, plan.strangers), np.int32)  # which stand for 60% of all pairs
+        settings = np.float32([sharpness[step], hardness, _NEAR_WEIGHT, 0.6 * n / (plan.strangers or 1)])
+        slope, growth = _gradient(coords, radii, true, near, strangers, ks, strengths, settings)
         velocity += 0.1 * (slope - velocity)
-        energy += 0.02 * ((slope**2).mean(axis=1, keepdims=True) - energy)
+        energy += 0.02 * (np.einsum("ij,ij->i", slope, slope)[:, None] / 3 - energy)
         heading = velocity / np.sqrt(energy / (1 - 0.98 ** (step + 1)) + 1e-12)
-        jitter = 0.1 * (1 - t) * state.live * state.rng.standard_normal((n, 3), np.float32)
-        coords -= rate * np.exp(radii[:, main, None] / 2) * (heading + jitter)
-        radii -= np.clip(growth / sharpness, -0.1, 0.1)
+        if plan.jitter:
+            heading += plan.jitter * (1 - step / plan.steps) * live * rng.standard_normal((n, 3), np.float32)
+        coords -= rate[step] * np.exp(radii[:, main, None] / 2) * heading
+        radii -= np.clip(growth / np.float32(ks * strengths * sharpness[step]), -0.1, 0.1)
         typical = radii[:, main].mean()
         coords *= np.exp(-typical / 2)
         np.clip(radii - typical, -8, 8, out=radii)
+    return coords
+
+
+def _nearest(coords: Floats) -> Ints:
+    """In the layout, each point itself first."""
+    tree, near = cKDTree(coords), np.empty((len(coords), min(_NEAR + 1, len(coords))), np.int32)
+    for rows in split(len(coords), 1 + len(coords) // 100_000):
+        near[rows] = tree.query(coords[rows], near.shape[1], workers=CORES)[1]
+    return near
+
+
+def _gradient(coords: Floats, radii: Floats, *given: np.ndarray) -> tuple[Floats, Floats]:
+    """Of the loss, in the positions and in the log squared radii."""
+    n = len(coords)
+    moves, growth = np.zeros((_PARTS, n, 3), np.float32), np.zeros_like(radii)
+
+    def work(part: int, rows: slice) -> None:
+        _slopes(coords, radii, *given, rows.start, rows.stop, moves[part], growth)
+
+    each(work, range(_PARTS), split(n, _PARTS), rows=n)
+    return moves.sum(axis=0), growth
 
 
 @njit(nogil=True, cache=True, fastmath=True, error_model="numpy")

@@ -35,7 +35,7 @@ def fit(
 ) -> Floats:
     n = len(cloud)
     n_neighbors = int(at_most("n_neighbors", n_neighbors, n - 1, notes))
-    near = cloud.nearest(n_neighbors - 1, progress)  # umap-learn counts the point itself
+    near = cloud.roughly_nearest(n_neighbors - 1, progress, notes)  # umap-learn counts the point itself
     stage = "Compiling UMAP (slow the first time only)"
     umap = memo.load(("module", "umap"), lambda _: import_module("umap"), lambda *_: progress(stage, 0))
     umap.layouts.tqdm = _epochs

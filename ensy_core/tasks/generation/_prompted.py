@@ -7,13 +7,14 @@ from typing import Annotated, Any, ClassVar, Literal
 from pydantic import Field
 
 from ensy_core.base.progress import Progress
+from ensy_core.base.result import Result
 from ensy_core.generation import atlas, examples
 from ensy_core.generation.field import MOST_GRID
 from ensy_core.generation.forecast import HOTTEST
 from ensy_core.generation.passage import MOST_CHARACTERS, Passage, read_passage
 from ensy_core.generation.sphere import EXPONENTS, WIDTHS
 from ensy_core.models.loading import handle_of
-from ensy_core.tasks.task import ModelName, R, Task
+from ensy_core.tasks.task import ModelName, Task
 
 Text = Annotated[str, Field(max_length=MOST_CHARACTERS)]
 Temperature = Annotated[float, Field(ge=0, le=HOTTEST, description="From 0, which is greedy, to 2.")]
@@ -28,7 +29,7 @@ Exponent = Annotated[float, Field(ge=EXPONENTS[0], le=EXPONENTS[1], description=
 OPENING: dict[str, Any] = vars(examples.OPENING)
 
 
-class Prompted(Task[R]):
+class Prompted[R: Result](Task[R]):
     positional: ClassVar[tuple[str, ...]] = ("model", "prompt")
 
     model: ModelName = examples.MODEL
@@ -55,7 +56,7 @@ def check_prompt(model: str, prompt: str, response: str, chat: bool, ahead: int)
     handle.check()
 
 
-def paced(stages: Iterator[Callable[[], R]]) -> Iterator[R]:
+def paced[R: Result](stages: Iterator[Callable[[], R]]) -> Iterator[R]:
     """The last stage, and as many before it as a page can show without slowing the work."""
     due, waiting = (began := monotonic()) + 0.03, None
     for waiting in stages:

@@ -18,6 +18,7 @@ EXAMPLE = (DATA / "bank.txt").read_text()
 
 class ContextRequest(Task[Layers]):
     result = Layers
+    version = 4
     positional = ("model", "sentences")
 
     model: ModelName = "bert"

@@ -25,13 +25,40 @@ from ensy_core.tasks.projections.project import ChosenWords, ProjectRequest, Wor
 from ensy_core.tasks.task import Many, ModelName, Task
 
 
-class ConvertRequest(Task[Space]):
+class SpaceAnswer(Task[Space]):
+    """How a space is printed and sent."""
+
+    cached = False  # the result is as large as its source, and no quicker to read
+
+    def table(self, result: Space) -> Table:
+        return []
+
+    def remarks(self, result: Space) -> list[str]:
+        return [result.summary(), *result.notes]
+
+    def as_json(self, result: Space) -> Any:
+        """The vectors themselves go to a file."""
+        described = {name: getattr(result, name) for name in ("origin", "labels", "columns", "notes")}
+        return {
+            "rows": len(result),
+            "dimensions": result.vectors.shape[1],
+            **described,
+            "layouts": [*result.layouts],
+        }
+
+    def export(self, result: Space, suffix: str) -> bytes:
+        return vector_bytes(result, suffix)
+
+
+class ConvertRequest(SpaceAnswer):
     result = Space
-    cached = False  # the result is as large as the file, and no quicker to read
     positional = ("model",)
 
     model: ModelName = Field(description="A file of vectors, or a model.")
     metadata: str | None = Field(default=None, description="A file of labels, one row a vector.")
+    label: str | None = Field(default=None, description="The table's column of labels.")
+    vectors: str | None = Field(default=None, description="Its column of vectors, or how their names begin.")
+    classes: str | None = Field(default=None, description="Its column to colour by.")
     words: ChosenWords = "lexicon"
     without: WordList = Field(default=(), description="A word to leave out.")
     first: int | None = Field(default=None, ge=1, description="Keep only this many rows.")
@@ -59,40 +86,36 @@ class ConvertRequest(Task[Space]):
         for engine in self.engines:
             title = engine_named(engine).title
             request = ProjectRequest(model=self.model, engine=engine, words=self.words, without=self.without)
-            if not (self.metadata or self.first) and results.lookup(request, request.key()):
+            if not (self._reads_anew or self.first) and results.lookup(request, request.key()):
                 layouts[title] = results.run(request).layout.coords
             elif not self.ready_only:
                 layouts[title] = project(space, engine, progress=progress).coords
         yield replace(space, layouts=layouts | space.layouts)
 
+    @property
+    def _reads_anew(self) -> bool:
+        return bool(self.metadata or self.label or self.vectors or self.classes)
+
     def _space(self, progress: Progress) -> Space:
-        if self.metadata is None:
+        if not self._reads_anew:
             return open_space(self.model, self.words, self.without, progress)
         if not is_file(self.model) or self.words != "lexicon" or self.without:
             raise EnsyError(
-                "--metadata labels a whole file of vectors. Convert that first, then choose its words."
+                "--metadata, --label, --vectors and --classes are for a whole file of vectors. Convert "
+                "that first, then choose its words."
             )
-        return read_vectors(self.model, self.metadata, progress=progress)
-
-    def table(self, result: Space) -> Table:
-        return []
-
-    def remarks(self, result: Space) -> list[str]:
-        return [result.summary(), *result.notes]
-
-    def as_json(self, result: Space) -> Any:
-        """The vectors themselves go to a file."""
-        described = {name: getattr(result, name) for name in ("origin", "labels", "columns", "notes")}
-        return {
-            "rows": len(result),
-            "dimensions": result.vectors.shape[1],
-            **described,
-            "layouts": [*result.layouts],
-        }
+        return read_vectors(
+            self.model,
+            self.metadata,
+            label=self.label,
+            vectors=self.vectors,
+            classes=self.classes,
+            progress=progress,
+        )
 
     def export(self, result: Space, suffix: str) -> bytes:
         if suffix in WRITERS and suffix not in WITH_LAYOUTS:
             self.refuse_unused(
                 ["engines"], f"in {suffix}, which holds no layout. Write {', '.join(WITH_LAYOUTS)}"
             )
-        return vector_bytes(result, suffix)
+        return super().export(result, suffix)

@@ -6,12 +6,14 @@ from dataclasses import dataclass
 from ensy_core.base.progress import Progress
 from ensy_core.base.result import Result
 from ensy_core.base.spreadsheet import Table
-from ensy_core.files.sources import extent_of
+from ensy_core.files.sources import TextSource, extent_of, open_texts
 from ensy_core.geometry.engines import ENGINES
 from ensy_core.geometry.forecast import scored_points, seconds_for
 from ensy_core.tasks import results
 from ensy_core.tasks.projections.project import ProjectRequest
 from ensy_core.tasks.task import Task
+
+_EMBEDDING = 3e-5  # seconds for a byte of text, with a small encoder on two cores
 
 
 @dataclass(frozen=True)
@@ -37,6 +39,8 @@ class ForecastRequest(Task[Forecast]):
             return
         points, dimensions = extent_of(self.of.model, self.of.words, self.of.without, progress)
         seconds = seconds_for(self.of.engine, points, dimensions)
+        if isinstance(self.of.words, TextSource):
+            seconds += _EMBEDDING * len(open_texts(self.of.words).row_table.stream)
         time = f"{seconds / 60:.0f} minutes" if seconds > 90 else f"{max(5, round(seconds, -1)):.0f} seconds"
         scored = scored_points(points)
         how = "exactly" if scored == points else f"on a random {scored:,} of them, with 95% intervals"

@@ -12,7 +12,7 @@ from ensy_core.base.errors import EnsyError, left_out
 from ensy_core.base.progress import Progress
 from ensy_core.base.result import Result
 from ensy_core.base.spreadsheet import Table
-from ensy_core.files.sources import is_own
+from ensy_core.files.sources import TextSource, is_own
 from ensy_core.geometry.newcomers import anchors_for, quality_at
 from ensy_core.geometry.quality import TABLE_K, Quality
 from ensy_core.geometry.vectors import unit_rows
@@ -63,7 +63,7 @@ class PlaceRequest(Task[Added]):
     )
 
     def depends_on(self) -> Any:
-        if is_own(self.of.model):
+        if is_own(self.of.model) or isinstance(self.of.words, TextSource):
             raise EnsyError("A file holds only its own rows. Words can be added to a model's picture.")
         return self.of.depends_on(), handle_of(self.of.model).fingerprint
 

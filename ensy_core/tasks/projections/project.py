@@ -1,15 +1,16 @@
 """Project a model's embeddings, or a file of vectors, to 3D and score the layout."""
 
 from collections.abc import Iterator
-from typing import Annotated, Any, Generic, Self
+from typing import Annotated, Any, Self
 
 from pydantic import BeforeValidator, Field, ValidationInfo, field_validator
 
 from ensy_core import files
 from ensy_core.base import memory
 from ensy_core.base.progress import Progress
-from ensy_core.files.sources import extent_of, is_own, open_space, revision_of
-from ensy_core.geometry.engines import BUILT_IN, ENGINES, engine_named
+from ensy_core.base.result import Result
+from ensy_core.files.sources import TextSource, extent_of, growing_space, is_own, open_space, revision_of
+from ensy_core.geometry.engines import BUILT_IN, ENGINES, engine_named, usual_engine
 from ensy_core.geometry.layout import checked_size
 from ensy_core.geometry.quality import PROTOCOL_KS, TABLE_K
 from ensy_core.models.menu import DEFAULT_MODELS
@@ -18,20 +19,24 @@ from ensy_core.spaces.projection import LARGE, Projection, preview, score
 from ensy_core.spaces.space import Space, project
 from ensy_core.spaces.word_sets import word_sets
 from ensy_core.tasks import results
-from ensy_core.tasks.task import Many, ModelName, R, Task
+from ensy_core.tasks.task import Many, ModelName, Task
 
 WordList = Annotated[Many[Annotated[str, Field(max_length=200)]], Field(max_length=100_000)]
 ChosenWords = Annotated[
-    Annotated[int, Field(ge=1)] | Annotated[str, Field(max_length=1000)] | WordList | files.WordList,
+    Annotated[int, Field(ge=1)]
+    | Annotated[str, Field(max_length=1000)]
+    | WordList
+    | files.WordList
+    | TextSource,
     Field(
         description="lexicon, all, animals, foods, countries, how many of the commonest, "
-        "a word list's file, or a JSON list."
+        'a word list\'s file, a JSON list, or texts to embed as {"texts": FILE}.'
     ),
     BeforeValidator(lambda words: int(words) if isinstance(words, str) and words.isdecimal() else words),
 ]
 
 
-class SpaceTask(Task[R], Generic[R]):
+class SpaceTask[R: Result](Task[R]):
     """A task on the chosen words of a model, or on a file of vectors."""
 
     model: ModelName = "bert"
@@ -60,8 +65,10 @@ class SpaceTask(Task[R], Generic[R]):
 class ProjectionTask(Task[Projection]):
     """How a scored layout is printed and sent."""
 
+    version = 4
+
     def remarks(self, result: Projection) -> list[str]:
-        return [f"{result.origin.name}, {result.engine_title}, N = {len(result.labels):,}.", *result.notes]
+        return [f"{result.origin.name}, {result.engine_title}, N = {result.size:,}.", *result.notes]
 
     def as_json(self, result: Projection, k: int = TABLE_K) -> Any:
         """The schema of the thesis's Appendix B, with the local Q_NX added."""
@@ -96,7 +103,7 @@ class ProjectionTask(Task[Projection]):
         return {
             "status": "STABLE",
             "meta": {**result.manifest(), "neighbors_k": k},
-            "nodes": [node(row) for row in range(len(result.labels))],
+            "nodes": [node(row) for row in range(result.size)],
             "metrics": {**metrics, "silhouette": result.silhouette}
             | ({} if quality.rows is None else {"margins": {k: quality.margins(k) for k in metrics["q_nx"]}}),
         }
@@ -106,7 +113,11 @@ class ProjectRequest(SpaceTask[Projection], ProjectionTask):
     result = Projection
     positional = ("model", "engine")
 
-    engine: str = Field(default="umap", description=", ".join(ENGINES))
+    engine: str = Field(
+        default="",
+        validate_default=True,
+        description=f"{', '.join(ENGINES)}. Default: umap; for own data, faithful.",
+    )
     classes: str | None = Field(default=None, description="The silhouette's column; else the first.")
     flat: bool = Field(default=False, description="In 2D, which is off-protocol.")
     parameters: dict[str, int | float] = Field(
@@ -115,8 +126,9 @@ class ProjectRequest(SpaceTask[Projection], ProjectionTask):
 
     @field_validator("engine")
     @classmethod
-    def _known(cls, engine: str) -> str:
-        engine_named(engine)
+    def _known(cls, engine: str, info: ValidationInfo) -> str:
+        own = isinstance(info.data.get("words"), TextSource) or is_own(info.data.get("model", ""))
+        engine_named(engine := engine or usual_engine(own))
         return engine
 
     @field_validator("parameters")
@@ -133,6 +145,8 @@ class ProjectRequest(SpaceTask[Projection], ProjectionTask):
         self.check_layout(self.engine, progress)
 
     def previews(self, progress: Progress) -> Iterator[Projection]:
+        for part in growing_space(self.model, self.words, self.without, progress):
+            yield preview(part, self.flat)
         if self.classes is None and len(space := self.space(progress)) > LARGE:
             yield preview(space, self.flat)
 

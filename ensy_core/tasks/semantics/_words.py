@@ -6,6 +6,7 @@ from typing import Annotated, Any
 from pydantic import Field
 
 from ensy_core.base.progress import Progress
+from ensy_core.base.result import Result
 from ensy_core.files import read_text
 from ensy_core.semantics.axes import anchors_of
 from ensy_core.semantics.bank import Bank, built_in_bank, parse_bank
@@ -13,12 +14,12 @@ from ensy_core.semantics.bundles import Reading
 from ensy_core.semantics.words import MOST_REMOVED, word_revision, word_space
 from ensy_core.spaces.lookup import look_up
 from ensy_core.spaces.space import Space
-from ensy_core.tasks.task import ModelName, R, Task
+from ensy_core.tasks.task import ModelName, Task
 
 Word = Annotated[str, Field(max_length=200)]
 
 
-class QuickTask(Task[R]):
+class QuickTask[R: Result](Task[R]):
     """Answers beside a running job, and sooner than the disk cache could store the answer."""
 
     lane = "quick"
@@ -28,7 +29,7 @@ class QuickTask(Task[R]):
         return self in self.shipped()
 
 
-class SpaceTask(QuickTask[R]):
+class SpaceTask[R: Result](QuickTask[R]):
     model: ModelName = Field(
         default="gpt2", description="A model, a sentence encoder, glove, or a vector file."
     )
@@ -51,7 +52,7 @@ class SpaceTask(QuickTask[R]):
         return space
 
 
-class BankTask(SpaceTask[R]):
+class BankTask[R: Result](SpaceTask[R]):
     bank: Bank | Annotated[str, Field(max_length=1000)] | None = Field(
         default=None, description="An axis bank in place of the built-in one: its JSON, or its file."
     )

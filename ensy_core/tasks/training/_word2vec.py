@@ -10,9 +10,10 @@ from ensy_core.base import disk, memo
 from ensy_core.base.errors import EnsyError
 from ensy_core.base.packing import pack, unpack
 from ensy_core.base.progress import Progress
+from ensy_core.base.result import Result
 from ensy_core.files import sources
 from ensy_core.spaces.space import Space
-from ensy_core.tasks.task import Many, R, Task
+from ensy_core.tasks.task import Many, Task
 from ensy_core.training import texts
 from ensy_core.training.corpus import prepare
 from ensy_core.training.report import Run
@@ -21,7 +22,7 @@ from ensy_core.training.settings import Settings
 Name = Annotated[str, Field(max_length=1000)]
 
 
-class RunTask(Task[R], Settings):
+class RunTask[R: Result](Task[R], Settings):
     corpus: Name = Field(
         default="wikipedia", description="wikipedia, wikitext-2, a text file, or a name from word2vec_text."
     )
@@ -68,7 +69,7 @@ class RunTask(Task[R], Settings):
         )
 
 
-class CheckpointsTask(RunTask[R]):
+class CheckpointsTask[R: Result](RunTask[R]):
     imported: Many[Name] = Field(
         default=(), max_length=101, description="A checkpoint file to use in place of a run; one an epoch."
     )

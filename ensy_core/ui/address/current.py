@@ -6,7 +6,7 @@ navigation. A sidebar control changes the view here, which then becomes one new 
 
 import secrets
 from dataclasses import dataclass, field
-from typing import Any, NoReturn, TypeVar
+from typing import Any, NoReturn
 from urllib.parse import urlencode
 
 import streamlit as st
@@ -16,7 +16,6 @@ from ensy_core.ui.address.following import resumed
 from ensy_core.ui.address.view import Query, View
 from ensy_core.ui.bundle import component
 
-V = TypeVar("V", bound=View)
 _LAG = 8  # changes that a browser may be behind by
 
 
@@ -42,7 +41,7 @@ def tab() -> Tab:
     return st.session_state.setdefault("tab", Tab())
 
 
-def open_view(kind: type[V]) -> V:
+def open_view[V: View](kind: type[V]) -> V:
     """The view of this run. A page calls it first."""
     here, context = tab(), get_script_run_ctx()
     here.travelled = bool(context and context.is_history_navigation)
@@ -70,7 +69,7 @@ def open_view(kind: type[V]) -> V:
     return view
 
 
-def _arrive(here: Tab, kind: type[V], sent: Query, last_changes: dict[str, Any]) -> V:
+def _arrive[V: View](here: Tab, kind: type[V], sent: Query, last_changes: dict[str, Any]) -> V:
     """A link, a reload and Back say what to show. The menu does not, so the page resumes."""
     here.controls, here.outdated, here.replaced = {}, [], [sent]
     if not here.visited:

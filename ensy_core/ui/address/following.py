@@ -1,21 +1,18 @@
 """What a visitor finds on going to another page by the menu."""
 
 from collections.abc import Mapping
-from typing import TypeVar
 
 from ensy_core.ui.address.view import View
-
-V = TypeVar("V", bound=View)
 
 _PROMPT = "model prompt response generated chat compare prompt2 temperature temperature2"
 FOLLOWING = {  # pages, and the fields that follow a visitor among them
     ("vector_field", "sankey", "thought_sphere"): _PROMPT.split(),
     ("semantic_axes", "features"): ["word"],
-    ("manifold", "metrics_grid"): ["list", "only", "k"],
+    ("manifold", "metrics_grid"): ["list", "only", "texts", "k"],
 }
 
 
-def resumed(kind: type[V], visited: Mapping[str, View]) -> V:
+def resumed[V: View](kind: type[V], visited: Mapping[str, View]) -> V:
     """The page as it was left, with what follows from its relatives. `visited` ends with the latest."""
     view = kind(visited[kind.page].query() if kind.page in visited else {})
     for pages, names in FOLLOWING.items():

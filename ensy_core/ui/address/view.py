@@ -5,17 +5,16 @@ import re
 from collections.abc import Callable, Mapping, Sequence
 from contextlib import suppress
 from textwrap import shorten
-from typing import Any, ClassVar, Generic, Self, TypeVar
+from typing import Any, ClassVar, Self
 
 from ensy_core.models.menu import short_name, title_of
 
-T = TypeVar("T")
 Query = dict[str, list[str]]
 Carried = dict[str, dict[str, str]]  # by page, values for its address
 MOST_MODELS = 8
 
 
-class Field(Generic[T]):
+class Field[T]:
     """`default` may be a function of the view. A field `in_scene` is set by the picture's own controls."""
 
     def __init__(self, title: str, default: T | Callable[[Any], T], *, in_scene: bool = False) -> None:
@@ -24,10 +23,10 @@ class Field(Generic[T]):
     def __set_name__(self, owner: type, name: str) -> None:
         self.name = name.removesuffix("_")
 
-    def __get__(self, view: "View", owner: type) -> T:
+    def __get__(self, view: View, owner: type) -> T:
         return view[self.name]
 
-    def default(self, view: "View") -> T:
+    def default(self, view: View) -> T:
         return self._default(view) if callable(self._default) else self._default
 
     def read(self, texts: Sequence[str]) -> Any:
@@ -99,8 +98,15 @@ class Switch(Field[bool]):
 class Choice(Field[str]):
     """One of `titles`' keys, the first by default, or what matches `also`. A link may give the title."""
 
-    def __init__(self, title: str, titles: Mapping[str, str], *, also: str = "(?!)") -> None:
-        super().__init__(title, next(iter(titles)))
+    def __init__(
+        self,
+        title: str,
+        titles: Mapping[str, str],
+        *,
+        also: str = "(?!)",
+        default: Callable[[Any], str] | None = None,
+    ) -> None:
+        super().__init__(title, default or next(iter(titles)))
         self.titles, self._also = titles, re.compile(also)
 
     def read(self, texts: Sequence[str]) -> str:
@@ -115,7 +121,7 @@ class Choice(Field[str]):
         return self.titles.get(value, "the earlier one")
 
 
-class Number(Field[T]):
+class Number[T](Field[T]):
     """Held to its range. Bounds that are ints ask for a whole number, and a scene's slider has only stops."""
 
     def __init__(

@@ -3,6 +3,7 @@
 from collections.abc import Sequence
 from typing import Any
 
+from ensy_core.base.result import Result
 from ensy_core.generation.contrast import swarm_contrast
 from ensy_core.generation.passage import Passage
 from ensy_core.generation.swarm import Swarm
@@ -14,7 +15,7 @@ from ensy_core.tasks.generation.sphere_frames import SphereFramesRequest
 from ensy_core.tasks.generation.sphere_layout import SphereLayoutRequest
 from ensy_core.tasks.generation.swarm import SwarmRequest
 from ensy_core.tasks.generation.token_map import TokenMapRequest
-from ensy_core.tasks.task import R, Task
+from ensy_core.tasks.task import Task
 from ensy_core.ui.fetching import Fetcher
 from ensy_core.ui.payloads import Compared, FieldData, SankeyData, SphereData, Surface
 from ensy_core.ui.picture import Picture
@@ -129,7 +130,7 @@ def _frames_for(request: FieldRequest, earlier: Any) -> FieldFramesRequest:
     return plain.model_copy(update=layers | {"sweep": request.step})
 
 
-def _each(requests: Sequence[Task[R]], fetch: Fetcher) -> list[R]:
+def _each[R: Result](requests: Sequence[Task[R]], fetch: Fetcher) -> list[R]:
     return [fetch.need(request, slot) for request, slot in zip(requests, _SLOTS, strict=False)]
 
 

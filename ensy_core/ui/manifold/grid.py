@@ -52,7 +52,7 @@ def details(view: GridView, cells: Cells, anchor: Projection | None) -> None:
     @st.dialog(literal(caption(projection)), width="large", on_dismiss=lambda: change(cell=None))
     def dialog() -> None:
         left, right = st.columns(2)
-        matrix, n = projection.matrix, len(projection.labels)
+        matrix, n = projection.matrix, projection.size
         with left:
             alt = "Pairs of words by their rank in model and layout"
             Chart("co-ranking", figures.rank_heatmap(matrix), alt).show()

@@ -1,5 +1,7 @@
 """Projections of several models by several engines, as the grid scene takes them."""
 
+from ensy_core.files import WordList
+from ensy_core.files.sources import TextSource
 from ensy_core.geometry.engines import ENGINES
 from ensy_core.spaces import comparison
 from ensy_core.spaces.projection import LARGE, MOST_K, Projection
@@ -22,8 +24,13 @@ def grid_picture(
     cells: Cells, shared: SharedWords, engines: list[str], anchor: Projection | None, query: Query
 ) -> Picture[Scene]:
     """Each cell links to Manifold, with the word list of the grid's own address, `query`."""
-    link: Query = {name: query[name] for name in ("list", "only") if name in query}
-    link |= {"among": [*map(entry_of, shared.models)]} if shared.without or shared.words else {}
+    link: Query = {name: query[name] for name in ("list", "only", "texts") if name in query}
+    link |= {"draw": ["flight"]} if isinstance(shared.words, TextSource) else {}  # the cells are in 3D
+    link |= (
+        {"among": [*map(entry_of, shared.models)]}
+        if shared.without or isinstance(shared.words, WordList)
+        else {}
+    )
     scene = Scene("grid", _data(cells, shared, engines, anchor, link))
     return Picture(_sentence(shared), scene, [cell.request for cell in cells.values()])
 
@@ -34,6 +41,10 @@ def cell_name(model: str, engine: str) -> str:
 
 
 def _sentence(shared: SharedWords) -> str:
+    if isinstance(shared.words, TextSource):
+        return (
+            f"How well each projection keeps each encoder's neighbours, on the same {shared.count:,} texts."
+        )
     return (
         f"How well each projection keeps each model's neighbours, on the N = {shared.count} words "
         "that all these models hold as one token."
@@ -87,10 +98,8 @@ def _model(model: str, cells: Cells, shared: SharedWords) -> GridModel:
 
 def _cell(result: Projection, ready: list[Projection], anchor: Projection | None) -> CellResult:
     return {
-        "positions": posed(result, anchor)[:: 1 + len(result.labels) // LARGE],
-        "codes": classes["codes"][:: 1 + len(result.labels) // LARGE]
-        if (classes := column(result))
-        else None,
+        "positions": posed(result, anchor)[:: 1 + result.size // LARGE],
+        "codes": classes["codes"][:: 1 + result.size // LARGE] if (classes := column(result)) else None,
         "curves": {name: list(curve.values()) for name, curve in result.quality.curves().items()},
         "silhouette": result.silhouette,
         "best": comparison.best_marks(result, ready),

@@ -1,8 +1,9 @@
 """What "How it works" says on Manifold and Metrics Grid."""
 
 METHOD = r"""
-Each word is its row of the model's input embedding table, scaled to length 1. For a word $i$, rank all the
-others twice: by cosine in the model ($r_{ij}$), and by distance in the picture ($\hat r_{ij}$).
+Each word is its row of the model's input embedding table, and each text its encoder's output, scaled to
+length 1. For a word $i$, rank all the others twice:
+by cosine in the model ($r_{ij}$), and by distance in the picture ($\hat r_{ij}$).
 Among the $K$ nearest, a **true** neighbour is in both lists, a **false** one only in the picture's, and a
 **missing** one only in the model's.
 
@@ -18,6 +19,10 @@ $G_K = NK(2N - 3K - 1)$ scales the worst case to 0; a random layout scores about
 strangers crowd in and push real neighbours down the list, and below 0 when neighbourhoods tear. The thermal
 camera shows each word's own term of that sum. The **silhouette**, from −1 to 1, says how far the categories
 stand apart in the picture; no projection is told them.
+
+**Topics** are the picture's own groups, named by the words that set their texts apart. A topic *holds* if
+half of its rows' true neighbours lie in it. It is *torn* if 15% lie in one topic that it does not touch, and
+*mixed* if it falls into groups that are not neighbours in the model.
 
 Layouts are centred, scaled and turned to match one another, which changes no score.
 """

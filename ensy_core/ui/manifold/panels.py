@@ -6,13 +6,14 @@ from typing import Any
 import streamlit as st
 
 from ensy_core.base import settings
+from ensy_core.base.result import Result
 from ensy_core.base.spreadsheet import Table
 from ensy_core.sweeps.scores import read_scores
 from ensy_core.tasks.projections.agreement import AgreementRequest
 from ensy_core.tasks.projections.anisotropy import AnisotropyRequest
 from ensy_core.tasks.projections.shared_words import SharedWords
 from ensy_core.tasks.projections.stability import SEEDED, StabilityRequest
-from ensy_core.tasks.task import R, Task
+from ensy_core.tasks.task import Task
 from ensy_core.ui.address import controls
 from ensy_core.ui.address.current import change
 from ensy_core.ui.exports import csv_export, export_menu
@@ -61,8 +62,10 @@ def agreement_panel(view: GridView, shared: SharedWords) -> str:
     with left:
         (drawn := comparisons.agreement(found))[1].charts[0].show()
     with right:
-        st.markdown("**The words on which they disagree most, with their nearest neighbours**")
-        layout: Any = {name: st.column_config.TextColumn(width=190) for name in found.names}
+        st.markdown(f"**The {found.noun}s on which they disagree most, with their nearest neighbours**")
+        layout: Any = {
+            name: st.column_config.TextColumn(width=330 if found.prose else 190) for name in found.names
+        }
         layout["overlap"] = st.column_config.NumberColumn(format="%.2f")
         st.dataframe(request.table(found), column_config=layout, height=560, row_height=72)
     return _offer("agreement", drawn, [(request, found)])
@@ -111,7 +114,7 @@ def _words(shared: SharedWords) -> dict[str, Any]:
     return {"words": shared.words or "lexicon", "without": shared.without}
 
 
-def _each(requests: Sequence[Task[R]], slot: str) -> Found:
+def _each[R: Result](requests: Sequence[Task[R]], slot: str) -> Found:
     """The results so far with their requests. The sidebar says what is missing."""
     answers = ask_all(requests, slot)
     if any(answer.pending for answer in answers):

@@ -17,6 +17,10 @@ from ensy_core.ui.payloads import AddedPoint, Classes, Counts, Detail, ManifoldD
 RADIUS = 14  # scene units; the camera's presets and speed are set for a cloud of this size
 _ENOUGH_SHARED = 20
 _MOST_LOCAL = 1_600_000  # local scores sent, at two bytes each
+_MOST_TEXT = 3_000_000  # bytes of texts that are sent at once; words are also drawn, so more of them go
+_WHOLE_UP_TO = 20_000  # points, in an exported page
+_COLOURS = 10
+_IN_CONTEXT = ["group", "sentence"]
 _WORD_PAGES = {"semantic_axes": "Semantic Axes", "features": "Features"}
 
 
@@ -32,8 +36,10 @@ def posed(projection: Projection, anchor: Projection | None) -> Floats:
     if anchor is None or projection.flat:
         return coords
     target = anchor.layout.coords @ widest_first(anchor.layout.coords)
-    if projection.labels == anchor.labels:  # labels may repeat
+    if projection.row_table.arrow[0].equals(anchor.row_table.arrow[0]):  # labels may repeat
         return (coords @ rotation(coords, target)).astype(np.float32)
+    if projection.row_table.holds_prose:
+        return coords
     rows = {label: row for row, label in enumerate(projection.labels)}
     pairs = [(rows.get(SPACE + label, rows.get(label)), row) for row, label in enumerate(anchor.labels)]
     shared = np.array([pair for pair in pairs if pair[0] is not None])
@@ -55,7 +61,7 @@ def column(projection: Projection) -> Classes | None:
     """The classes as their distinct values and each point's index among them."""
     if projection.classes is None:
         return None
-    found = classes_of(projection.classes, projection.columns[projection.classes])
+    found = classes_of(projection.classes, projection.row_table.column(projection.classes))
     values = (
         [CATEGORIES[value] for value in found.values]
         if set(found.values) <= set(CATEGORIES)
@@ -63,20 +69,29 @@ def column(projection: Projection) -> Classes | None:
     )
     codes = found.codes.astype(np.min_scalar_type(len(values)))
     rest = values.index(OTHERS) if OTHERS in values else -1
-    return {"values": values, "codes": codes, "ranges": found.ranges, "rest": rest}
+    conditions = [f"{projection.classes} = {value}" for value in found.values]
+    return {
+        "name": projection.classes,
+        "conditions": conditions,
+        "values": values,
+        "codes": codes,
+        "ranges": found.ranges,
+        "rest": rest,
+    }
 
 
 def caption(projection: Projection) -> str:
-    return f"{projection.origin.name}, {projection.engine_title}, N = {len(projection.labels):,}"
+    return f"{projection.origin.name}, {projection.engine_title}, N = {projection.size:,}"
 
 
 def sentence(projection: Projection) -> str:
     engine = ENGINES.get(projection.layout.engine)
     summary = engine.summary if engine else "was made elsewhere"
+    noun = "texts" if projection.row_table.holds_prose else "points"
     if projection.provisional:
         summary = "stands in, scored on a small sample, until the layout that you chose is ready"
     return (
-        f"{projection.origin.name}: {len(projection.labels):,} points, from {projection.dimensions} "
+        f"{projection.origin.name}: {projection.size:,} {noun}, from {projection.dimensions} "
         f"dimensions to {3 - projection.flat}. {projection.engine_title} {summary}."
     )
 
@@ -89,32 +104,35 @@ def layers_sentence(layers: Layers) -> str:
     )
 
 
-def region_names(projection: Projection) -> list[list[Region]]:
-    """Coarse and fine regions, each named by its two most typical words, whole words before pieces."""
-    kinds = projection.columns.get("kind")
-
-    def name(typical: list[int]) -> str:
-        ordered = sorted(typical, key=lambda row: bool(kinds and kinds[row] != "word"))
-        words = dict.fromkeys(projection.labels[row].removeprefix(SPACE) for row in ordered)
-        return ", ".join(list(words)[:2])
-
+def regions(projection: Projection) -> list[list[Region]]:
     return [
         [
-            {"point": int(centre), "name": name(typical)}
-            for centre, typical in zip(level.centres, level.typical, strict=True)
+            {
+                "point": topic.centre,
+                "name": topic.name,
+                "size": topic.size,
+                "held": topic.held,
+                "verdict": topic.verdict,
+                "sentence": level.sentence(topic),
+            }
+            for topic in level.topics
         ]
-        for level in projection.regions
-    ] or [[], []]
+        for level in projection.topics
+    ]
 
 
 def scene_data(projection: Projection, positions: Floats) -> Scored:
     """A large layout leaves out its neighbour lists, and if need be all but every fifth K."""
-    quality = projection.quality
-    ks = _sent_ks(quality)
+    quality, table, classes = projection.quality, projection.row_table, column(projection)
+    ks, sent = _sent_ks(quality), table.arrow[0].nbytes <= _MOST_TEXT * (1 if table.holds_prose else 4)
+    by_topic = projection.classes in (None, "kind") or (
+        table.holds_prose and len(classes["values"] if classes else ()) > _COLOURS
+    )
     return {
         "caption": caption(projection),
-        "labels": projection.labels,
-        "column": column(projection),
+        "labels": projection.labels if sent else [],
+        "prose": table.holds_prose,
+        "column": classes,
         "positions": positions,
         "ks": ks,
         "curves": {name: list(curve.values()) for name, curve in quality.curves(ks).items()},
@@ -123,13 +141,21 @@ def scene_data(projection: Projection, positions: Floats) -> Scored:
         "rows": quality.rows,
         **_local(quality, ks),
         "detail": detail(projection, quality, ks) if len(positions) <= LARGE else None,
-        "regions": region_names(projection),
-        "regionCodes": projection.regions[0].codes if projection.regions else None,
-        "usualLayer": "region" if projection.regions and projection.classes in (None, "kind") else "category",
-        "sentences": projection.columns.get("sentence"),
-        "elsewhere": _WORD_PAGES,
+        "regions": regions(projection),
+        "regionCodes": projection.topics[0].of_row if projection.topics else None,
+        "usualLayer": "region" if projection.topics and by_topic else "category",
+        "sentences": projection.columns["sentence"] if table.names == _IN_CONTEXT else None,
+        "elsewhere": {} if table.holds_prose else _WORD_PAGES,
         "added": [],
     }
+
+
+def self_sufficient(data: Scored, projection: Projection) -> Scored:
+    """For an exported page, which can fetch nothing."""
+    if projection.size > _WHOLE_UP_TO or projection.quality.rows is not None:
+        return data
+    whole = data["detail"] or detail(projection, projection.quality, data["ks"])
+    return {**data, "labels": data["labels"] or projection.labels, "detail": whole}
 
 
 def with_newcomers(data: Scored, newcomers: list[Newcomer]) -> Scored:
@@ -157,8 +183,8 @@ def with_newcomers(data: Scored, newcomers: list[Newcomer]) -> Scored:
 
 
 def layers_data(layers: Layers) -> ManifoldData:
-    frames = [*map(scene_data, layers.projections, _posed_in_turn(layers.projections))]
-    return {"frames": frames, "layers": layers.total, "addable": False}
+    frames = [*map(scene_data, layers.projections, _posed_in_turn(layers.projections), strict=True)]
+    return {"frames": frames, "layers": layers.total, "addable": False, "selectable": None, "selected": None}
 
 
 def detail(projection: Projection, quality: Quality, ks: tuple[int, ...]) -> Detail:

@@ -4,7 +4,7 @@ from typing import Any
 from weakref import WeakKeyDictionary
 
 from ensy_core.files import WordList
-from ensy_core.files.sources import is_own
+from ensy_core.files.sources import TextSource, is_own
 from ensy_core.spaces.context import Layers
 from ensy_core.spaces.projection import Projection
 from ensy_core.tasks.projections.context import ContextRequest
@@ -17,29 +17,35 @@ from ensy_core.ui.manifold.payload import (
     layers_sentence,
     posed,
     scene_data,
+    self_sufficient,
     sentence,
     with_newcomers,
 )
-from ensy_core.ui.payloads import ManifoldData, Scored
+from ensy_core.ui.manifold.selecting import filterable
+from ensy_core.ui.payloads import Filterable, ManifoldData, Scored, Selected
 from ensy_core.ui.picture import Picture
 from ensy_core.ui.scenes import Scene
 
 Request = ProjectRequest | ScoreRequest
 
-_frames: WeakKeyDictionary[Projection, dict[str | None, Scored]] = WeakKeyDictionary()
+_frames: WeakKeyDictionary[Projection, dict[str | None, tuple[Scored, list[Filterable]]]] = (
+    WeakKeyDictionary()
+)
 
 
 def anchor_request(request: Request) -> ProjectRequest | None:
     """What layouts are turned to match: the opening picture for the lexicon, else the same rows' PCA."""
-    if isinstance(request, ScoreRequest):
+    if isinstance(request, ScoreRequest) or request.flat:
         return None  # shown as it was made
-    if is_own(request.model) or isinstance(request.words, WordList):
+    if is_own(request.model) or isinstance(request.words, WordList | TextSource):
         return ProjectRequest(model=request.model, words=request.words, engine="pca")
     return ProjectRequest()
 
 
 def takes_words(request: Request | None) -> bool:
-    return isinstance(request, ProjectRequest) and not is_own(request.model)
+    return isinstance(request, ProjectRequest) and not (
+        is_own(request.model) or isinstance(request.words, TextSource)
+    )
 
 
 def words_to_add(parameter: str) -> tuple[str, ...]:
@@ -52,18 +58,38 @@ def place_request(request: Any, words: tuple[str, ...]) -> PlaceRequest | None:
     return PlaceRequest(of=request, words=words) if words and takes_words(request) else None
 
 
-def layout_picture(
+def live_scene(
     request: Request | None, projection: Projection, anchor: Projection | None, added: Added | None = None
-) -> Picture[Scene]:
+) -> Scene:
+    """The flight view, or of a 2D layout the flat map, as a page shows it."""
     # Made once for all who look at the same result: at 150,000 points it takes a good part of a second.
     by_anchor = _frames.setdefault(projection, {})
     if (key := caption(anchor) if anchor else None) not in by_anchor:
-        by_anchor[key] = scene_data(projection, posed(projection, anchor))
-    frame = with_newcomers(by_anchor[key], added.newcomers) if added else by_anchor[key]
-    scene = Scene("manifold", ManifoldData(frames=[frame], layers=None, addable=takes_words(request)))
+        by_anchor[key] = scene_data(projection, posed(projection, anchor)), filterable(projection)
+    frame, columns = by_anchor[key]
+    by_meaning = bool(projection.origin.encoder)
+    data = ManifoldData(
+        frames=[with_newcomers(frame, added.newcomers) if added else frame],
+        layers=None,
+        addable=takes_words(request),
+        selectable=None if projection.provisional else {"columns": columns, "byMeaning": by_meaning},
+        selected=None,
+    )
+    return Scene("map" if projection.flat else "manifold", data)
+
+
+def layout_picture(
+    request: Request | None,
+    projection: Projection,
+    anchor: Projection | None,
+    added: Added | None = None,
+    selected: Selected | None = None,
+) -> Picture[Scene]:
+    live = live_scene(request, projection, anchor, added)
+    whole = {"frames": [self_sufficient(live.data["frames"][0], projection)], "selected": selected}
     return Picture(
         sentence(projection),
-        scene,
+        Scene(live.name, live.data | whole),
         [request] if request else [],
         _record(projection) + (added.notes if added else []),
     )
@@ -85,7 +111,7 @@ def _record(projection: Projection) -> list[str]:
     facts = [
         origin.format or origin.architecture,
         f"d = {projection.dimensions}",
-        f"N = {len(projection.labels):,}",
+        f"N = {projection.size:,}",
     ]
     hashes = {"revision": origin.revision, "word list": origin.dataset_hash}
     settings = [f"{name} {value:g}" for name, value in projection.layout.parameters.items()]

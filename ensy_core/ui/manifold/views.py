@@ -2,9 +2,13 @@
 
 from typing import Any, Self
 
-from ensy_core.geometry.engines import ENGINES
-from ensy_core.models.menu import DEFAULT_MODELS, offered
+import pyarrow.compute as pc
+
+from ensy_core.geometry.engines import ENGINES, usual_engine
+from ensy_core.models.menu import DEFAULT_MODELS, ENCODERS, offered
+from ensy_core.spaces.embedding import USUAL_ENCODER
 from ensy_core.spaces.projection import MOST_K
+from ensy_core.spaces.row_table import RowTable
 from ensy_core.spaces.word_sets import word_sets
 from ensy_core.tasks.projections.context import EXAMPLE, ContextRequest
 from ensy_core.ui.address.view import (
@@ -21,12 +25,14 @@ from ensy_core.ui.address.view import (
 )
 from ensy_core.ui.manifold.comparisons import METRIC_TITLES
 from ensy_core.ui.manifold.pictures import words_to_add
-from ensy_core.ui.own.sources import LAYOUT, is_upload, own_layouts, source_of, usual_model, with_its_model
+from ensy_core.ui.own.openings import LAYOUT
+from ensy_core.ui.own.sources import is_upload, own_layouts, source_of, usual_model, with_its_model
 from ensy_core.ui.own.words import ListedView
 
 _TITLES = {name: engine.title for name, engine in ENGINES.items()}
 _WORDS = {"lexicon": "The lexicon", "common": "The commonest", "all": "Every token", "context": "In context"}
 _WORDS |= {name: name.capitalize() for name in word_sets()}
+_DRAWINGS = {"flight": "3D flight", "flat": "Flat map", "plotly": "3D Plotly", "deck": "2D deck.gl"}
 _PANELS = ("projections", "anisotropy", "agreement", "stability", "sweep")
 _PARAMETERS: dict[str, Field[Any]] = {
     name: Number(name, known.frozen, known.low, known.high, 1 if known.high > 1 else 0.01)
@@ -43,13 +49,15 @@ OPTIONAL_ENGINES: dict[str, Field[Any]] = {
 class ManifoldView(ListedView, more=_PARAMETERS):
     page = "manifold"
 
-    model = Model("Model", lambda _: usual_model("bert"))
+    model = Model("Model", lambda view: usual_model(USUAL_ENCODER if view.texts else "bert"))
     words = Choice("Words", _WORDS)
     rows = Choice("Words", {"lexicon": "Every row", "common": "The first rows"})  # of an upload
     n = Number("How many", 5_000, 10, 500_000, 1_000)
     among = Models("Words shared by", ())  # so that a cell of Metrics Grid opens on the same words
-    draw = Choice("Drawing", {"flight": "3D flight", "plotly": "3D Plotly", "flat": "Flat map"})
-    engine = Choice("Projection", _TITLES, also=rf"{LAYOUT}\d+")
+    draw = Choice("Drawing", _DRAWINGS, default=lambda view: "flat" if view.texts else "flight")
+    engine = Choice(
+        "Projection", _TITLES, also=rf"{LAYOUT}\d+", default=lambda view: usual_engine(bool(view.texts))
+    )
     explore = Switch("Explore parameters", False)
     classes = Text("Colour and classes")
     colour = Choice("Colour", {"category": "Category", "thermal": "Thermal", "kept": "Kept"})  # Plotly's
@@ -57,8 +65,14 @@ class ManifoldView(ListedView, more=_PARAMETERS):
     sentences = Text("Sentences", EXAMPLE, 6_000)
     by = Choice("Projection", {"faithful": _TITLES["faithful"]} | _TITLES)
     word = InScene()
-    row = Number("", -1, -1, 5_000_000, in_scene=True)  # says which, where several rows have that label
+    row = Number("", -1, -1, 5_000_000, in_scene=True)  # of a text, or where several rows have that label
     add = InScene()  # words to place in the picture, with | between
+    like = InScene()
+    contains = InScene()
+    where = InScene()  # conditions, one a line
+    topic = InScene()  # its level and number, with a full stop between
+    lasso = InScene()  # the camera's 3 x 4 matrix, and then the corners
+    page_ = InScene()  # of the selection's table
     layer = InScene()
     probe = InScene()
     depth = InScene()
@@ -70,7 +84,31 @@ class ManifoldView(ListedView, more=_PARAMETERS):
     show = InScene()
 
     def consequences(self, before: Self, changed: set[str]) -> dict[str, Any]:
-        return {"among": None} if changed & {"words", "rows", "list", "only"} else {}
+        effects: dict[str, Any] = super().consequences(before, changed)
+        other_rows = changed & {"words", "rows", "list", "only", "texts"}
+        other_upload = "model" in changed and (is_upload(self.model) or is_upload(before.model))
+        if other_rows:
+            effects["among"] = None
+        if "texts" in changed or other_upload:
+            effects |= dict.fromkeys(["where", "like", "contains", "row", "classes"])
+        if "texts" in changed:
+            effects |= dict.fromkeys(["model", "draw", "engine", "camera", "add", "word"])
+        elif other_upload and is_upload(self.model):
+            effects |= {"texts": None} | ({} if is_upload(before.model) else {"engine": usual_engine(True)})
+        if other_rows or changed & {
+            "model",
+            "n",
+            "engine",
+            "draw",
+            "explore",
+            *_PARAMETERS,
+        }:  # another layout
+            effects |= dict.fromkeys(["topic", "lasso", "page"])
+        return effects | ({"camera": None} if "draw" in changed else {})
+
+    @property
+    def draws_scene(self) -> bool:
+        return self.draw in ("flight", "flat")
 
     def carried(self) -> Carried:
         return with_its_model(self.model)
@@ -89,11 +127,11 @@ class ManifoldView(ListedView, more=_PARAMETERS):
     def chosen_engine(self) -> str:
         return self.engine if self.engine in self.engines() else next(iter(_TITLES))
 
-    def chosen_row(self, labels: list[str]) -> int:
-        """-1 if the word is not among them."""
-        if labels[self.row : self.row + 1] == [self.word]:
+    def chosen_row(self, table: RowTable) -> int:
+        """-1 if the word is not among its labels. A text is named by its row alone."""
+        if self.row in range(len(table)) and self.word in ("", *table.labels_at([self.row])):
             return self.row
-        return labels.index(self.word) if self.word and self.word in labels else -1
+        return pc.index(table.arrow[0], self.word).as_py() if self.word else -1
 
     def context_request(self) -> ContextRequest:
         model = source_of(self.model)
@@ -104,12 +142,17 @@ class GridView(ListedView, more=OPTIONAL_ENGINES):
     page = "metrics_grid"
 
     show = Choice("Show", {name: name.title() for name in _PANELS})
-    models = Models("Models", lambda _: tuple(offered(DEFAULT_MODELS)[:MOST_MODELS]))
+    models = Models(
+        "Models", lambda view: tuple(offered(ENCODERS if view.texts else DEFAULT_MODELS)[:MOST_MODELS])
+    )
     deep = Switch("Through the layers", lambda view: set(view.models) <= set(DEFAULT_MODELS))
     neighbours = Number("K", 10, 1, MOST_K)
     score = Choice("Score", METRIC_TITLES)
     table = Text("A sweep's table")  # an upload
     cell = Text("")  # the one whose details are open, as engine:model
+
+    def consequences(self, before: Self, changed: set[str]) -> dict[str, Any]:
+        return super().consequences(before, changed) | ({"models": None} if "texts" in changed else {})
 
     def engines(self) -> list[str]:
         """The protocol's, then those of the others that are switched on."""

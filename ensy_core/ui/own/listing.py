@@ -10,10 +10,10 @@ from ensy_core.base.shelf import Item
 from ensy_core.ui.address.current import go_to, link_to, path_of, tab
 from ensy_core.ui.address.view import Query
 from ensy_core.ui.own import things
+from ensy_core.ui.own.openings import opening_of
 from ensy_core.ui.text import literal
 
 _HOMES = {  # by kind: the page that opens it, the field that names it there, and the rest of that address
-    "vectors": ("manifold", "model", {}),
     "words": ("manifold", "list", {}),
     "text": ("word2vec", "corpus", {}),
     "checkpoints": ("word2vec", "checkpoints", {"corpus": ["import"]}),
@@ -57,6 +57,8 @@ def _row(item: Item) -> str | None:
 def _home(item: Item) -> tuple[str, Query]:
     if item.kind == "run":
         return "word2vec", item.query
+    if item.kind in ("vectors", "texts"):
+        return "manifold", {name: [value] for name, value in opening_of(item).items()}
     page, name, rest = _HOMES[item.kind]
     return page, rest | {name: [things.entry_of(item)]}
 

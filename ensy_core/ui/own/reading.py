@@ -3,7 +3,7 @@
 import threading
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from contextlib import contextmanager
-from typing import Any, TypeVar
+from typing import Any
 
 import streamlit as st
 from streamlit.runtime.scriptrunner import get_script_run_ctx
@@ -14,21 +14,19 @@ from ensy_core.files import Upload
 from ensy_core.ui.text import literal
 from ensy_core.ui.waiting import sidecar
 
-T = TypeVar("T")
-
 _SMALL = 1_000_000  # bytes
 _GROWTH = 8  # times a file's size: its numbers, and the copies made in handing them to the sidecar
 one_at_a_time = threading.Lock()  # so that a class that uploads at once needs room for one copy
 
 
-def read_uploads(files: Sequence[UploadedFile], read: Callable[[list[Upload]], T]) -> T:
+def read_uploads[T](files: Sequence[UploadedFile], read: Callable[[list[Upload]], T]) -> T:
     with one_at_a_time:
         if (size := sum(file.size for file in files)) > _SMALL:
             sidecar().make_room(_GROWTH * size)
         return read([Upload(file.name, file.getvalue()) for file in files])
 
 
-def read_upload(file: UploadedFile, read: Callable[[Upload], T]) -> T:
+def read_upload[T](file: UploadedFile, read: Callable[[Upload], T]) -> T:
     return read_uploads([file], lambda uploads: read(*uploads))
 
 

@@ -5,16 +5,16 @@ from typing import Any
 
 import streamlit as st
 
-from ensy_core.files.sources import KEPT
+from ensy_core.files.kept import KEPT
 from ensy_core.models import menu
 from ensy_core.semantics.words import is_glove
 from ensy_core.ui.address import controls
 from ensy_core.ui.address.current import tab
 from ensy_core.ui.address.view import Carried
 from ensy_core.ui.own import things
+from ensy_core.ui.own.openings import LAYOUT, OWN
 
-LAYOUT = "layout:"  # before its number, names one of a space's own layouts among the engines
-_UPLOADS = (things.OWN, KEPT, "Yours: ")  # only the first can be opened, but none is a model
+_UPLOADS = (OWN, KEPT, "Yours: ")  # only the first can be opened, but none is a model
 
 
 def usual_model(default: str, models: Sequence[str] = tuple(menu.MENU)) -> str:

@@ -1,7 +1,7 @@
 """What a visitor brought, as an address names it: `own:` and the id of an item on the browser's shelf."""
 
 from collections.abc import Callable
-from typing import Any, TypeVar
+from typing import Any
 
 import streamlit as st
 
@@ -9,15 +9,14 @@ from ensy_core.base import settings, shelf, store
 from ensy_core.base.errors import EnsyError
 from ensy_core.base.shelf import Item
 from ensy_core.files import Upload
+from ensy_core.spaces.embedding import Texts
 from ensy_core.spaces.space import Space
 from ensy_core.ui.address.current import Halt, tab
 from ensy_core.ui.holding import Held
+from ensy_core.ui.own.openings import OWN, texts_item, vectors_item
 from ensy_core.ui.own.reading import one_at_a_time
 from ensy_core.ui.waiting import sidecar
 
-T = TypeVar("T")
-
-OWN = "own:"
 _FILE = "file:"  # in the store: what the app reads itself, and the sidecar never sees
 
 
@@ -71,15 +70,20 @@ def keep_space(space: Space, file: str | None = None) -> str:
     """`file` held all of the space."""
     with one_at_a_time:
         name = sidecar().keep(space)
-    parts = list(space.columns), list(space.layouts)
-    return keep(Item("vectors", space.origin.name, [name], [file] if file else [], *parts))
+    return keep(vectors_item(space, name, file))
+
+
+def keep_texts(texts: Texts, file: str | None) -> str:
+    with one_at_a_time:
+        name = sidecar().keep_texts(texts)
+    return keep(texts_item(texts, name, file))
 
 
 def keep_file(kind: str, name: str, data: bytes) -> str:
     return keep(Item(kind, name, [store.keep(_FILE, data)], [name]))
 
 
-def read_file(entry: str, kind: str, read: Callable[[Upload], T]) -> T:
+def read_file[T](entry: str, kind: str, read: Callable[[Upload], T]) -> T:
     item = item_at(entry, kind)
     store.renew(item.names[0])
     return _read_once(item.id, item, read).get()

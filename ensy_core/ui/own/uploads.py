@@ -1,9 +1,9 @@
-"""The dialog in which a visitor brings vectors, words or a layout, and sees what was read."""
+"""The dialog in which a visitor brings vectors, texts, words or a layout, and sees what was read."""
 
 from collections.abc import Callable, Hashable
 from functools import partial
 from textwrap import shorten
-from typing import Any, TypeVar
+from typing import Any
 
 import streamlit as st
 
@@ -12,24 +12,28 @@ from ensy_core.base.settings import upload_megabytes
 from ensy_core.files import Upload, add_layout, read_vectors, read_words
 from ensy_core.files.bundle import Several
 from ensy_core.files.limits import VISITORS
+from ensy_core.files.roles import SeveralColumns
+from ensy_core.files.texts import EXAMPLE, read_texts
 from ensy_core.files.words import MOST_BYTES
+from ensy_core.geometry.engines import usual_engine
+from ensy_core.spaces.embedding import Texts
+from ensy_core.spaces.row_table import RowTable
 from ensy_core.spaces.space import Space
 from ensy_core.tasks.projections.convert import ConvertRequest
 from ensy_core.ui.address.current import change, tab
 from ensy_core.ui.holding import Held
+from ensy_core.ui.own.openings import LAYOUT
 from ensy_core.ui.own.reading import read_upload, read_uploads, release
-from ensy_core.ui.own.sources import LAYOUT, source_title
-from ensy_core.ui.own.things import keep_space
+from ensy_core.ui.own.sources import source_title
+from ensy_core.ui.own.things import keep_space, keep_texts
 from ensy_core.ui.own.words import PASTED, ListedView, list_entry
 from ensy_core.ui.text import literal
 from ensy_core.ui.waiting import sidecar
 
-T = TypeVar("T")
-
 _OPEN, _READ, _FILES = "upload open", "upload read", "upload files"
 _PREVIEW = 3  # rows
 _FORMATS = (
-    "GloVe, word2vec, fastText .vec, Projector, CSV, Parquet, NumPy or checkpoint JSON, also as gzip or zip. "
+    "GloVe, word2vec, fastText .vec, Projector, CSV, JSON, Parquet, Arrow, NumPy or safetensors, or a zip. "
     "Files that belong together, such as vectors and their labels, go in together. Only you can see them."
 )
 
@@ -41,7 +45,7 @@ def bring_your_own(under: ConvertRequest | None = None) -> None:
         st.session_state[_OPEN] = view.query()
     if st.session_state.get(_OPEN) == view.query():
         panels: dict[str, Callable[[], None]] = {"Vectors": _vectors}
-        panels |= {"Words": partial(_words, view)} if isinstance(view, ListedView) else {}
+        panels |= {"Texts": _texts, "Words": partial(_words, view)} if isinstance(view, ListedView) else {}
         panels |= {"Layout": partial(_layout, under)} if under else {}
         _dialog(panels)
     elif _OPEN in st.session_state:  # the visitor went Back
@@ -70,19 +74,88 @@ def _vectors() -> None:
         st.caption(_FORMATS)
         return
 
-    def read(member: str | None = None) -> Space:
-        return read_uploads(files, partial(read_vectors, member=member))
+    key: Hashable = tuple(file.file_id for file in files)
+    chosen: dict[str, Any] = {}
 
-    key = tuple(file.file_id for file in files)
-    try:
-        space, whole = _once(slot := "vectors", key, read), files[0].name if len(files) == 1 else None
-    except Several as several:
-        names = {literal(path): path for path in several.paths}
-        if (name := st.radio("Which of these?", names, index=None)) is None:
-            return
-        space, whole = _once(slot := "member", (key, name), partial(read, member=names[name])), None
-    _report(space.summary(), space.notes, {"label": space.labels, **space.columns})
-    _finish("Show these vectors", slot, lambda read: _show(read, whole))
+    def read() -> Space:
+        return _once(
+            "vectors" + "*" * len(chosen),
+            (key, *chosen.items()),
+            lambda: read_uploads(files, partial(read_vectors, **chosen)),
+        )
+
+    for fault, role, question in (
+        (Several, "member", "Which of these?"),
+        (SeveralColumns, "vectors", "Which column holds the vectors?"),
+    ):
+        try:
+            read()
+        except (Several, SeveralColumns) as several:
+            if isinstance(several, fault):
+                names = {literal(name): name for name in several.names}
+                if (name := st.radio(question, names, index=None)) is None:
+                    return
+                chosen[role] = names[name]
+    if (space := read()).row_table.heading:
+        chosen |= _columns(key, "label", space.row_table.heading, space.row_table.names)
+        space = read()
+    settings = {}
+    if space.layouts and "engine" in tab().view.fields:
+        layouts = {usual_engine(True): "A new one"} | {
+            f"{LAYOUT}{n}": name for n, name in enumerate(space.layouts)
+        }
+        settings["engine"] = st.selectbox("Layout", layouts, format_func=layouts.__getitem__)
+    _report(space.summary(), space.notes, _first_rows(space.row_table, "label"))
+    whole = files[0].name if len(files) == 1 and not chosen else None
+    _finish(
+        "Show these vectors", "vectors" + "*" * len(chosen), lambda found: _show(found, whole, **settings)
+    )
+
+
+def _texts() -> None:
+    pasted = st.text_area("Paste texts, one a line", placeholder="My parcel never came.\nI cannot log in.")
+    files = _uploader("Or a table, a file of lines, or many text files", accept_multiple_files=True)
+    if not files and not pasted.strip():
+        st.caption(
+            "CSV, xlsx, Parquet, JSON or plain text. They are embedded here, and only you can see them."
+        )
+        if st.button("Try it on sentences from Wikipedia"):
+            _leave(partial(change, texts=EXAMPLE))
+        return
+
+    def read(**chosen: Any) -> Texts:
+        if files:
+            return read_uploads(files, partial(read_texts, **chosen))
+        return read_texts(Upload("Pasted texts", pasted.encode()), **chosen)
+
+    key = tuple(file.file_id for file in files) or pasted
+    texts = _once(slot := "texts", key, read)
+    if texts.row_table.heading and (
+        chosen := _columns(key, "text", texts.row_table.heading, texts.row_table.names)
+    ):
+        texts = _once(slot := "chosen texts", (key, *chosen.items()), partial(read, **chosen))
+    _report(f"{texts.name}: {len(texts):,} texts.", texts.notes, _first_rows(texts.row_table, "text"))
+    whole = files[0].name if len(files) == 1 and slot == "texts" else None
+    _finish("Map these texts", slot, lambda found: change(texts=keep_texts(found, whole)))
+
+
+def _columns(key: Hashable, role: str, usual: str, others: list[str]) -> dict[str, str]:
+    """Menus for the column that names the rows and the one that colours them. Returns what was changed."""
+    names = list(dict.fromkeys([usual, *others]))
+    if len(names) < 2:
+        return {}
+    with st.container(horizontal=True):
+        named = st.selectbox(f"{role.capitalize()} column", names, key=f"{role} {hash(key)}")
+        rest = [name for name in [*others, usual] if name != named] or others
+        classes = st.selectbox("Colour by", list(dict.fromkeys(rest)), key=f"classes {hash((key, named))}")
+    return {} if (named, [classes]) == (usual, others[:1]) else {role: named, "classes": classes}
+
+
+def _first_rows(table: RowTable, title: str) -> dict[str, list[str]]:
+    first = table.take(range(min(_PREVIEW, len(table))))
+    return {title: first.labels} | {
+        name + " " * (name == title): cells for name, cells in first.columns.items()
+    }
 
 
 def _words(view: ListedView) -> None:
@@ -130,8 +203,12 @@ def _layout(under: ConvertRequest) -> None:
 
 def _show(space: Space, file: str | None, **settings: str) -> None:
     entry, view = keep_space(space, file), tab().view
-    chosen = {"models": [entry]} if "models" in view.fields else {"model": entry}
-    change(**chosen, **settings, **({"only": False} if isinstance(view, ListedView) and view.list_ else {}))
+    chosen: dict[str, Any] = {"models": [entry]} if "models" in view.fields else {"model": entry}
+    if "draw" in view.fields:
+        chosen |= {"engine": usual_engine(True)} | ({"draw": "flat"} if space.row_table.holds_prose else {})
+    if isinstance(view, ListedView):
+        chosen["texts"] = None
+    change(**chosen | settings, **({"only": False} if isinstance(view, ListedView) and view.list_ else {}))
 
 
 def _uploader(label: str, most: int = VISITORS.size, **options: Any) -> Any:
@@ -142,7 +219,7 @@ def _uploader(label: str, most: int = VISITORS.size, **options: Any) -> Any:
     return chosen
 
 
-def _once(slot: str, key: Hashable, read: Callable[[], T]) -> T:
+def _once[T](slot: str, key: Hashable, read: Callable[[], T]) -> T:
     """Kept in this visitor's session, and only while the dialog is open."""
     held = st.session_state.setdefault(_READ, {})
     if held.get(slot, (None,))[0] != key:
@@ -158,7 +235,10 @@ def _report(summary: str, notes: list[str], columns: dict[str, list[str]]) -> No
         st.caption("  \n".join(literal(shorten(note, 400, placeholder=" …")) for note in notes))
     if columns:
         st.table(
-            {literal(name): [*map(literal, cells[:_PREVIEW])] for name, cells in list(columns.items())[:6]},
+            {
+                literal(name): [literal(cell[:90] + "…" * (len(cell) > 90)) for cell in cells[:_PREVIEW]]
+                for name, cells in list(columns.items())[:6]
+            },
             border="horizontal",
         )
 
@@ -166,6 +246,10 @@ def _report(summary: str, notes: list[str], columns: dict[str, list[str]]) -> No
 def _finish(label: str, slot: str, act: Callable[[Any], None]) -> None:
     """`act` gets what was read."""
     if st.button(label, type="primary"):
-        act(st.session_state[_READ][slot][1].get())
-        _close()
-        st.rerun()
+        _leave(lambda: act(st.session_state[_READ][slot][1].get()))
+
+
+def _leave(act: Callable[[], None]) -> None:
+    act()
+    _close()
+    st.rerun()

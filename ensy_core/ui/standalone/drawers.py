@@ -14,6 +14,7 @@ from ensy_core.ui.fetching import InScript
 from ensy_core.ui.generation.pictures import field_picture, sankey_picture, sphere_picture
 from ensy_core.ui.manifold import comparisons
 from ensy_core.ui.manifold.grid_payload import ANCHOR, grid_picture
+from ensy_core.ui.manifold.payload import posed
 from ensy_core.ui.manifold.pictures import (
     anchor_request,
     layers_picture,
@@ -21,6 +22,7 @@ from ensy_core.ui.manifold.pictures import (
     place_request,
     words_to_add,
 )
+from ensy_core.ui.manifold.selecting import select_request, selected
 from ensy_core.ui.picture import Picture
 from ensy_core.ui.semantics.pictures import axes_picture, features_picture
 from ensy_core.ui.training.pictures import Shown, run_picture
@@ -53,7 +55,15 @@ def _layout(requests: list[Any], fetch: InScript, view: Values) -> Drawn:
     anchor = anchor_request(requests[0])
     place = place_request(requests[0], words_to_add(view.get("add", "")))
     fixed, added = fetch.need(anchor) if anchor else None, fetch.need(place) if place else None
-    return layout_picture(requests[0], fetch.need(requests[0]), fixed, added)
+    projection = fetch.need(requests[0])
+    select = select_request(requests[0], projection, posed(projection, fixed), view)
+    return layout_picture(
+        requests[0],
+        projection,
+        fixed,
+        added,
+        selected(projection, fetch.need(select), view) if select else None,
+    )
 
 
 def _grid(requests: list[Any], fetch: InScript) -> Drawn:
@@ -61,7 +71,7 @@ def _grid(requests: list[Any], fetch: InScript) -> Drawn:
     given = {(request.model, request.engine): request for request in requests}
     if not len(requests) == len(given) == len(models) * len(engines):
         raise EnsyError("A grid takes one request for each pair of its models and engines.")
-    if len(counts := {len(fetch.need(request).labels) for request in requests}) > 1:
+    if len(counts := {fetch.need(request).size for request in requests}) > 1:
         raise EnsyError("A grid compares models on the same words. Leave out those that shared_words lists.")
     cells = {(model, engine): fetch.answer(given[model, engine]) for model in models for engine in engines}
     return grid_picture(cells, SharedWords(models, counts.pop(), (), {}), engines, fetch.need(ANCHOR), {})

@@ -62,7 +62,11 @@ def picture_of(subjects: tuple[Any, ...], fetch: InScript, view: Values) -> tupl
             return "Manifold", _manifold(space, layout, fetch)
         case [data, *coords] if len(coords) <= 1 and _holds_vectors(data):
             space = as_space(data)
-            layout = _layout(coords[0]) if coords else project(space, _ENGINE, progress=fetch.progress)
+            layout = (
+                _layout(coords[0])
+                if coords
+                else project(space, _ENGINE, flat=space.row_table.holds_prose, progress=fetch.progress)
+            )
             return "Manifold", _manifold(space, layout, fetch)
         case [result]:
             return _single(result, fetch, view)

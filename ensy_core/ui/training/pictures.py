@@ -12,7 +12,7 @@ from ensy_core.tasks.training.word2vec_map import MapRequest
 from ensy_core.training.atlas import Atlas
 from ensy_core.training.report import Report
 from ensy_core.ui.address.current import change, tab
-from ensy_core.ui.own.things import OWN
+from ensy_core.ui.own.openings import OWN
 from ensy_core.ui.payloads import Reply, Word2VecData
 from ensy_core.ui.picture import Picture
 from ensy_core.ui.scenes import Scene

@@ -7,6 +7,7 @@ from ensy_core.training.settings import Settings
 from ensy_core.training.texts import CORPORA
 from ensy_core.ui.address.view import Choice, Field, InScene, Number, Switch, Text, View
 from ensy_core.ui.own import things
+from ensy_core.ui.own.openings import OWN
 
 NEW_TEXT, IMPORT = "own", "import"
 SOURCES = CORPORA | {NEW_TEXT: "Your text", IMPORT: "Checkpoint files"}
@@ -35,7 +36,7 @@ SETTINGS = {name: _setting(name) for name in _BOXES}
 class Word2VecView(View, more=SETTINGS):
     page = "word2vec"
 
-    corpus = Choice("Corpus", SOURCES, also=f"{things.OWN}.*")
+    corpus = Choice("Corpus", SOURCES, also=f"{OWN}.*")
     checkpoints = Text("Checkpoints")  # an upload
     draft = Switch("", False)  # the corpus or a setting has changed, and the run waits for Train
     words = Choice("Words on the map", {"nouns": "Nouns and adjectives", "all": "All"})

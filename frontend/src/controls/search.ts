@@ -1,19 +1,23 @@
 import { clamp, el, fill } from "../host/dom";
 
 const MOST = 8;
-const ADD = -1; // among the matches
 const fold = (text: string) => text.replace(/[␣≈]/g, " ").trim().toLowerCase();
+
+export interface Offer {
+  title: string;
+  run(): void;
+}
 
 /** A box that finds a label among many: whole matches first, then beginnings, then the rest. */
 export class Search {
   readonly element: HTMLElement;
   private readonly input: HTMLInputElement;
   private readonly list = el("ul", { className: "card", role: "listbox", id: "matches", hidden: true });
-  /** If set, a word that is not among the labels is offered for adding. */
-  onAdd?: (word: string) => void;
+  /** What else can be done with the typed text, to be listed above and below the matches. */
+  offers: (typed: string, isLabel: boolean) => [Offer[], Offer[]] = () => [[], []];
   private labels: string[] = [];
   private folded?: string[];
-  private matches: number[] = [];
+  private matches: Offer[] = [];
   private active = 0;
 
   constructor(
@@ -36,7 +40,8 @@ export class Search {
     this.element = el("div", { className: "search" }, this.input, this.list);
   }
 
-  setLabels(labels: string[]): void {
+  setLabels(labels: string[], placeholder = this.input.placeholder): void {
+    Object.assign(this.input, { placeholder, ariaLabel: placeholder });
     this.labels = labels;
     this.folded = undefined;
   }
@@ -53,8 +58,11 @@ export class Search {
       const tier = tiers[asTyped ? 0 : text === query ? 1 : at === 0 ? 2 : 3];
       if (tier.length < MOST) tier.push(i);
     }
-    const offered = this.onAdd && query && !tiers[0].length && !tiers[1].length ? [ADD] : [];
-    this.matches = [...offered, ...tiers.flat()].slice(0, MOST);
+    const [above, below] = query
+      ? this.offers(typed.trim(), tiers[0].length + tiers[1].length > 0)
+      : [[], []];
+    const found = tiers.flat().map((index) => ({ title: this.labels[index], run: () => this.onPick(index) }));
+    this.matches = [...[...above, ...found].slice(0, MOST), ...(found.length ? below : [])];
     this.active = 0;
     this.show(typed !== "");
   }
@@ -62,15 +70,11 @@ export class Search {
   private show(open: boolean): void {
     this.list.hidden = !open;
     this.input.ariaExpanded = String(open);
-    const options = this.matches.map((index, place) => {
-      const option = el(
-        "li",
-        { role: "option", ariaSelected: `${place === this.active}` },
-        index === ADD ? `+ Add “${this.input.value.trim()}”` : this.labels[index],
-      );
+    const options = this.matches.map((offer, place) => {
+      const option = el("li", { role: "option", ariaSelected: `${place === this.active}` }, offer.title);
       option.onpointerdown = (event) => {
         event.preventDefault();
-        this.pick(index);
+        this.pick(offer);
       };
       return option;
     });
@@ -78,13 +82,11 @@ export class Search {
     fill(this.list, ...options, !options.length && el("li", { className: "muted", role: "option" }, none));
   }
 
-  private pick(index: number | undefined): void {
-    if (index === undefined) return;
-    const typed = this.input.value.trim();
+  private pick(offer?: Offer): void {
+    if (!offer) return;
     this.input.value = "";
     this.matches = [];
     this.show(false);
-    if (index === ADD) this.onAdd?.(typed);
-    else this.onPick(index);
+    offer.run();
   }
 }

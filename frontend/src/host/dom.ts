@@ -43,3 +43,5 @@ export const clamp = (value: number, low: number, high: number) => Math.min(high
 /** The page is being drawn once, for print: with no controls and no motion, and in vectors. */
 export const still = "still" in document.documentElement.dataset;
 export const reducedMotion = () => still || matchMedia("(prefers-reduced-motion: reduce)").matches;
+export const count = (value: number) => value.toLocaleString("en");
+export const percent = (share: number) => `${Math.round(100 * share)}%`;

@@ -19,6 +19,8 @@ export class Gestures {
   onClick: (x: number, y: number) => void = () => {};
   /** Called with NaN when the pointer leaves or starts to drag. */
   onHover: (x: number, y: number) => void = () => {};
+  /** While set, one pointer draws instead of moving the camera. */
+  tracing?: { move(x: number, y: number): void; end(): void };
   private readonly down = new Map<number, { x: number; y: number }>();
   private travelled = 0;
 
@@ -29,12 +31,14 @@ export class Gestures {
       canvas.setPointerCapture(event.pointerId);
       this.travelled = this.down.size ? Infinity : 0;
       this.down.set(event.pointerId, { x: event.offsetX, y: event.offsetY });
+      this.tracing?.move(event.offsetX, event.offsetY);
     };
     canvas.onpointermove = (event) => this.move(event);
     canvas.onpointerup = canvas.onpointercancel = (event) => {
       if (!this.down.delete(event.pointerId)) return;
       const clicked = this.travelled < CLICK_SLOP && event.button === 0 && event.type === "pointerup";
-      if (clicked) this.onClick(event.offsetX, event.offsetY);
+      if (this.tracing) this.tracing.end();
+      else if (clicked) this.onClick(event.offsetX, event.offsetY);
       else stage.moved();
     };
     canvas.onpointerleave = ({ pointerType }) => {
@@ -68,7 +72,8 @@ export class Gestures {
     const [dx, dy] = [x - last.x, y - last.y];
     const other = [...this.down.values()].find((pointer) => pointer !== last);
     this.travelled += Math.hypot(dx, dy);
-    if (other) {
+    if (this.tracing) this.tracing.move(x, y);
+    else if (other) {
       const spread = Math.hypot(x - other.x, y - other.y) || 1;
       this.stage.rig.zoom(Math.hypot(last.x - other.x, last.y - other.y) / spread);
       this.pan(dx / 2, dy / 2);

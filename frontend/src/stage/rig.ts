@@ -16,6 +16,7 @@ export interface Pose {
 const FIELDS = ["x", "y", "z", "yaw", "pitch", "distance"] as const;
 const STEEPEST = Math.PI / 2 - 0.05;
 const STEEPEST_SHEAR = 1.05; // two-point perspective cannot look straight down
+const FACING = { yaw: 0, pitch: 0 };
 const EASING = 6; // per second
 
 export class Rig {
@@ -58,8 +59,13 @@ export class Rig {
     return { x, y, z, yaw, pitch, distance: clamp(distance, 0.05, 400) };
   }
 
+  flatten(): void {
+    this.flat = true;
+    Object.assign(this.pose, FACING);
+  }
+
   glide(to: Partial<Pose>): void {
-    this.goal = { ...(this.goal ?? this.pose), ...to };
+    this.goal = { ...(this.goal ?? this.pose), ...to, ...(this.flat && FACING) };
     this.pose.yaw += 2 * Math.PI * Math.round((this.goal.yaw - this.pose.yaw) / (2 * Math.PI)); // the short way
   }
 

@@ -16,7 +16,7 @@ export class ScreenPoints {
       const hovered = this.pick(x, y, REACH);
       if (hovered === this.hovered) return;
       this.hovered = hovered;
-      stage.canvas.style.cursor = hovered < 0 ? "" : "pointer";
+      stage.canvas.style.cursor = hovered < 0 || stage.gestures.tracing ? "" : "pointer";
       stage.invalidate();
     };
   }

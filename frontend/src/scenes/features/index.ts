@@ -1,6 +1,6 @@
 // A text as a bundle of features. A feature opens the words that fire it, and those open their bundles.
 import { key, marker } from "../../controls/legend";
-import { type Child, el, fill, fixed } from "../../host/dom";
+import { type Child, count, el, fill, fixed } from "../../host/dom";
 import type { Host, Scene } from "../../host/host";
 import type { Bundle, Feature, FeaturesData, Reading } from "../../python";
 import { part, title, toolbar, wordButton, wordRow } from "../words/parts";
@@ -12,7 +12,6 @@ export const css = shared + own;
 const weight = (feature?: Feature) => (feature ? feature.activation * feature.idf : 0);
 const name = (feature: Feature) =>
   feature.explanation ?? (feature.top_words.slice(0, 3).join(", ") || "no single word");
-const count = (value: number) => value.toLocaleString("en");
 
 export function create(host: Host): Scene<FeaturesData> {
   let data: Reading;

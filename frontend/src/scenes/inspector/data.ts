@@ -67,10 +67,10 @@ export function probe(detail: Detail, point: number, k: number): Record<Kind, Ne
   return found;
 }
 
-/** How an address names a point: by its label, and by its row too if an earlier one has that label. */
-export const naming = (labels: string[], point: number) => ({
-  word: labels[point] ?? null,
-  row: point >= 0 && labels.indexOf(labels[point]) < point ? point : null,
-});
+/** How an address names a point: a text by its row; a word by its label, and by its row too if it repeats. */
+export function naming({ labels, prose }: Scored, point: number) {
+  const word = (!prose && labels[point]) || null;
+  return { word, row: point >= 0 && (word === null || labels.indexOf(word) < point) ? point : null };
+}
 
 export const isAdded = ({ labels, added }: Scored, point: number) => point >= labels.length - added.length;

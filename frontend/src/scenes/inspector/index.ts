@@ -23,15 +23,15 @@ function saveMap({ palette }: Host): void {
 
 export function create(host: Host): Scene<InspectorData> {
   let draw = () => {};
-  let labels: string[] = [];
+  let shown: InspectorData;
   const k = new KScrubber(host, () => draw());
-  const inspector = new Inspector(host, (point) => host.go(naming(labels, point)));
+  const inspector = new Inspector(host, (point) => host.go(naming(shown, point)));
   const png = button("PNG", () => saveMap(host), "Save the map"); // Plotly has its own button; pydeck has none
   k.element.append(png);
   host.root.append(el("div", { className: "alone" }, k.element, inspector.element));
   return {
     update(data) {
-      labels = data.labels;
+      shown = data;
       k.offer(data.ks);
       png.hidden = !data.flat;
       draw = () => inspector.show(data, data.point, k.step);

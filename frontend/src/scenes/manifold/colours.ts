@@ -1,13 +1,14 @@
 // The colour layers. Probing a word outranks the chosen layer, and the chosen layer outranks categories.
+import { button } from "../../controls/inputs";
 import { key, marker, scale, stroke } from "../../controls/legend";
 import { type Child, el, fixed } from "../../host/dom";
 import { css, mix, type Palette, type Rgb, ramp, rgb, THERMAL_STOPS } from "../../host/palette";
-import type { Scored } from "../../python";
+import type { Ints, Scored } from "../../python";
 import type { PointCloud } from "../../stage/points";
 import { classColours, entries, KINDS, type Kind, type Neighbour } from "../inspector/data";
 import { named } from "../inspector/panel";
 
-export const LAYERS = { region: "Region", category: "Category", thermal: "Thermal", kept: "Kept" };
+export const LAYERS = { region: "Topic", category: "Category", thermal: "Thermal", kept: "Kept" };
 export type Layer = keyof typeof LAYERS;
 
 export interface Look {
@@ -16,16 +17,19 @@ export interface Look {
   step: number;
   point: number;
   probing?: Record<Kind, Neighbour[]>;
+  /** Of the selected rows: a bit for each point, and how many are set. */
+  selected?: { lit: Ints; count: number };
 }
 
 const scored = ({ layer }: Look) => layer === "thermal" || layer === "kept";
 
 const MOST_KEYS = 10;
+type OnClass = (condition: string) => void;
 
 /** Write each point's colour, size and shape. */
 export function paint(cloud: PointCloud, data: Scored, look: Look, palette: Palette): void {
   const count = data.labels.length - data.added.length;
-  const size = Math.max(2.2, Math.min(10.5, 62 / count ** 0.3));
+  const size = Math.max(count > 300_000 ? 1.4 : 2.2, Math.min(10.5, 62 / count ** 0.3));
   const codes = look.layer === "region" ? undefined : data.column?.codes;
   const fade = (colour: Rgb) => (look.probing ? mix(colour, rgb(palette.background), 0.66) : colour);
   const [colours, shade] = layerColours(data, look, palette);
@@ -38,6 +42,7 @@ export function paint(cloud: PointCloud, data: Scored, look: Look, palette: Pale
     cloud.shapes[i] = codes ? codes[i] % 4 : 0;
   }
   cloud.sizes.fill(look.probing ? 0.8 * size : size);
+  if (look.selected) standOut(cloud, look.selected, count, palette);
   for (const star of stars(data)) cloud.sizes[star] = 17;
   for (const { first } of data.added) {
     cloud.tints.set(rgb(palette.accent), 3 * first);
@@ -56,6 +61,26 @@ export function paint(cloud: PointCloud, data: Scored, look: Look, palette: Pale
   if (look.point < 0) return;
   if (look.probing) cloud.tints.set(rgb(palette.ink), 3 * look.point);
   cloud.sizes[look.point] = 13;
+}
+
+/** The others turn grey, and the selected grow, the more so the fewer they are. */
+function standOut(
+  { tints, sizes }: PointCloud,
+  { lit, count }: Required<Look>["selected"],
+  points: number,
+  palette: Palette,
+): void {
+  const [grey, size] = [
+    mix(rgb(palette.faint), rgb(palette.background), 0.35),
+    Math.min(9, 40 / count ** 0.3),
+  ];
+  for (let i = 0; i < points; i++) {
+    if (lit[i >> 3] & (1 << (i & 7))) sizes[i] = Math.max(sizes[i], size);
+    else {
+      tints.set(grey, 3 * i);
+      sizes[i] *= 0.7;
+    }
+  }
 }
 
 /** The few colours that the layer can take, and which of them each point has. */
@@ -83,18 +108,18 @@ export function stars({ column, labels, added }: Scored): number[] {
   return [...labels.keys()].filter((i) => column.codes[i] !== column.rest);
 }
 
-export function legend(data: Scored, look: Look, palette: Palette): Child[] {
+export function legend(data: Scored, look: Look, palette: Palette, onClass?: OnClass): Child[] {
   const probing = entries(KINDS).map(([kind, { title, dash }]) => key(stroke(palette[kind], dash), title));
   const unscored = data.rows && scored(look) && key(marker(palette.line), "not in the sample");
   return [
-    ...layerLegend(data, look, palette),
+    ...layerLegend(data, look, palette, onClass),
     unscored,
     data.added.length > 0 && key(marker(palette.accent, 1), "added, and not in the scores"),
     look.probing && el("div", { className: "kinds" }, ...probing),
   ];
 }
 
-function layerLegend(data: Scored, look: Look, palette: Palette): Child[] {
+function layerLegend(data: Scored, look: Look, palette: Palette, onClass?: OnClass): Child[] {
   const k = data.ks[look.step];
   if (look.layer === "kept") {
     return [scale(`Real neighbours kept, of ${k}`, palette.sequential, ["none", "half", "all"])];
@@ -106,9 +131,17 @@ function layerLegend(data: Scored, look: Look, palette: Palette): Child[] {
     return [bar];
   }
   if (data.regionCodes && (look.layer === "region" || !data.column))
-    return ["Colours mark regions. Come closer to read the words."];
+    return [`Colours mark topics. Come closer to read ${data.prose ? "finer ones" : "the words"}.`];
   const values = data.column?.values ?? [];
   const colours = classColours(data.column, palette);
-  const keys = values.slice(0, MOST_KEYS).map((value, i) => key(marker(css(colours[i]), i), value));
-  return [...keys, values.length > MOST_KEYS && `and ${values.length - MOST_KEYS} more`];
+  const keys = values.map((value, i) => {
+    const entry = key(marker(css(colours[i % colours.length]), i), value);
+    if (!onClass) return entry;
+    const link = button(entry, () => onClass(data.column?.conditions[i] ?? ""), "Select these");
+    return Object.assign(link, { className: "link" });
+  });
+  if (keys.length <= MOST_KEYS) return keys;
+  const rest = el("div", { className: "card" }, ...keys.slice(MOST_KEYS / 2));
+  const more = el("details", {}, el("summary", {}, `and ${keys.length - MOST_KEYS / 2} more`), rest);
+  return [...keys.slice(0, MOST_KEYS / 2), more];
 }

@@ -1,4 +1,4 @@
-// Manifold: the words as a cloud to orbit and fly through.
+// Manifold: words or texts as a cloud to orbit and fly through, or as a flat map.
 import { segmented, toggle } from "../../controls/inputs";
 import { Scrubber } from "../../controls/scrubber";
 import { Search } from "../../controls/search";
@@ -20,14 +20,19 @@ import { Furniture } from "./furniture";
 import manifoldCss from "./manifold.css";
 import { Minimap } from "./minimap";
 import { Overlay, RETICLE } from "./overlay";
-import { HOME, Settings } from "./settings";
+import { Selection } from "./selection";
+import { FLAT_HOME, HOME, Settings } from "./settings";
+import { Texts } from "./texts";
+import { TopicList } from "./topics";
 
 export const css = inspectorCss + manifoldCss;
-export const create = (host: Host): Scene<ManifoldData> => new Manifold(host);
+export const create = (host: Host): Scene<ManifoldData> => new Manifold(host, false);
 
 const MORPH_SECONDS = 1.3;
+const IN_3D = "Points in 3D. Arrow keys turn; W A S D R F fly.";
+const IN_2D = "Points on a flat map. Arrow keys move; + and − zoom.";
 
-class Manifold implements Scene<ManifoldData> {
+export class Manifold implements Scene<ManifoldData> {
   private data!: Scored;
   private readonly look: Look = { layer: "category", step: 0, point: -1 };
   private frames: Scored[] = [];
@@ -48,11 +53,27 @@ class Manifold implements Scene<ManifoldData> {
   private readonly overlay: Overlay;
   private readonly inspector: Inspector;
   private readonly k: KScrubber;
+  private readonly texts: Texts;
+  private readonly selection: Selection;
+  private readonly topics: TopicList;
   private readonly layers;
 
-  constructor(private readonly host: Host) {
-    const stage = new Stage(host, HOME, "Words as points in 3D. Arrow keys turn; W A S D R F fly.");
+  constructor(
+    private readonly host: Host,
+    flat: boolean,
+  ) {
+    const stage = new Stage(host, flat ? FLAT_HOME : HOME, flat ? IN_2D : IN_3D);
     this.stage = stage;
+    if (flat) stage.rig.flatten();
+    this.texts = new Texts(host, stage);
+    const pointed = (row: number) => {
+      this.screen.hovered = row;
+      stage.invalidate();
+    };
+    const changed = () => this.show(this.data, 0);
+    this.selection = new Selection(host, stage, { changed, pointed, picked: (row) => this.visit(row) });
+    const picked = (topic: string) => this.selection.possible && this.selection.set({ topic, lasso: null });
+    this.topics = new TopicList(host, { changed, pointed, picked });
     this.cloud = new PointCloud(stage);
     this.flight = new Flight(stage);
     this.settings = new Settings(host, stage, () => this.refresh());
@@ -70,7 +91,14 @@ class Manifold implements Scene<ManifoldData> {
     });
     this.settings.menu.lastElementChild?.append(probing.element);
     const png = stage.pngButton(() => ({ name: "manifold", caption: this.data.caption }));
-    const tools = el("div", { className: "tools push" }, this.flight.button, this.settings.menu, png);
+    const tools = el(
+      "div",
+      { className: "tools push" },
+      this.selection.menu,
+      !flat && this.flight.button,
+      this.settings.menu,
+      png,
+    );
     stage.top.append(this.search.element, this.layers.element, this.k.element, tools);
     stage.bottom.append(
       this.legend,
@@ -81,8 +109,17 @@ class Manifold implements Scene<ManifoldData> {
     this.listen();
   }
 
-  update({ frames, layers, addable }: ManifoldData): void {
-    this.search.onAdd = addable && this.host.live ? (word) => this.add(word) : undefined;
+  update({ frames, layers, addable, selectable, selected }: ManifoldData): void {
+    this.search.offers = (typed, isLabel) => {
+      const adding =
+        addable && this.host.live && !isLabel
+          ? [{ title: `+ Add “${typed}”`, run: () => this.add(typed) }]
+          : [];
+      const selecting = this.selection.offers(typed);
+      return this.data.prose || this.texts.onDemand ? [selecting, []] : [adding, selecting];
+    };
+    this.selection.offer(selectable);
+    this.selection.receive(selected);
     this.frames = frames;
     if (layers) this.depth ??= this.layerScrubber();
     this.depth?.follow(this.host.number("depth", 0), frames.length - 1);
@@ -107,17 +144,24 @@ class Manifold implements Scene<ManifoldData> {
   private show(data: Scored, seconds: number): void {
     const before: Scored | undefined = this.data;
     this.data = data;
+    this.texts.open(data);
+    this.unwrap();
+    this.stage.element.parentElement?.classList.toggle("prose", data.prose);
     const { target } = this.positions;
     if (target.length !== data.positions.length || target.some((value, i) => value !== data.positions[i])) {
       this.positions.to(data.positions, seconds, this.departures(before));
       this.cloud.setPositions(this.positions.values);
     }
     const [word, row] = [this.host.text("word"), this.host.number("row", -1)];
-    this.look.point = word === undefined ? -1 : data.labels[row] === word ? row : data.labels.indexOf(word);
+    const named = row in data.labels && (word === undefined || data.labels[row] === word);
+    this.look.point = named ? row : word === undefined ? -1 : data.labels.indexOf(word);
     const newcomer = data.added.find(({ typed }) => typed === word);
     if (newcomer) this.look.point = newcomer.first;
     this.screen.hovered = -1;
-    this.search.setLabels(data.labels);
+    this.search.setLabels(
+      this.texts.onDemand ? [] : data.labels,
+      data.prose ? "Search the texts" : "Find a word",
+    );
     this.k.offer(data.ks);
     this.stars = stars(data);
     const layers: Layer[] = [
@@ -130,13 +174,20 @@ class Manifold implements Scene<ManifoldData> {
     this.look.layer = this.host.choice("layer", layers);
     this.layers.set(this.look.layer);
     (this.layers.element.firstElementChild as HTMLElement).hidden = !data.regionCodes;
-    // A large layout's neighbour lists come apart, for the word in the address.
-    if (!data.detail || data.detail.coords.length < data.positions.length) data.detail = parcel.latest;
     this.refresh();
     if (newcomer && word === this.awaited) {
       this.awaited = undefined;
       this.visit(newcomer.first);
     }
+  }
+
+  /** What came apart from the cloud: texts, the selection, and a large layout's neighbours of the chosen point. */
+  private unwrap(): void {
+    const [{ data }, { latest }] = [this, parcel];
+    if (!this.host.live || latest?.caption !== data.caption) return;
+    data.detail = latest.detail ?? data.detail;
+    this.selection.receive(latest.selected);
+    this.texts.receive([...latest.rows, ...(latest.selected?.rows ?? [])]);
   }
 
   /** Python places it, and the camera then goes there. */
@@ -150,6 +201,8 @@ class Manifold implements Scene<ManifoldData> {
   private departures(before?: Scored): Float32Array {
     const { labels, positions } = this.data;
     const from = positions.slice();
+    if (this.texts.onDemand)
+      return this.positions.values.length === from.length ? this.positions.values.slice() : from;
     const rows = new Map(before?.labels.map((label, row) => [label, row]));
     for (const [i, label] of labels.entries()) {
       const row = before?.labels[i] === label ? i : rows.get(label);
@@ -162,7 +215,7 @@ class Manifold implements Scene<ManifoldData> {
     const { stage, flight } = this;
     const delivered = () => {
       if (!this.data) return;
-      this.data.detail = detailOf(this.data, this.look.point) ?? parcel.latest;
+      this.unwrap();
       this.refresh();
     };
     parcel.addEventListener("arrived", delivered, { signal: this.host.signal });
@@ -173,11 +226,18 @@ class Manifold implements Scene<ManifoldData> {
       t: () => this.setLayer(this.look.layer === "thermal" ? this.data.usualLayer : "thermal"),
       h: () => this.settings.set("hud", !this.settings.has("hud")),
       p: () => console.info("ENSy", this.diagnostics()),
-      escape: () => (flight.on ? flight.set(false) : this.select(-1)),
+      escape: () => this.letGo(),
     };
     stage.onKey("keydown", (event) => {
       if (!event.ctrlKey && !event.metaKey && !event.repeat) keys[event.key.toLowerCase()]?.();
     });
+  }
+
+  private letGo(): void {
+    if (this.stage.gestures.tracing) this.selection.lasso.take();
+    else if (this.flight.on) this.flight.set(false);
+    else if (this.look.point >= 0) this.select(-1);
+    else if (this.selection.asked && this.host.live) this.selection.clear();
   }
 
   private setLayer(layer: Layer): void {
@@ -191,14 +251,15 @@ class Manifold implements Scene<ManifoldData> {
     if (point === this.look.point) return;
     this.look.point = point;
     if (this.flight.on)
-      this.host.remember(naming(this.data.labels, point), 250); // once the reticle rests
-    else this.host.go(naming(this.data.labels, point));
+      this.host.remember(naming(this.data, point), 250); // once the reticle rests
+    else this.host.go(naming(this.data, point));
     this.refresh();
   }
 
   private visit(point: number): void {
     const [x, y, z] = this.positions.target.subarray(3 * point);
-    const close = Math.min(26, 160 / Math.cbrt(this.data.labels.length));
+    const count = this.data.labels.length;
+    const close = Math.min(26, this.stage.rig.flat ? 900 / Math.sqrt(count) : 160 / Math.cbrt(count));
     this.select(point);
     this.stage.glide({ x, y, z, distance: Math.min(this.stage.rig.pose.distance, close) });
     this.stage.canvas.focus({ preventScroll: true });
@@ -209,12 +270,23 @@ class Manifold implements Scene<ManifoldData> {
     look.step = this.k.step;
     const detail = this.probing && detailOf(data, look.point);
     look.probing = detail ? probe(detail, look.point, data.ks[look.step]) : undefined;
+    look.selected = this.selection.current;
     paint(cloud, data, look, this.host.palette);
     const count = this.filter();
     cloud.repaint();
     const filtered = count < data.labels.length && `${count} of ${data.labels.length} shown`;
-    fill(this.legend, ...legend(data, look, this.host.palette), filtered && el("i", {}, filtered));
-    this.inspector.show(data, look.point, look.step);
+    const onClass = this.selection.possible
+      ? (condition: string) => this.selection.toggle(condition)
+      : undefined;
+    fill(this.legend, ...legend(data, look, this.host.palette, onClass), filtered && el("i", {}, filtered));
+    this.inspector.show(data, look.point, look.step, {
+      selection:
+        this.selection.asked && (this.selection.possible || look.selected)
+          ? this.selection.panel(data)
+          : undefined,
+      topics: data.regions.length ? this.topics.panel(data, look.layer === "region") : undefined,
+      shown: this.texts.of(look.point),
+    });
     this.flight.hud.hidden = !settings.has("hud");
     this.minimap.element.hidden = !settings.has("map");
     this.minimap.stale = true;
@@ -242,7 +314,7 @@ class Manifold implements Scene<ManifoldData> {
     this.furniture.step();
     const start = Math.max(0, this.stage.rig.eye.length() - 8);
     this.cloud.uniforms.mist.value.set(start, this.settings.has("fog") ? 0.05 : 0);
-    return this.flight.step(seconds) || morphing;
+    return (!this.stage.rig.flat && this.flight.step(seconds)) || morphing;
   }
 
   private draw(seconds: number): boolean {
@@ -253,12 +325,14 @@ class Manifold implements Scene<ManifoldData> {
     if (settings.has("trails")) overlay.trails(this.cloud.sizes);
     if (this.flight.on) this.aim();
     overlay.links(look);
-    const featured = overlay.featured(this.data.labels, look, this.screen.hovered);
+    const featured = overlay.featured(this.data, look, this.screen.hovered);
     overlay.starred(this.data.labels, this.stars, this.cloud.tints, featured);
     const standBack = look.probing || this.stars.length > this.data.added.length ? 0.5 : 1;
-    const strength = settings.has("labels") ? standBack * overlay.regions(this.data.regions) : 0;
+    const strength = settings.has("labels") ? standBack * overlay.regions(this.data) : 0;
     const fading = overlay.words(this.data.labels, featured, strength, seconds);
     this.furniture.labelAxes();
+    this.selection.lasso.draw();
+    this.texts.hover(this.screen.hovered, this.screen);
     if (settings.has("map")) this.minimap.draw(this.positions.values, this.cloud);
     return fading;
   }

@@ -8,10 +8,12 @@ import type { Stage } from "../../stage/stage";
 import type { Tween } from "../../stage/tween";
 import { entries, KINDS } from "../inspector/data";
 import type { Look } from "./colours";
+import { doubted } from "./topics";
 
 export const RETICLE = 25; // pixels
 const MOST_TRAILS = 1500;
 const AREA_A_LABEL = 4300; // square pixels
+const TEXTS_IN_VIEW = 30; // at which their beginnings are written on the map
 const FADE_IN = 5; // per second
 
 const at = (positions: Float32Array, index: number) => positions.subarray(3 * index, 3 * index + 3);
@@ -66,7 +68,7 @@ export class Overlay {
   }
 
   /** The chosen word, the one under the pointer, and the neighbours. */
-  featured(labels: string[], { point, probing }: Look, hovered: number): Set<number> {
+  featured({ labels, prose }: Scored, { point, probing }: Look, hovered: number): Set<number> {
     const { palette } = this.stage.host;
     const done = new Set<number>();
     const place = (index: number, colour: string, size: number, gap: number) => {
@@ -74,6 +76,7 @@ export class Overlay {
       done.add(index);
       const [x, y] = this.screen.at(index);
       if (gap > 10) this.ring(x, y, 10, colour);
+      if (prose) return; // a text is read in the inspector, or under the pointer
       this.stage.labels.place(labels[index], x, y, {
         colour,
         font: `600 ${size}px ${MONO}`,
@@ -103,30 +106,30 @@ export class Overlay {
     }
   }
 
-  /** Coarse names from afar and fine ones closer in. Returns how far words have taken over, from 0 to 1. */
-  regions([coarse, fine]: Scored["regions"]): number {
+  /** Coarse names from afar and fine ones closer in. Returns how far labels have taken over, from 0 to 1. */
+  regions({ regions, prose, labels: texts }: Scored): number {
     const { rig, labels, host } = this.stage;
-    const far = rig.halfHeight; // 15 when the page opens
+    const far = (15 * rig.pose.distance) / rig.home.distance; // 15 when the page opens
     const near = (from: number, to: number) => clamp((from - far) / (from - to), 0, 1);
-    const levels = [
-      { regions: coarse, alpha: 1 - near(11, 8.5), font: `italic 600 21px ${SERIF}` },
-      { regions: fine, alpha: near(14, 10) * (1 - near(4.5, 3)), font: `italic 500 16px ${SERIF}` },
-    ];
-    for (const { regions, alpha, font } of levels.filter((level) => level.alpha > 0.05)) {
-      for (const { point, name } of regions.toSorted(
-        (a, b) => this.screen.at(a.point)[2] - this.screen.at(b.point)[2],
-      )) {
-        const [x, y] = this.screen.at(point);
-        labels.place(name, x, y, {
-          colour: host.palette.ink,
+    const readable = 14 * (TEXTS_IN_VIEW / texts.length) ** (rig.flat ? 1 / 2 : 1 / 3);
+    const last = prose ? 0 : near(4.5, 3);
+    const gone = [near(11, 8.5), near(6, 4.5), last].with(regions.length - 1, last);
+    for (const [depth, level] of regions.entries()) {
+      const alpha = [1, near(14, 10), near(8, 6)][depth] * (1 - gone[depth]);
+      const font = `italic ${["600 21px", "500 16px", "500 15px"][depth]} ${SERIF}`;
+      for (const topic of alpha > 0.05 ? level : []) {
+        const [x, y] = this.screen.at(topic.point);
+        const name = doubted(topic) ? `${topic.name} (${topic.verdict})` : topic.name;
+        const style = {
+          colour: host.palette[doubted(topic) ? "muted" : "ink"],
           font,
           alpha: Math.sqrt(alpha),
-          gap: 0,
           plate: true,
-        });
+        };
+        if (!labels.place(name, x, y, { ...style, gap: 0 })) labels.place(name, x, y, { ...style, gap: 4 });
       }
     }
-    return coarse.length ? near(9, 5) : 1;
+    return prose ? near(1.3 * readable, readable) : regions.length ? near(9, 5) : 1;
   }
 
   /** As many other words as fit, nearest first, fading with distance. True while some are fading in. */
@@ -146,7 +149,7 @@ export class Overlay {
       nearest ??= depth;
       const presence = seconds ? Math.min(1, (this.shown.get(index) ?? 0) + FADE_IN * seconds) : 1;
       const alpha = presence * strength * clamp(1.1 - (depth - nearest) / (0.6 * rig.home.distance), 0.55, 1);
-      if (skip.has(index)) continue;
+      if (skip.has(index) || !labels[index]) continue;
       const style = {
         colour: host.palette.ink,
         alpha,

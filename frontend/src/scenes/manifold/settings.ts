@@ -27,10 +27,13 @@ export const PRESETS = {
   Isometric: view(Math.PI / 4, -Math.atan2(18, Math.hypot(24, 24)), Math.hypot(24, 18, 24)),
 };
 export const HOME = view(0.3, -0.28, 39);
+export const FLAT_HOME = view(0, 0, 44);
+const FLAT_PARTS = ["labels", "trails"];
 
 export class Settings {
   readonly menu: HTMLElement;
   octant: "all" | "positive" | "negative";
+  private readonly flat: boolean;
   private readonly shown: Set<string>;
   private readonly toggles = new Map<Part, { set(on: boolean): void }>();
 
@@ -40,10 +43,11 @@ export class Settings {
     private readonly onChange: () => void,
   ) {
     const { rig, gestures } = stage;
-    rig.lens = host.choice<Lens>("lens", ["perspective", "parallel", "two-point"]);
+    this.flat = rig.flat;
+    rig.lens = rig.flat ? "parallel" : host.choice<Lens>("lens", ["perspective", "parallel", "two-point"]);
     rig.fov = host.number("fov", FOV, 10, 120);
     gestures.sensitivity = host.number("mouse", 1, 0.2, 3);
-    this.octant = host.choice("octant", ["all", "positive", "negative"]);
+    this.octant = rig.flat ? "all" : host.choice("octant", ["all", "positive", "negative"]);
     this.shown = new Set((host.text("show") ?? USUAL).split("."));
 
     const lenses = { perspective: "Perspective", parallel: "Parallel", "two-point": "Two-point" };
@@ -81,9 +85,7 @@ export class Settings {
       onRelease: (factor) => host.remember({ mouse: factor === 1 ? null : factor }),
     });
     const presets = Object.entries(PRESETS).map(([name, pose]) => button(name, () => stage.glide(pose)));
-    this.menu = menu(
-      host,
-      "View",
+    const solid = [
       row("Look", ...presets),
       row("Camera", lens.element),
       fov.element,
@@ -91,7 +93,13 @@ export class Settings {
       row("Octant", octant.element),
       row("Axes", ...this.switches(SHOWN, ["x", "y", "z"])),
       row("Grids", ...this.switches(SHOWN, ["xz", "xy", "yz"])),
-      row("Show", ...this.switches(EXTRAS, Object.keys(EXTRAS) as (keyof typeof EXTRAS)[])),
+    ];
+    const extras = (rig.flat ? FLAT_PARTS : Object.keys(EXTRAS)) as (keyof typeof EXTRAS)[];
+    this.menu = menu(
+      host,
+      "View",
+      ...(rig.flat ? [] : solid),
+      row("Show", ...this.switches(EXTRAS, extras)),
       row(
         "",
         button("Back to the start", () => host.reset(["camera", "lens", "fov", "show", "octant", "mouse"])),
@@ -100,7 +108,7 @@ export class Settings {
   }
 
   has(part: Part): boolean {
-    return this.shown.has(part);
+    return this.shown.has(part) && (!this.flat || FLAT_PARTS.includes(part));
   }
 
   set(part: Part, on: boolean): void {

@@ -1,12 +1,12 @@
-// Draws nothing: it carries one word's neighbours to Manifold, whose own payload then need not change.
+// Draws nothing: it carries what changes with a click to Manifold, whose own payload then need not change.
 import type { Scene } from "../../host/host";
-import type { Detail } from "../../python";
+import type { Parcel } from "../../python";
 
-export const parcel = Object.assign(new EventTarget(), { latest: null as Detail | null });
+export const parcel = Object.assign(new EventTarget(), { latest: null as Parcel | null });
 
-export const create = (): Scene<Detail | null> => ({
-  update(detail) {
-    parcel.latest = detail;
+export const create = (): Scene<Parcel> => ({
+  update(latest) {
+    parcel.latest = latest;
     parcel.dispatchEvent(new Event("arrived"));
   },
   dispose() {

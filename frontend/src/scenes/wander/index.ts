@@ -1,6 +1,6 @@
 // One word: the axes that it loads on, a map of its neighbours, and their spectrum along any axis.
 import { segmented } from "../../controls/inputs";
-import { el, fill, fixed } from "../../host/dom";
+import { el, fill, fixed, percent } from "../../host/dom";
 import type { Host, Scene } from "../../host/host";
 import type { Direction, Wander, WithTrail } from "../../python";
 import { dial, scatter, spectrum } from "../words/figures";
@@ -11,7 +11,6 @@ import { type NamedScale, ScaleMenu, scalesOf } from "../words/scales";
 export { default as css } from "../words/words.css";
 
 const PLOTS = { map: "Map", scatter: "Two axes" };
-const percent = (share: number) => `${Math.round(100 * share)}%`;
 
 const discovered = ({ directions, labels, along }: Wander): NamedScale[] =>
   directions.map(({ high, low, share }, column) => ({

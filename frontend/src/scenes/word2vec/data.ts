@@ -2,5 +2,3 @@
 import type { Word2VecData } from "../../python";
 
 export type Question = keyof NonNullable<Word2VecData["answers"]>;
-
-export const count = (value: number) => value.toLocaleString("en");

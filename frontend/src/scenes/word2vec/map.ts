@@ -1,7 +1,7 @@
 // The flat map: words glide between the epochs' positions, and chosen ones leave trails.
 import { button } from "../../controls/inputs";
 import { marker } from "../../controls/legend";
-import { clamp, el, fill } from "../../host/dom";
+import { clamp, count, el, fill } from "../../host/dom";
 import { MONO } from "../../host/fonts";
 import type { Host } from "../../host/host";
 import { mix, rgb } from "../../host/palette";
@@ -10,7 +10,6 @@ import { PointCloud } from "../../stage/points";
 import { ScreenPoints } from "../../stage/screen";
 import { Stage } from "../../stage/stage";
 import { Tween } from "../../stage/tween";
-import { count } from "./data";
 
 const HOME = { x: 0, y: 0, z: 0, yaw: 0, pitch: 0, distance: 2.75 };
 const LABEL_PATCH = 62; // pixels: one common word is named in each

@@ -1,7 +1,6 @@
 // How it works: each stage with this run's own counts, and one pair that it trained on.
-import { type Child, el, fixed } from "../../host/dom";
+import { type Child, count, el, fixed } from "../../host/dom";
 import type { TrainingReport, Word2VecData } from "../../python";
-import { count } from "./data";
 
 const percent = (share: number) => `${Number((100 * share).toPrecision(2))}%`;
 const stage = (name: string, ...text: Child[]) => el("p", {}, el("strong", {}, `${name} `), ...text);

@@ -1,11 +1,11 @@
 // Neighbours, similarity and analogy. Words go to Python by the URL; an answer holds every epoch.
 import { curves } from "../../controls/curve";
 import { button } from "../../controls/inputs";
-import { el, fill, fixed } from "../../host/dom";
+import { count, el, fill, fixed } from "../../host/dom";
 import type { Host } from "../../host/host";
 import type { Closeness, Standings, Word2VecData } from "../../python";
 import { similarityBars } from "./charts";
-import { count, type Question } from "./data";
+import type { Question } from "./data";
 
 /** Each box's name in the URL, its label, and the text before it. */
 const FIELDS: Record<Question, string[][]> = {
