@@ -81,15 +81,6 @@ def _read(fields: Fields) -> None:
     KeyedVectors.load_word2vec_format(fields["model"])
 
 
-def _word2vec(fields: Fields) -> None:
-    from gensim.models import Word2Vec
-
-    from ensy_core.training.texts import open_text
-
-    lines = [line.lower().split() for line in open_text("wikipedia").splitlines()]
-    Word2Vec(lines, window=3, sg=1, workers=2, epochs=fields["epochs"], seed=fields["seed"])
-
-
 PEERS: dict[str, tuple[str, Callable[[Fields], None]]] = {
     "project": ("openTSNE, unscored", _tsne),
     "stability": ("openTSNE, unscored", _tsne),
@@ -98,7 +89,6 @@ PEERS: dict[str, tuple[str, Callable[[Fields], None]]] = {
     "sphere": ("Transformers, no surface", _next_tokens),
     "contrast": ("Transformers", _next_tokens),
     "convert": ("gensim", _read),
-    "word2vec": ("gensim", _word2vec),
 }
 
 if __name__ == "__main__":

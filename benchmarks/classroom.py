@@ -13,6 +13,7 @@ import numpy as np
 from support.browser import chromium, open_page, running_app, settle
 
 from benchmarks._harness import PeakMemory, Row
+from benchmarks._texts import sentences
 from benchmarks._visitor import Visitor
 from ensy_core.base import settings
 from ensy_core.spaces.lexicon import frozen_lexicon
@@ -213,6 +214,30 @@ def uploads(url: str, pid: int) -> Iterator[Row]:
     yield Row("Memory while they all stay", max(at_rest), "MB", target="2,200 MB", note=note)
 
 
+def own_texts(url: str, pid: int) -> Iterator[Row]:
+    texts = sentences(500 * CLASS)
+
+    async def act(visitor: Visitor, number: int) -> float:
+        await visitor.open("")
+        began = time.perf_counter()
+        await visitor.press("Bring your own…")
+        lines = "\n".join(texts[number::CLASS]).encode()
+        await visitor.upload("Or a table, a file of lines, or many text files", f"own{number}.txt", lines)
+        await visitor.press("Map these texts")
+        assert "500 texts" in visitor.heading, visitor.errors
+        return time.perf_counter() - began
+
+    with PeakMemory(pid) as memory:
+        seconds = asyncio.run(together(url, act))
+    note = f"median {np.median(seconds):.0f} s; peak {memory.total:.0f} MB"
+    yield Row(
+        "Everyone maps 500 texts of their own at once, the slowest",
+        max(seconds),
+        target="2,200 MB",
+        note=note,
+    )
+
+
 def one_round(url: str, browsers: bool) -> None:
     with ThreadPoolExecutor(1) as thread:
         real = thread.submit(in_browsers, url) if browsers else None
@@ -230,6 +255,7 @@ def run() -> Iterator[Row]:
         yield from beside_long_jobs(app.url)
         yield impatient(app.url)
         yield from uploads(app.url, app.pid)
+        yield from own_texts(app.url, app.pid)
         ends = []
         for number in range(ROUNDS):
             one_round(app.url, browsers=number == 0)

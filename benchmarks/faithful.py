@@ -1,41 +1,81 @@
-"""The faithful engine beside the best protocol engine. It was tuned on BERT, GPT-2 and SmolLM2 only."""
+"""Faithful beside openTSNE, umap-learn and PaCMAP, on vectors that it was not tuned on.
 
-from collections.abc import Iterator
-from dataclasses import replace
+`ENSY_BENCH_POINTS` picks the sizes. openTSNE has no fast method in 3D, so it is left out there above 20,000.
+"""
+
+import os
+import warnings
+from collections.abc import Callable, Iterator
+from functools import partial
+from typing import Any
+
+import numpy as np
 
 import ensy_core as ensy
 from benchmarks._harness import Row, timed
-from ensy_core.spaces.lexicon import frozen_lexicon
+from benchmarks._texts import sentences
+from ensy_core.geometry.vectors import unit_rows
+from ensy_core.models.loading import handle_of
 
-ROBERTA, T5 = "FacebookAI/roberta-base", "google-t5/t5-small"
+SIZES = [*map(int, os.environ.get("ENSY_BENCH_POINTS", "400 2000 10000 100000 200000").split())]
+
+
+def vectors_of(points: int) -> tuple[str, np.ndarray]:
+    if points == 10_000:
+        return "sentences in MiniLM", ensy.embed(sentences(points)).vectors
+    if points < 10_000:
+        return "T5's words", ensy.load_space("google-t5/t5-small", points).vectors
+    return "XLM-R's tokens", unit_rows(handle_of("FacebookAI/xlm-roberta-base").embeddings(np.arange(points)))
+
+
+def engines(dimensions: int, points: int) -> dict[str, Callable[[np.ndarray], Any]]:
+    import openTSNE
+    import pacmap
+    import umap
+
+    method = "auto" if dimensions == 2 else "bh"
+    tsne = openTSNE.TSNE(
+        dimensions, 15, metric="cosine", n_jobs=-1, negative_gradient_method=method, random_state=0
+    )
+    return {
+        "Faithful": partial(ensy.project, engine="faithful", flat=dimensions == 2),
+        **({"openTSNE": tsne.fit} if dimensions == 2 or points <= 20_000 else {}),
+        "umap-learn": lambda rows: umap.UMAP(n_components=dimensions, metric="cosine").fit_transform(rows),
+        "PaCMAP": lambda rows: pacmap.PaCMAP(dimensions).fit_transform(rows),
+    }
 
 
 def run() -> Iterator[Row]:
-    # The published list differs from the shipped lexicon by the two words that SmolLM2 splits.
-    published = [*(set(frozen_lexicon().words) - {"world", "value"} | {"appropriations", "yen"})]
-    cases = {
-        "BERT, the published words": (ensy.load_space("bert", sorted(published)), "0.48 in 5 s"),
-        "GPT-2, the published words": (ensy.load_space("gpt2", sorted(published)), "0.57 in 5 s"),
-        "RoBERTa, the lexicon": (ensy.load_space(ROBERTA), "+0.04"),
-        "RoBERTa, words 9,000 to 9,800": (ensy.load_space(ROBERTA, 9800).take(range(9000, 9800)), "+0.04"),
-        "T5, 1,500 commonest": (ensy.load_space(T5, 1500), "+0.04"),
-    }
-    ensy.project(ensy.load_space("bert", 50), "faithful")
-    for name, (space, target) in cases.items():
-        seconds, layout = timed(lambda space=space: ensy.project(replace(space), "faithful"))
-        ours = ensy.coranking(space.vectors, layout.coords, (10, 50))
-        others = {
-            engine: ensy.coranking(space.vectors, ensy.project(space, engine).coords, (10, 50))
-            for engine in ("pca", "isomap", "tsne", "umap")
-        }
-        best = max(others, key=lambda engine: others[engine].q_nx[10])
-        note = (
-            f"{seconds:.1f} s; continuity {ours.continuity[10] - others['umap'].continuity[10]:+.3f} on UMAP;"
-            f" Q_NX(50) {ours.q_nx[50] - max(q.q_nx[50] for q in others.values()):+.3f} on the best"
-        )
-        yield Row(f"Q_NX(10): {name}", ours.q_nx[10], "", others[best].q_nx[10], best, target, note)
-    small, large = (ensy.load_space(ROBERTA, count) for count in (5_000, 15_000))
-    times = [timed(lambda s=s: ensy.project(s, "faithful"))[0] for s in (small, large) if s.cloud.nearest(20)]
-    yield Row(
-        "15,000 points, after the search", times[1], "s", 3 * times[0], "3 x the time of 5,000", "linear"
+    warnings.simplefilter("ignore")
+    for engine in engines(2, 0).values():  # to compile them; umap-learn searches roughly from 4,096 points
+        engine(np.random.default_rng(0).standard_normal((4200, 8), np.float32))
+    for points in SIZES:
+        name, vectors = vectors_of(points)
+        rows = np.random.default_rng(0).permutation(points)[:4000]
+        for dimensions in (2, 3):
+            seconds, kept, trust = {}, {}, {}
+            for title, engine in engines(dimensions, points).items():
+                seconds[title], layout = timed(partial(engine, vectors))
+                scores = ensy.coranking(vectors, np.asarray(layout), [10], rows=rows)
+                kept[title], trust[title] = scores.q_nx[10], scores.trustworthiness[10]
+            what = f"{points:,} of {name}, {dimensions}D"
+            for measure, found, target in (("Q_NX(10)", kept, "+0.02"), ("trustworthiness", trust, "−0.01")):
+                ours, best = found.pop("Faithful"), max(found, key=found.get)
+                yield Row(f"{what}: {measure}", ours, "", found[best], best, target)
+            ours, peer = seconds.pop("Faithful"), next(iter(seconds))
+            others = ", ".join(f"{title} {time:.1f} s" for title, time in seconds.items() if title != peer)
+            yield Row(f"{what}: time", ours, "s", seconds[peer], peer, note=others)
+        if points in (2000, 10_000, 100_000):
+            yield seeded_umap(name, vectors)
+
+
+def seeded_umap(name: str, vectors: np.ndarray) -> Row:
+    import umap
+
+    peer = umap.UMAP(metric="cosine", random_state=42, compatibility_layout=True)
+    ensy.project(vectors[:50], "umap", flat=True)
+    ours = timed(partial(ensy.project, vectors, "umap", flat=True))[0]
+    theirs = timed(partial(peer.fit_transform, vectors))[0]
+    return Row(
+        f"{len(vectors):,} of {name}: ENSy's UMAP", ours, "s", theirs, "umap-learn, the same seed", "1"
     )

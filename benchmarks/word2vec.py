@@ -1,5 +1,6 @@
 """Word2Vec against gensim with two workers; ten times the text; and the way through CLI, HTTP and page."""
 
+import json
 import os
 import statistics
 import subprocess
@@ -30,8 +31,6 @@ def run() -> Iterator[Row]:
 
 def against_gensim(text: str) -> Iterator[Row]:
     """ENSy's time includes cleaning, 11 checkpoints and their scores. Gensim is handed the cleaned words."""
-    from gensim.models import Word2Vec
-
     corpus = prepare(text, 1)
     words = np.array(corpus.vocabulary, object)[corpus.ids]
     lines = [line.tolist() for line in np.split(words, np.flatnonzero(np.diff(corpus.lines)) + 1)]
@@ -46,13 +45,24 @@ def against_gensim(text: str) -> Iterator[Row]:
         ),
     }
     (file := Path(os.environ["ENSY_CACHE_DIR"], "lines.txt")).write_text("\n".join(map(" ".join, lines)))
-    sources = ({"sentences": lines}, {"corpus_file": str(file)})  # the second keeps both workers busy
+    script, vectors = Path(__file__).with_name("_gensim.py"), file.with_suffix(".bin")
+    gensim = [
+        sys.executable,
+        "-m",
+        "uv",
+        "run",
+        "--system-certs",
+        "--no-project",
+        "--python=3.13",
+        "--with=gensim",
+        script,
+        file,
+    ]
     for case, (ours, theirs) in cases.items():
         seconds, trained = timed(partial(ensy.train_word2vec, [text], **ours), 3)
-        runs = (timed(partial(Word2Vec, **shared, **theirs, **source), 3) for source in sources)
-        peer_seconds, peer = min(runs, key=lambda run: run[0])
+        peer_seconds = float(subprocess.check_output([*gensim, json.dumps(shared | theirs), vectors]))
         yield Row(f"Wikipedia sample, {case}", seconds, "s", peer_seconds, "gensim", "2x")
-        score = agreement(ensy.make_space(peer.wv.index_to_key, peer.wv.vectors), "WordSim-353")
+        score = agreement(ensy.read_vectors(vectors), "WordSim-353")
         rho = trained.report.wordsim[-1].spearman
         yield Row("Its WordSim-353", rho, "ρ", score.spearman, "gensim", "at most 0.03 below")
 

@@ -17,8 +17,8 @@ from ensy_core.base import settings
 from ensy_core.training.texts import open_text
 
 PAGES = [ROOT / "README.md", *sorted(ROOT.glob("docs/*.md"))]
-# CI itself runs make, the fixture below `ensy serve` and tests/sweeps Dask's commands. No test has Docker.
-ELSEWHERE = ("make ", "ensy serve", "dask ", "docker ")
+# CI itself runs make, and other tests run `ensy serve`, `ensy open` and Dask's commands. No test has Docker.
+ELSEWHERE = ("make ", "ensy serve", "ensy open", "dask ", "docker ")
 
 
 def blocks(page, language):
@@ -46,6 +46,8 @@ def readers_files(page):
     subprocess.run([sys.executable, "-m", "zipfile", "-c", "glove.6B.zip", "glove.6B.300d.txt"], check=True)
     np.savetxt("vectors.tsv", vectors, delimiter="\t")
     Path("labels.tsv").write_text("word\tgenre\n" + "".join(f"{w}\t{len(w) % 2}\n" for w in words))
+    tickets = (f"My parcel with the {word} never came,{len(word) % 5}\n" for word in words)
+    Path("tickets.csv").write_text("body,stars\n" + "".join(tickets))
     Path("corpus.txt").write_text(open_text("wikipedia")[:100_000])
     for name, text in zip(("plan.toml", "prompts.toml"), blocks(page, "toml"), strict=False):
         Path(name).write_text(text)

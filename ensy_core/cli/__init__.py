@@ -68,7 +68,7 @@ def start(
 def open_file(
     file: Annotated[Path, typer.Argument(help="A table, lines of text, a folder of text files, or vectors.")],
     text: Annotated[str | None, typer.Option(help="The column of texts to embed; else the wordiest.")] = None,
-    model: Annotated[str | None, typer.Option(help="The sentence encoder. Default: minilm.")] = None,
+    model: Annotated[str | None, typer.Option(help="The sentence encoder; else by the language.")] = None,
     scheduler: Annotated[str | None, typer.Option(help="A Dask scheduler's address, to embed on.")] = None,
     label: Annotated[str | None, typer.Option(help="Of vectors: the column of labels.")] = None,
     vectors: Annotated[str | None, typer.Option(help="Their column, or how their names begin.")] = None,

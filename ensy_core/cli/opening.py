@@ -12,7 +12,7 @@ from ensy_core.files import read_vectors
 from ensy_core.files.kept import keep, keep_texts
 from ensy_core.files.texts import holds_texts, read_texts
 from ensy_core.sidecar.client import connect
-from ensy_core.spaces.embedding import USUAL_ENCODER, embedded, encoder_for
+from ensy_core.spaces.embedding import embedded, encoder_for
 from ensy_core.ui.own.openings import opening_of, texts_item, vectors_item
 
 
@@ -40,7 +40,8 @@ def address_for(
             path, label=label, vectors=vectors, classes=classes, layout=layout, progress=progress
         )
     else:
-        texts, encoder = read_texts(path, text, classes, progress), encoder_for(model or USUAL_ENCODER)
+        texts = read_texts(path, text, classes, progress)
+        encoder = encoder_for(model or texts.usual_encoder())
         if not (scheduler or encoder.repo.folder or encoder.name != encoder.repo.name):
             item = _shelved(
                 texts_item(texts, (remote.keep_texts if remote else keep_texts)(texts), str(path))

@@ -14,13 +14,13 @@ from ensy_core.geometry.layout import Layout
 from ensy_core.geometry.quality import Quality
 from ensy_core.models.handle import AnyModel
 from ensy_core.spaces import space as spaces
-from ensy_core.spaces.embedding import USUAL_ENCODER, embedded
+from ensy_core.spaces.embedding import embedded
 from ensy_core.spaces.space import Space
 
 
 def embed(
     texts: Any,
-    model: AnyModel = USUAL_ENCODER,
+    model: AnyModel | None = None,
     *,
     text: str | None = None,
     classes: str | None = None,
@@ -29,6 +29,7 @@ def embed(
 ) -> Space:
     """A sentence encoder's vectors for a list of texts, a DataFrame, a file or a folder of text files.
 
+    With no model named, English gets minilm and other languages multilingual.
     `text` and `classes` name a table's columns, and `scheduler` is a Dask cluster's address. After an
     interruption, the same call resumes.
     """

@@ -42,7 +42,7 @@ def tokens_for(model: Model, typed: list[str], progress: Progress) -> dict[str, 
     for given, ids in _pieces(model, typed, progress).items():
         row = whole.index.find(text := tidy(given))
         is_word = text in english.tags() or text in whole.nouns
-        if row is not None and [whole.ids[row]] != ids and not is_word:
+        if row is not None and ([whole.ids[row]] == ids or not is_word):
             tokens[given] = (whole.labels[row], int(whole.ids[row]))
         elif len(ids) == 1:
             tokens[given] = (text, ids[0])

@@ -15,15 +15,18 @@ from ensy_core.base.cluster import dask_client, one_at_a_time
 from ensy_core.base.errors import EnsyError
 from ensy_core.base.packing import digest, pack, unpack
 from ensy_core.base.progress import Progress, silent
+from ensy_core.base.segmenter import words_in
 from ensy_core.models.encoder import Encoded, encode
 from ensy_core.models.handle import AnyModel
 from ensy_core.models.loading import handle_of
 from ensy_core.models.stored import StoredModel
+from ensy_core.spaces.frequencies import common_words
 from ensy_core.spaces.row_table import Labelled, RowTable
 from ensy_core.spaces.space import Origin, Space, make_space
 
 USUAL_ENCODER = "minilm"
 CHUNK = 1024  # distinct texts
+_ENGLISH = 0.6  # of the words; other European languages have up to half in common with it
 _IN_FLIGHT = 256  # chunks on a cluster
 
 
@@ -37,6 +40,17 @@ class Texts(Labelled):
 
     def __len__(self) -> int:
         return len(self.row_table)
+
+    def usual_encoder(self) -> str:
+        """The small one knows only English."""
+        sample = self.row_table.labels_at(range(0, len(self), 1 + len(self) // 100))
+        words = [word for text in sample for word in words_in(text[:300].lower()) if word.isalpha()]
+        english = common_words("en", 20_000)
+        return (
+            USUAL_ENCODER
+            if sum(word in english for word in words) >= _ENGLISH * len(words)
+            else "multilingual"
+        )
 
 
 def encoder_for(model: AnyModel) -> StoredModel:
@@ -101,8 +115,10 @@ def embedding_stages(
         yield (count := int(reached.searchsorted(done))), partial(so_far, count)
 
 
-def embedded(texts: Texts, model: AnyModel, progress: Progress, scheduler: str | None = None) -> Space:
-    return deque(embedding_stages(texts, model, progress, scheduler), maxlen=1)[0][1]()
+def embedded(texts: Texts, model: AnyModel | None, progress: Progress, scheduler: str | None = None) -> Space:
+    return deque(embedding_stages(texts, model or texts.usual_encoder(), progress, scheduler), maxlen=1)[0][
+        1
+    ]()
 
 
 def _encoded(model: StoredModel, texts: list[str], progress: Progress) -> Encoded:

@@ -60,4 +60,4 @@ def _tells_something(word: str) -> bool:
 
 @cache
 def _function_words() -> frozenset[str]:
-    return frozenset(common_words("en", 60))
+    return frozenset(common_words("en", 120))

@@ -14,9 +14,21 @@ interface News {
 
 const STORE = "ensy.browser";
 const PATIENCE = 500; // milliseconds
+const TURNING = 10_000; // that a change of page may take
 let timer = 0;
+let leaving = { path: "", until: 0 };
 
-addEventListener("popstate", () => clearTimeout(timer)); // a run for the new address is on its way
+addEventListener("popstate", () => {
+  clearTimeout(timer); // a run for the new address is on its way
+  leaving.until = 0;
+});
+// The menu changes the address only once its page runs. Asking for a run before then would undo the click.
+const noteLink = ({ target }: Event) => {
+  const link = target instanceof Element && target.closest("a");
+  if (link && link.pathname !== location.pathname)
+    leaving = { path: location.pathname, until: Date.now() + TURNING };
+};
+addEventListener("click", noteLink, true);
 
 function isAt(query = ""): boolean {
   const [here, there] = [location.search, query].map((text) => {
@@ -35,7 +47,8 @@ function agree(news: News, waited: boolean): void {
   if (isAt(news.query)) dispatchEvent(new Event(REWRITTEN));
   else if (news.replaces?.some(isAt))
     travel(`${location.pathname}${news.query && `?${news.query}`}`, "replaceState");
-  else if (waited) dispatchEvent(new PopStateEvent("popstate"));
+  else if (waited && (location.pathname !== leaving.path || Date.now() > leaving.until))
+    dispatchEvent(new PopStateEvent("popstate"));
   else timer = setTimeout(() => agree(news, true), PATIENCE);
 }
 

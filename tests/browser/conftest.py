@@ -1,8 +1,8 @@
 import pytest
 from playwright.sync_api import expect
-from support.browser import chromium, open_page, running_app
+from support.browser import PATIENCE, chromium, open_page, running_app
 
-expect.set_options(timeout=60_000)
+expect.set_options(timeout=1000 * PATIENCE)
 
 
 @pytest.fixture(scope="session")

@@ -159,7 +159,7 @@ def test_each_word_is_an_entry(opened):
     ("path", "act", "undo"),
     [
         (
-            "/semantic_axes?view=bias",
+            "/semantic_axes?view=bias&estimates=false",
             lambda page: write(page, "X: some words", "qzx, qzy"),
             "X: some words: back",
         ),
@@ -203,9 +203,9 @@ def test_a_built_axis_is_exported_linked_and_removed(opened, visit, app):
 
 
 def test_every_word_left_out_is_in_sight(opened):
-    absent = [f"qzx{letter}" for letter in "abcdefghijklmn"]
+    absent = [f"🦎{letter}" for letter in "abcdefghijklmn"]  # which BERT cannot spell
     listed = ",".join([*absent, "cat", "dog", "cow", "red", "bus"])
-    for path in (f"/?engine=pca&list={listed}", f"/semantic_axes?view=bank&words={listed}"):
+    for path in (f"/?engine=pca&list={listed}", f"/semantic_axes?view=bank&model=bert&words={listed}"):
         note = opened(path).locator(".ensy-left-out")
         expect(note).to_be_in_viewport(ratio=1)
         assert all(word in note.inner_text() for word in absent)

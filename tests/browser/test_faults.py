@@ -47,16 +47,16 @@ def test_a_remote_sidecar_that_is_down_is_a_sentence_until_it_is_up(visit, capfd
         held.bind(("127.0.0.1", 0))
         port, token = held.getsockname()[1], {"ENSY_SIDECAR_TOKEN": "shared"}
         with running_app(ENSY_SIDECAR_URL=f"http://127.0.0.1:{port}", **token) as app:
-            page = visit("/semantic_axes?word=zeppelin", url=app.url)
+            page = visit("/semantic_axes?word=lantern", url=app.url)
             expect(page.locator(".ensy-progress:visible")).to_contain_text("--sidecar does not answer")
             held.close()
             command = [sys.executable, "-m", "ensy_core", "serve", "--port", str(port)]
             with subprocess.Popen(command, cwd=ROOT, env=os.environ | token) as remote:
                 try:
-                    expect(page.get_by_test_id("stAlert")).to_contain_text("zeppelin")
+                    expect(page.locator(".ensy-heading")).to_contain_text("lantern")
                 finally:
                     remote.kill()
-    assert "zeppelin" not in "".join(capfd.readouterr())
+    assert "lantern" not in "".join(capfd.readouterr())
 
 
 @pytest.fixture

@@ -9,7 +9,7 @@ from support.word_pages import arrive, shown_word, write
 def test_the_opening_example_and_the_shared_word(visit):
     page = visit("/features")
     arrive(page, "king")
-    expect(page.locator(".figures")).to_contain_text("held-out variance unexplained")
+    expect(page.locator(".figures")).to_contain_text("in held-out sentences")
     second = page.locator("button.feature").nth(1)
     second.click()
     expect(page.locator(".opened .word").first).to_contain_text(second.get_attribute("title").split(",")[0])

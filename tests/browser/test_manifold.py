@@ -280,8 +280,8 @@ def test_layers_scrub_and_the_word_parts(manifold):
     wait_until(lambda: query(page).get("depth") == "8")
 
 
-def test_a_click_on_the_flat_map_inspects_the_word(manifold):
-    page = manifold("?draw=Flat+map&engine=PCA")
+def test_a_click_on_the_deck_map_inspects_the_word(manifold):
+    page = manifold("?draw=deck&engine=PCA")
     expect(page.locator(".ensy-heading")).to_contain_text("dimensions to 2")
     box = page.locator(".stDeckGlJsonChart").bounding_box()
     offsets = iter(range(-250, 250, 4))

@@ -71,4 +71,4 @@ def test_the_other_panels_open_on_shipped_results(visit):
         choose(page, "Show", panel)
         expect(page.locator(".scatterlayer .trace")).to_have_count(lines)
     choose(page, "Show", "Agreement")
-    expect(page.locator(".heatmap-label")).to_have_count(9)
+    expect(page.locator(".stPlotlyChart").get_by_text("100%")).to_have_count(3)

@@ -41,14 +41,15 @@ def test_wander_by_clicks_and_come_back_by_trail_and_url(visit):
 
 
 def test_an_absent_word_offers_others(visit):
-    page = visit("/semantic_axes?word=oceann")
-    expect(page.get_by_test_id("stAlert")).to_contain_text("is not among the 19,655 words")
+    page = visit("/semantic_axes?model=bert&word=ocean🦎")
+    expect(page.get_by_test_id("stAlert")).to_contain_text("is not among the 22,501 words")
     page.get_by_role("button", name="ocean", exact=True).click()
     arrive(page, "ocean")
+    arrive(page := visit("/semantic_axes?word=ocean"), "ocean")
     choose(page, "View", "Two words")
     expect(page.locator(".figure")).to_contain_text("cosine of ocean and queen")
     choose(page, "View", "Analogy")
-    write(page, "Word", " KING")
+    write(page, "Word", " king")
     expect(page.locator(".figure b")).to_have_text("queen")
     expect(page.locator(".left-out")).to_contain_text("king")
     choose(page, "View", "Bias lens")

@@ -99,3 +99,16 @@ def test_a_table_with_vectors_is_not_embedded_again(tmp_path):
 def test_faults_are_named(source, text, cause):
     with pytest.raises(ensy.EnsyError, match=cause):
         read_texts(source, text)
+
+
+@pytest.mark.parametrize(
+    ("text", "encoder"),
+    [
+        ("Printer jam", "minilm"),
+        ("Mein Paket ist seit Montag nicht angekommen", "multilingual"),
+        ("No puedo entrar en mi cuenta desde ayer", "multilingual"),
+        ("我的包裹还没有到", "multilingual"),
+    ],
+)
+def test_the_usual_encoder_knows_the_language(text, encoder):
+    assert read_texts([text]).usual_encoder() == encoder

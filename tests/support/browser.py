@@ -18,6 +18,7 @@ from playwright.sync_api import sync_playwright
 ROOT = Path(__file__).parents[2]
 PROJECTOR = {"width": 1366, "height": 768}
 PHONE = {"width": 390, "height": 844}
+PATIENCE = 150  # seconds; on slow cores, a model's first estimate takes about one minute
 FLAGS = ["--enable-unsafe-swiftshader", "--use-angle=swiftshader", "--disable-background-networking"]
 
 
@@ -68,7 +69,7 @@ def answers(url):
         return False
 
 
-def wait_until(condition, seconds=60):
+def wait_until(condition, seconds=PATIENCE):
     deadline = time.monotonic() + seconds
     while not (value := condition()):
         assert time.monotonic() < deadline, "timed out"
@@ -91,7 +92,7 @@ def open_page(browser, url, *, dark=False, viewport=PROJECTOR, **options):
     """A new visitor. `page.faults` gathers script errors and requests that leave the app."""
     scheme = "dark" if dark else "light"
     page = browser.new_context(viewport=viewport, color_scheme=scheme, **options).new_page()
-    page.set_default_timeout(60_000)
+    page.set_default_timeout(1000 * PATIENCE)
     page.faults = []
     inside = ("http://127.0.0.1", "data:", "blob:", "file:")
     page.on("pageerror", lambda error: page.faults.append(str(error)))

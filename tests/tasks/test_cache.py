@@ -11,7 +11,9 @@ from hypothesis.extra import numpy as arrays
 from ensy_core import tasks
 from ensy_core.base import disk
 from ensy_core.base.packing import pack, unpack
+from ensy_core.files.texts import example
 from ensy_core.geometry.engines import ENGINES, Parameter
+from ensy_core.spaces.embedding import CHUNK, chunk_key, encoder_for
 from ensy_core.spaces.row_table import row_table
 from ensy_core.spaces.space import Origin, Space
 from ensy_core.tasks import results
@@ -89,6 +91,9 @@ def test_keys_tell_requests_apart_but_not_spellings():
 
 def test_shipped_files_are_those_asked_for_and_stay_small(hub):
     wanted = {disk.shipped_file(task.key()) for name in tasks.names() for task in tasks.load(name).shipped()}
+    texts = [*dict.fromkeys(example().labels)]
+    chunks = (texts[start : start + CHUNK] for start in range(0, len(texts), CHUNK))
+    wanted |= {disk.shipped_file(chunk_key(encoder_for("minilm"), chunk)) for chunk in chunks}
     assert wanted == set(disk.SHIPPED.iterdir())
     assert sum(file.stat().st_size for file in wanted) < 10e6
 

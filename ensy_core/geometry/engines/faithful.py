@@ -26,7 +26,7 @@ _LINKS = 30  # true neighbours that unfolding reads
 _NEAR, _REFRESH = 30, 10  # neighbours in the layout that may intrude, and steps between searches for them
 _NEAR_WEIGHT = 0.35
 _PARTS = 4  # fixed, so that the sums and the layout do not depend on the number of cores
-_MELTED_UP_TO = 1500  # points
+_MELTED_UP_TO = 600  # points
 
 
 @dataclass(frozen=True)
@@ -45,7 +45,7 @@ def _schedule(points: int) -> _Schedule:
     """A small layout is melted and frozen anew. In a large one that would bring far-off points together."""
     if points <= _MELTED_UP_TO:
         return _Schedule(800, (1, 6), (0, 0.88), (0.5, 0.01), jitter=0.1, strangers=4)
-    return _Schedule(int(np.clip(600_000 / points, 40, 200)), (4, 6), (0.7, 0.88), (0.15, 0.02))
+    return _Schedule(40, (4, 6), (0.7, 0.88), (0.15, 0.02))
 
 
 def fit(cloud: Cloud, progress: Progress, notes: list[str], *, seed: int, dimensions: int = 3) -> Floats:
@@ -83,7 +83,7 @@ def _sharpen(
         heading = velocity / np.sqrt(energy / (1 - 0.98 ** (step + 1)) + 1e-12)
         if plan.jitter:
             heading += plan.jitter * (1 - step / plan.steps) * live * rng.standard_normal((n, 3), np.float32)
-        coords -= rate[step] * np.exp(radii[:, main, None] / 2) * heading
+        coords -= rate[step] * np.exp(np.minimum(radii[:, main, None], 1) / 2) * heading  # or strays fly off
         radii -= np.clip(growth / np.float32(ks * strengths * sharpness[step]), -0.1, 0.1)
         typical = radii[:, main].mean()
         coords *= np.exp(-typical / 2)

@@ -9,19 +9,20 @@ from ensy_core.base.progress import Progress
 from ensy_core.geometry.blocks import each, split
 from ensy_core.geometry.repulsion import nearby_first, repulsion
 
-_PHASES = ((60, 12.0), (40, 3.0), (100, 1.0), (250, 0.7))  # steps, and the exaggeration of the affinities
 _MOMENTUM, _LONGEST_STEP = 0.8, 5
 
 
 def unfold(start: Floats, true: Ints, progress: Progress) -> Floats:
     """From [N, 3] and each point's neighbours, nearest first. An axis that is zero stays so."""
     n, coords, done = len(start), (start * (1e-2 / start[:, 0].std())).astype(np.float32), 0
-    for steps, exaggeration in _PHASES:
+    # Steps, and the exaggeration of the affinities. Below 1, it lets a large layout spread sooner.
+    phases = ((60, 12.0), (40, 3.0), (100, 1.0), (250, float(np.clip((2000 / n) ** 0.09, 0.7, 1))))
+    for steps, exaggeration in phases:
         rows = nearby_first(coords)  # neighbours then share the processor's cache
         links, part = _affinities(renumbered(true, rows)), coords[rows]
         update, gains = np.zeros_like(part), np.ones_like(part)
         for step in range(steps):
-            progress("Unfolding the layout", (done + step) / sum(steps for steps, _ in _PHASES))
+            progress("Unfolding the layout", (done + step) / sum(steps for steps, _ in phases))
             push, mass = repulsion(part)
             given = (
                 part,

@@ -32,13 +32,13 @@ class EmbedRequest(SpaceAnswer):
     texts: Annotated[str, Field(max_length=1000)] | Annotated[Many[str], Field(max_length=VISITORS.rows)] = (
         Field(description=f"A table, a file with a text on each line, a folder, {EXAMPLE}, or a JSON list.")
     )
-    model: ModelName = Field(default=USUAL_ENCODER, description="A sentence encoder.")
+    model: ModelName | None = Field(default=None, description="A sentence encoder; else by the language.")
     text: str | None = Field(default=None, description="The column of texts; else the wordiest.")
     classes: str | None = Field(default=None, description="The column to colour by.")
     scheduler: str | None = Field(default=None, description="A Dask scheduler's address.")
 
     def check(self, progress: Progress) -> None:
-        encoder = encoder_for(self.model)
+        encoder = encoder_for(self.model or self._texts(progress).usual_encoder())
         if for_visitor.get():
             VISITORS.check(
                 "These vectors",

@@ -38,7 +38,7 @@ def anchor_request(request: Request) -> ProjectRequest | None:
     if isinstance(request, ScoreRequest) or request.flat:
         return None  # shown as it was made
     if is_own(request.model) or isinstance(request.words, WordList | TextSource):
-        return ProjectRequest(model=request.model, words=request.words, engine="pca")
+        return ProjectRequest(model=request.model, words=request.words, without=request.without, engine="pca")
     return ProjectRequest()
 
 

@@ -5,7 +5,7 @@ from typing import Any, Self
 import pyarrow.compute as pc
 
 from ensy_core.geometry.engines import ENGINES, usual_engine
-from ensy_core.models.menu import DEFAULT_MODELS, ENCODERS, offered
+from ensy_core.models.menu import DEFAULT_MODELS, ENCODERS, MENU, offered
 from ensy_core.spaces.embedding import USUAL_ENCODER
 from ensy_core.spaces.projection import MOST_K
 from ensy_core.spaces.row_table import RowTable
@@ -92,7 +92,9 @@ class ManifoldView(ListedView, more=_PARAMETERS):
         if "texts" in changed or other_upload:
             effects |= dict.fromkeys(["where", "like", "contains", "row", "classes"])
         if "texts" in changed:
-            effects |= dict.fromkeys(["model", "draw", "engine", "camera", "add", "word"])
+            effects |= dict.fromkeys(["camera", "add", "word"])
+            if not (self.texts and before.texts):
+                effects |= dict.fromkeys(["model", "draw", "engine"])
         elif other_upload and is_upload(self.model):
             effects |= {"texts": None} | ({} if is_upload(before.model) else {"engine": usual_engine(True)})
         if other_rows or changed & {
@@ -152,7 +154,11 @@ class GridView(ListedView, more=OPTIONAL_ENGINES):
     cell = Text("")  # the one whose details are open, as engine:model
 
     def consequences(self, before: Self, changed: set[str]) -> dict[str, Any]:
-        return super().consequences(before, changed) | ({"models": None} if "texts" in changed else {})
+        effects = super().consequences(before, changed)
+        if "texts" in changed and self.texts:  # a typed id may be an encoder's
+            encoders = [m for m in before.models if m in ENCODERS or not (m in MENU or is_upload(m))]
+            effects["models"] = encoders or None
+        return effects
 
     def engines(self) -> list[str]:
         """The protocol's, then those of the others that are switched on."""

@@ -16,6 +16,7 @@ from ensy_core.files.roles import SeveralColumns
 from ensy_core.files.texts import EXAMPLE, read_texts
 from ensy_core.files.words import MOST_BYTES
 from ensy_core.geometry.engines import usual_engine
+from ensy_core.models.menu import ENCODERS, offered, title_of
 from ensy_core.spaces.embedding import Texts
 from ensy_core.spaces.row_table import RowTable
 from ensy_core.spaces.space import Space
@@ -136,7 +137,14 @@ def _texts() -> None:
         texts = _once(slot := "chosen texts", (key, *chosen.items()), partial(read, **chosen))
     _report(f"{texts.name}: {len(texts):,} texts.", texts.notes, _first_rows(texts.row_table, "text"))
     whole = files[0].name if len(files) == 1 and slot == "texts" else None
-    _finish("Map these texts", slot, lambda found: change(texts=keep_texts(found, whole)))
+    encoder = {}
+    if "model" in (view := tab().view).fields:
+        options = offered(
+            dict.fromkeys([*[view["model"]] * bool(view["texts"]), texts.usual_encoder(), *ENCODERS])
+        )
+        usual = options.index(texts.usual_encoder()) if texts.usual_encoder() in options else 0
+        encoder["model"] = st.selectbox("Encoder", options, usual, title_of, key=f"encoder {hash(key)}")
+    _finish("Map these texts", slot, lambda found: change(texts=keep_texts(found, whole), **encoder))
 
 
 def _columns(key: Hashable, role: str, usual: str, others: list[str]) -> dict[str, str]:

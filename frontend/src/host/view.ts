@@ -37,7 +37,7 @@ export class SceneView {
       addEventListener(type, listener, { signal: this.signal, capture: true });
     const outside = (event: Event) => !event.composedPath().includes(root);
     on("popstate", (event) => this.follow(event.isTrusted));
-    on("pointerdown", (event) => outside(event) && this.write());
+    for (const type of ["pointerdown", "focusin"]) on(type, (event) => outside(event) && this.write());
     on(REWRITTEN, () => this.follow(false));
     on("change", ({ target }) => {
       if (!(target instanceof Element && target.matches(TYPED_IN))) return;
