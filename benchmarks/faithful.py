@@ -65,7 +65,7 @@ def run() -> Iterator[Row]:
             ours, peer = seconds.pop("Faithful"), next(iter(seconds))
             others = ", ".join(f"{title} {time:.1f} s" for title, time in seconds.items() if title != peer)
             yield Row(f"{what}: time", ours, "s", seconds[peer], peer, note=others)
-        if points in (2000, 10_000, 100_000):
+        if points in (2000, 10_000):
             yield seeded_umap(name, vectors)
 
 

@@ -89,7 +89,7 @@ def page(query: str) -> Iterator[Row]:
 
         def box(turn: int) -> None:
             tab.get_by_text("Select", exact=True).click()
-            tab.get_by_role("button", name="Box").click()
+            tab.get_by_role("button", name="Box", exact=True).click()
             tab.mouse.move(500, 300 + 20 * turn)
             tab.mouse.down()
             tab.mouse.move(700, 480)
@@ -105,7 +105,7 @@ def page(query: str) -> Iterator[Row]:
                 settle(tab)
                 act(turn)
                 times.append(tab.locator(".inspector").evaluate(_ANSWERED))
-                tab.get_by_role("button", name="Clear").click()
+                tab.get_by_role("button", name="Clear", exact=True).click()
             yield Row(
                 title, statistics.median(times[1:]), target="0.5 s", note=f"the first took {times[0]:.1f} s"
             )

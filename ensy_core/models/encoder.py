@@ -15,7 +15,7 @@ from ensy_core.models.stored import StoredModel
 if TYPE_CHECKING:
     from torch import Tensor
 
-_BATCH_TOKENS = 2048
+_BATCH_TOKENS = 1024
 _POOLINGS = {"cls": "cls_token", "max": "max_tokens", "mean": "mean_tokens", "lasttoken": "lasttoken"}
 
 

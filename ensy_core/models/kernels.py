@@ -1,6 +1,5 @@
 """Faster ways to compute what a model's commonest layers do."""
 
-import platform
 from collections.abc import Iterator
 from functools import partial
 from typing import Any
@@ -13,8 +12,8 @@ from transformers.pytorch_utils import Conv1D
 from ensy_core.base import devices
 from ensy_core.models.anatomy import Swap
 
-# PyTorch multiplies through MKL, which leaves half of an AMD core's vector units idle. oneDNN uses them all.
-_ONEDNN = platform.machine().lower() in ("x86_64", "amd64") and torch.backends.mkldnn.is_available()
+# PyTorch multiplies through MKL, which leaves an AMD core's AVX-512 idle. oneDNN uses it, and else is slower.
+_ONEDNN = torch.backends.cpu.get_cpu_capability() == "AVX512" and torch.backends.mkldnn.is_available()
 _NATIVE = {torch.float32, torch.float64, *[torch.bfloat16] * torch.cpu._is_avx512_bf16_supported()}
 _WIDENED = 2_000_000  # weights at once, which then stay in the processor's cache
 
