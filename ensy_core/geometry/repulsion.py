@@ -41,7 +41,7 @@ def _keys(coords: Floats) -> Ints:
     low = coords.min()
     scale, keys = (2**_AXIS_BITS - 1) / (coords.max() - low + 1e-30), np.empty(len(coords), np.uint64)
     for i in range(len(coords)):
-        key = 0
+        key = np.int64(0)
         for axis in range(3):
             bits = np.int64((coords[i, axis] - low) * scale)
             bits = (bits | bits << 16) & 0x0000FF0000FF

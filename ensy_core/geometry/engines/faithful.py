@@ -49,7 +49,7 @@ def _schedule(points: int) -> _Schedule:
 
 
 def fit(cloud: Cloud, progress: Progress, notes: list[str], *, seed: int, dimensions: int = 3) -> Floats:
-    n, rng, live = len(cloud), np.random.default_rng(seed), np.float32(np.arange(3) < dimensions)
+    n, rng, live = len(cloud), np.random.default_rng(seed), (np.arange(3) < dimensions).astype(np.float32)
     true = cloud.roughly_nearest(min(_LINKS, n - 1), progress, notes).indices
     start = principal_scores(cloud.vectors, 3)
     start += 0.01 * start[:, 0].std() * rng.standard_normal((n, 3), np.float32)
@@ -76,7 +76,9 @@ def _sharpen(
         if step and step % _REFRESH == 0:
             near = _nearest(coords)
         strangers = rng.integers(0, n, (n, plan.strangers), np.int32)  # which stand for 60% of all pairs
-        settings = np.float32([sharpness[step], hardness, _NEAR_WEIGHT, 0.6 * n / (plan.strangers or 1)])
+        settings = np.array(
+            [sharpness[step], hardness, _NEAR_WEIGHT, 0.6 * n / (plan.strangers or 1)], np.float32
+        )
         slope, growth = _gradient(coords, radii, true, near, strangers, ks, strengths, settings)
         velocity += 0.1 * (slope - velocity)
         energy += 0.02 * (np.einsum("ij,ij->i", slope, slope)[:, None] / 3 - energy)
