@@ -28,7 +28,7 @@ def test_a_word_is_added_to_manifold_and_nothing_else_moves(visit):
     assert address(page)["add"] == "dog|ice cream"
     expect(page.locator(".ensy-left-out")).to_contain_text("≈ice cream (ice cream)")
     assert seen(at_rest(visit(page.url.removeprefix(page.evaluate("location.origin"))))) == seen(page)
-    assert "≈ice cream" in exported(page, "Added words").read_text("utf-8-sig")
+    assert "≈ice cream" in exported(page, "Added words (CSV)").read_text("utf-8-sig")
     page.go_back()
     expect(page.locator(".inspector header h2")).to_have_text("dog")
     assert len(positions(page)) == len(before) + 3

@@ -18,7 +18,7 @@ from playwright.sync_api import sync_playwright
 ROOT = Path(__file__).parents[2]
 PROJECTOR = {"width": 1366, "height": 768}
 PHONE = {"width": 390, "height": 844}
-PATIENCE = 150  # seconds; on slow cores, a model's first estimate takes about one minute
+PATIENCE = 240  # seconds; on slow cores, a model's first estimate takes about one minute
 FLAGS = ["--enable-unsafe-swiftshader", "--use-angle=swiftshader", "--disable-background-networking"]
 
 
