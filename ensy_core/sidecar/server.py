@@ -29,6 +29,10 @@ def serve(listener: socket.socket) -> None:
 
     from ensy_core.sidecar.api import create_app
 
+    # Before there are threads. Python locks a submodule before its package, so two threads that enter one of
+    # these by different doors can deadlock.
+    for package in ("scipy.sparse", "scipy.spatial", "scipy.cluster"):
+        import_module(package)
     memory.dedicate(computing=True)
     listener.setsockopt(socket.IPPROTO_TCP, socket.TCP_NODELAY, 1)  # else small replies wait 40 ms for an ACK
     app = create_app(settings.sidecar_token())
@@ -52,7 +56,6 @@ def _preload() -> None:
     from ensy_core.geometry.coranking import coranking
 
     for name in (
-        "scipy.cluster.vq",
         "ensy_core.geometry.engines.pca",
         "ensy_core.geometry.silhouette",
         "ensy_core.spaces.from_model",
