@@ -14,9 +14,8 @@ from ensy_core.base import settings
 from ensy_core.base.errors import EnsyError
 from ensy_core.base.writing import write_file
 
-FORMAT = (
-    1  # of the files: a packed space or texts, UTF-8 text or a file as it came, named by its kind and SHA-256
-)
+# Of the files: a packed space or texts, UTF-8 text or a file as it came, named by its kind and SHA-256.
+FORMAT = 1
 _NAME = re.compile(r"([a-z]+):([0-9a-f]{64})")
 _lock = threading.Lock()
 

@@ -48,8 +48,7 @@ def open_texts(source: TextSource, progress: Progress = silent) -> Texts:
     if source.text:
         raise EnsyError("The column of these texts was chosen when they were read. Leave text out.")
     texts = example() if source.texts == EXAMPLE else open_kept(source.texts)
-    first = {source.classes: texts.row_table.column(source.classes)} if source.classes else {}
-    return replace(texts, row_table=texts.row_table.with_columns(first)) if first else texts
+    return replace(texts, row_table=texts.row_table.with_first(source.classes)) if source.classes else texts
 
 
 def growing_space(source: str, words: Words, without: tuple[str, ...], progress: Progress) -> Iterator[Space]:
@@ -79,11 +78,11 @@ def _texts_revision(source: TextSource) -> str:
     return digest([(str(file), found.st_size, found.st_mtime_ns) for file, found in files])
 
 
-def _key(source: str, words: Words, without: tuple[str, ...]) -> memo.Key:
+def _key(source: str, words: str | int | WordList | TextSource, without: tuple[str, ...]) -> memo.Key:
     """Each space holds its neighbours, so that a change of engine finds them again."""
     if isinstance(words, TextSource) and (without or is_own(source)):
         raise EnsyError("Texts go with a sentence encoder, and all of them are embedded.")
-    return "space", source, revision_of(source, words), digest(_word_list(words)), without
+    return "space", source, revision_of(source, words), digest(words), without
 
 
 def is_file(source: str) -> bool:
@@ -127,7 +126,8 @@ def open_space(
     source: str, words: Words, without: tuple[str, ...] = (), progress: Progress = silent
 ) -> Space:
     """The chosen words of a source. The lexicon is for models: of any other source it means every row."""
-    chosen, key = _word_list(words), _key(source, words, without)
+    chosen = _word_list(words)
+    key = _key(source, chosen, without)
     if isinstance(chosen, TextSource):
         return memo.get(key, lambda: embedded(open_texts(chosen, progress), source, progress))
     if not is_own(source):

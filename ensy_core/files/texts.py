@@ -30,6 +30,7 @@ from ensy_core.spaces.row_table import Cells, as_strings, as_text, printable, ro
 
 EXAMPLE = "wikipedia"
 _PROSE = (".txt", ".text", ".md", ".rst", "")
+_TABLES = (".csv", ".tsv", ".xlsx", ".parquet", ".arrow", ".feather", ".jsonl", ".json")
 _SENTENCE = re.compile(r"(?<=[a-z]{3}\. )[A-Z][\w ,'-]{70,190}[a-z]{3}\.(?= [A-Z]|\n)")
 _EACH_ARTICLE = 24  # sentences
 
@@ -38,11 +39,14 @@ def read_texts(
     source: Any, text: str | None = None, classes: str | None = None, progress: Progress = silent
 ) -> Texts:
     """`text` and `classes` name a table's columns. A list holds the texts themselves, or uploaded files."""
-    if (sheet := sheet_of(source)) is not None:
+    if is_frame(source):
+        return _from_table(frame_sheet(source), text, classes, progress)
+    parts = _parts(source)
+    if parts and len(parts) == 1 and (sheet := _sheet_of(parts[0])):
         return _from_table(sheet, text, classes, progress)
     if text is not None:
         raise EnsyError(f"“{text}” names a column, and these texts are in no table. Leave it out.")
-    if (parts := _parts(source)) is None:
+    if parts is None:
         cells = [None if cell != cell else cell for cell in source]  # pandas marks a missing text with NaN
         if odd := [cell for cell in cells if not isinstance(cell, str | None)]:
             raise EnsyError(f"Each text must be a string; got {odd[0]!r:.40}.")
@@ -54,24 +58,20 @@ def read_texts(
     return _from_files(Path(source).name if isinstance(source, str | Path) else "Files", parts, classes)
 
 
-def sheet_of(source: Any) -> Sheet | None:
+def _sheet_of(part: Part) -> Sheet | None:
     """The table that it is, if it is one."""
-    if is_frame(source):
-        return frame_sheet(source)
-    if (parts := _parts(source)) is None or len(parts) != 1:
-        return None
     for format in (parquet, records):
-        if format.FORMAT.recognises(parts[0]) and parts[0].suffix not in _PROSE[:-1]:
-            return format.open_table(parts[0])
-    if parts[0].suffix in _PROSE:
+        if format.FORMAT.recognises(part) and part.suffix not in _PROSE[:-1]:
+            return format.open_table(part)
+    if part.suffix in _PROSE:
         return None
-    if parts[0].suffix in (".csv", ".tsv"):
-        _text(parts[0])
-    elif parts[0].suffix not in (".xlsx", ".xls", ".ods", ".numbers"):
+    if part.suffix in (".csv", ".tsv"):
+        _text(part)
+    elif part.suffix not in (".xlsx", ".xls", ".ods", ".numbers"):
         raise EnsyError(
-            f"ENSy reads no texts from {parts[0].suffix} files. Save {parts[0].name} as CSV or plain text."
+            f"ENSy reads no texts from {part.suffix} files. Save {part.name} as CSV or plain text."
         )
-    return table.open_table(parts[0])
+    return table.open_table(part)
 
 
 def text_column(columns: dict[str, Cells]) -> str | None:
@@ -93,18 +93,7 @@ def holds_texts(path: Path) -> bool:
     parts = unpack(split_member(path)[0])
     if not any(map(has_vectors, parts)):
         return True
-    if len(parts) > 1 or parts[0].suffix not in (
-        ".csv",
-        ".tsv",
-        ".xlsx",
-        ".parquet",
-        ".arrow",
-        ".feather",
-        ".jsonl",
-        ".json",
-    ):
-        return False
-    if (sheet := sheet_of(path)) is None:
+    if len(parts) > 1 or parts[0].suffix not in _TABLES or (sheet := _sheet_of(parts[0])) is None:
         return False
     found = candidates(sheet, Chosen())
     prose = any(
@@ -157,10 +146,8 @@ def _from_table(sheet: Sheet, text: str | None, classes: str | None, progress: P
     if (chosen := text or text_column(columns)) not in columns:
         fault = f"has no column “{text}”" if text else "has no column of text"
         raise EnsyError(f"{sheet.part.name} {fault}. Its columns are: {listed(list(columns)) or 'none'}.")
-    cells, notes = (
-        columns.pop(chosen),
-        [*sheet.notes, *left_out, f"The texts are from the column “{chosen}”."],
-    )
+    cells = columns.pop(chosen)
+    notes = [*sheet.notes, *left_out, f"The texts are from the column “{chosen}”."]
     return _collected(
         sheet.part.name, cells, as_metadata(columns, notes, handmade=sheet.handmade), classes, notes, chosen
     )
@@ -189,13 +176,11 @@ def _collected(
 ) -> Texts:
     found = row_table(trimmed := pc.utf8_trim_whitespace(as_strings(texts)), columns, heading)
     if classes is not None:
-        found = found.with_columns({classes: found.column(classes)})
+        found = found.with_first(classes)
     if not (filled := np.asarray(pc.not_equal(trimmed, ""))).any():
         raise EnsyError(f"{name} holds no texts.")
     if blanks := np.flatnonzero(~filled).tolist():
         rows = listed([str(row) for row in blanks]).replace("“", "").replace("”", "")
-        found, notes = (
-            found.take(np.flatnonzero(filled)),
-            [*notes, f"Left out, as having no text: the rows {rows}."],
-        )
+        found = found.take(np.flatnonzero(filled))
+        notes = [*notes, f"Left out, as having no text: the rows {rows}."]
     return Texts(found, printable(name), list(map(printable, notes)))

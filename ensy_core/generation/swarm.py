@@ -1,6 +1,6 @@
 """The particle swarm behind the Sankey diagram: many sampled continuations of one prompt."""
 
-from collections import Counter, deque
+from collections import Counter
 from collections.abc import Callable, Iterator
 from dataclasses import dataclass
 from functools import partial
@@ -11,6 +11,7 @@ import numpy as np
 from ensy_core.base.arrays import Floats, Ints
 from ensy_core.base.progress import Progress, silent
 from ensy_core.base.spreadsheet import Table
+from ensy_core.base.stages import last
 from ensy_core.generation.bands import ENDED, OTHER, Column, column
 from ensy_core.generation.forecast import HOTTEST, softmax
 from ensy_core.generation.passage import Passage, check_range, read_passage
@@ -108,7 +109,7 @@ def swarm(
 ) -> Swarm:
     """Sample continuations from the model's whole distribution. Each column names its `rows` likeliest."""
     stages = swarm_stages(model, prompt, particles, steps, temperature, seed, rows, chat, response, progress)
-    return deque(stages, maxlen=1)[0]()
+    return last(stages)()
 
 
 def swarm_stages(

@@ -74,10 +74,8 @@ def rank_matrix(
 
 
 def _checked(vectors: ArrayLike | Cloud, coords: ArrayLike) -> tuple[Floats, Floats]:
-    high, low = (
-        np.asarray(vectors.vectors) if isinstance(vectors, Cloud) else _unit(vectors),
-        as_matrix(coords, "coordinates"),
-    )
+    high = np.asarray(vectors.vectors) if isinstance(vectors, Cloud) else _unit(vectors)
+    low = as_matrix(coords, "coordinates")
     if len(high) != len(low):
         raise EnsyError(f"There are {len(high):,} vectors but {len(low):,} positions. Give one for each.")
     if not (finite := np.isfinite(low).all(axis=1)).all():

@@ -64,12 +64,13 @@ def cohesion(unit: Floats, coords: Floats, codes: Ints, rows: Ints, true: Ints) 
     for code, scored in enumerate(np.bincount(codes[rows], minlength=count).tolist()):
         other = int(afar[code].argmax())
         held, torn = float(shares[code, code]) if scored else None, float(afar[code, other])
-        pieces = _pieces(unit[sample_of(codes, code, _SAMPLE)])
+        pieces = _pieces(unit[rows_in(codes, code, _SAMPLE)])
         found.append(Cohesion(scored, held, other if torn else None, torn, pieces))
     return found
 
 
-def sample_of(codes: Ints, code: int, most: int) -> Ints:
+def rows_in(codes: Ints, code: int, most: int) -> Ints:
+    """An even sample of a region's rows."""
     rows = np.flatnonzero(codes == code)
     return rows[:: -(-len(rows) // most)]
 

@@ -16,6 +16,7 @@ from ensy_core.base.errors import EnsyError
 from ensy_core.base.packing import digest, pack, unpack
 from ensy_core.base.progress import Progress, silent
 from ensy_core.base.segmenter import words_in
+from ensy_core.base.stages import last
 from ensy_core.models.encoder import Encoded, encode
 from ensy_core.models.handle import AnyModel
 from ensy_core.models.loading import handle_of
@@ -116,9 +117,8 @@ def embedding_stages(
 
 
 def embedded(texts: Texts, model: AnyModel | None, progress: Progress, scheduler: str | None = None) -> Space:
-    return deque(embedding_stages(texts, model or texts.usual_encoder(), progress, scheduler), maxlen=1)[0][
-        1
-    ]()
+    _, whole = last(embedding_stages(texts, model or texts.usual_encoder(), progress, scheduler))
+    return whole()
 
 
 def _encoded(model: StoredModel, texts: list[str], progress: Progress) -> Encoded:

@@ -146,11 +146,9 @@ def score(
 
     n, notes, table = len(space), space.notes + layout.notes, space.row_table
     column = classes or next(iter(table.names), None)
-    found = classes_of(column, table.column(column)) if column else None
-    usable = found and len(found.values) <= (
-        min(_MOST_CLASSES, n / 2) if table.holds_prose else _MOST_CLASSES
-    )
-    classes, groups = column if usable else classes, found.codes.tolist() if found and usable else []
+    most, groups = min(_MOST_CLASSES, n / 2) if table.holds_prose else _MOST_CLASSES, []
+    if column and len((found := classes_of(column, table.column(column))).values) <= most:
+        classes, groups = column, found.codes.tolist()
     if (rows := scored_rows(n, sample)) is not None:
         notes.append(f"The scores are from a random {len(rows):,} of {n:,} points, each ranked against all.")
     quality = coranking(space.cloud, layout.coords, every_k(space, most_k), rows=rows, progress=progress)

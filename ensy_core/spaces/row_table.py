@@ -74,6 +74,10 @@ class RowTable:
         rest = {name: cells for name, cells in self.typed().items() if name not in columns}
         return row_table(self.arrow[0], {**columns, **rest}, self.heading)
 
+    def with_first(self, name: str) -> RowTable:
+        """The first column is the one that colours the points."""
+        return self.with_columns({name: self.column(name)})
+
 
 class Labelled:
     """For a result with a table of rows. Its lists are made on first use, which a million rows can avoid."""

@@ -103,10 +103,11 @@ def meeting(space: Space, conditions: Sequence[str]) -> np.ndarray:
 
 
 def _test(space: Space, name: str, test: str, value: str) -> np.ndarray:
-    cells = pc.dictionary_encode(space.row_table.column(name).chunk(0), null_encoding="encode")
-    texts, classes = as_strings(cells.dictionary), _classes(space)[name]
+    classes = _classes(space)[name]
     if test in ("=", "!=") and value in classes.values:  # as the legend names it, which may be a range
         return (classes.codes == classes.values.index(value)) != (test == "!=")
+    cells = pc.dictionary_encode(space.row_table.column(name).chunk(0), null_encoding="encode")
+    texts = as_strings(cells.dictionary)
     if test == "~":
         passes = _mask(pc.match_substring(texts, value, ignore_case=True))
     elif is_number(value):

@@ -12,7 +12,7 @@ from ensy_core.base.result import Result
 from ensy_core.base.spreadsheet import Table
 from ensy_core.geometry.forecast import scored_rows
 from ensy_core.geometry.quality import TABLE_K, Quality
-from ensy_core.geometry.regions import Cohesion, cohesion, find_regions, sample_of
+from ensy_core.geometry.regions import Cohesion, cohesion, find_regions, rows_in
 from ensy_core.models.vocabulary import SPACE
 from ensy_core.spaces.keywords import Keywords
 from ensy_core.spaces.lookup import per_space
@@ -88,7 +88,7 @@ def topics(space: Space, layout: ArrayLike, *, progress: Progress = silent) -> T
     from ensy_core.geometry.coranking import coranking
 
     coords, k = np.asarray(layout), min(TABLE_K, len(space) - 2)
-    quality = coranking(space.vectors, coords, [k], rows=scored_rows(len(space)), progress=progress)
+    quality = coranking(space.cloud, coords, [k], rows=scored_rows(len(space)), progress=progress)
     return topics_of(space, coords, quality)
 
 
@@ -137,9 +137,9 @@ def _name(space: Space, codes: Ints, code: int) -> str:
         return ", ".join(telling_words(space, np.flatnonzero(codes == code), 2))
     keywords = keywords_of(space)
     words = keywords.of_sampled(codes[keywords.rows] == code, _NAMED_BY)
-    return ", ".join(words) or f"{space.row_table.labels_at(sample_of(codes, code, 1))[0][:30]}…"
+    return ", ".join(words) or f"{space.row_table.labels_at(rows_in(codes, code, 1))[0][:30]}…"
 
 
 def _centre(coords: Floats, codes: Ints, code: int) -> int:
-    rows = sample_of(codes, code, 2000)
+    rows = rows_in(codes, code, 2000)
     return int(rows[np.square(coords[rows] - np.median(coords[rows], axis=0)).sum(axis=1).argmin()])

@@ -1,7 +1,6 @@
 """Find a task's result among the shipped ones or in the disk cache, or compute and store it."""
 
-from collections import deque
-from collections.abc import Callable, Iterator
+from collections.abc import Callable
 from itertools import chain
 from pathlib import Path
 from typing import Any
@@ -12,6 +11,7 @@ from ensy_core.base.job import shared
 from ensy_core.base.packing import pack, unpack
 from ensy_core.base.progress import Progress, silent
 from ensy_core.base.result import Result
+from ensy_core.base.stages import last
 from ensy_core.tasks.task import Task
 
 
@@ -24,7 +24,7 @@ def produce(
 ) -> bytes:
     """The whole result, packed and stored. Those before it go to `publish`, once more work follows them."""
     if publish is None:
-        whole = _last(task.steps(progress))
+        whole = last(task.steps(progress))
     else:
         unsent: list[Any] = []
 
@@ -45,7 +45,7 @@ def run[R: Result](task: Task[R], progress: Progress = silent) -> R:
     """The result, in this process."""
     if not task.cached:
         task.check(progress)
-        return _last(task.steps(progress)).made_from(task)
+        return last(task.steps(progress)).made_from(task)
     if (data := lookup(task, key := task.key())) is None:
         task.check(progress)
         data = shared(key, lambda report: produce(task, key, report), progress, task.lane)
@@ -61,7 +61,3 @@ def precompute(names: list[str], progress: Progress = silent) -> list[Path]:
         for stale in set(disk.SHIPPED.glob(f"{name}-*")) - set(written):
             stale.unlink()
     return written
-
-
-def _last[R: Result](steps: Iterator[R]) -> R:
-    return deque(steps, maxlen=1)[0]

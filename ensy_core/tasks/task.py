@@ -14,6 +14,7 @@ from ensy_core.base.packing import digest, pack, plain
 from ensy_core.base.progress import Progress
 from ensy_core.base.result import Result
 from ensy_core.base.spreadsheet import Table, to_csv, to_parquet
+from ensy_core.base.stages import last
 from ensy_core.models.handle import Model
 from ensy_core.models.menu import short_name
 
@@ -96,7 +97,7 @@ class Task[R: Result](BaseModel):
     @classmethod
     def ship(cls, progress: Progress) -> list[Path]:
         """Compute them afresh, and write their files."""
-        return [disk.ship(task.key(), pack([*task.steps(progress)][-1])) for task in cls.shipped()]
+        return [disk.ship(task.key(), pack(last(task.steps(progress)))) for task in cls.shipped()]
 
     @classmethod
     def name(cls) -> str:

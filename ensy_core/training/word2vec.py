@@ -1,6 +1,5 @@
 """A training run: text in, a checkpoint at the start and after every epoch out."""
 
-from collections import deque
 from collections.abc import Iterable, Iterator
 from itertools import chain, groupby
 from pathlib import Path
@@ -12,6 +11,7 @@ from pydantic import ValidationError
 from ensy_core.base import memory
 from ensy_core.base.errors import EnsyError
 from ensy_core.base.progress import Progress, silent
+from ensy_core.base.stages import last
 from ensy_core.geometry.blocks import pool
 from ensy_core.spaces.judgements import agreement, rated_pairs
 from ensy_core.spaces.space import Origin, make_space
@@ -45,7 +45,7 @@ def train_word2vec(
     else:
         title = title_of(KEPT)
         text = "\n".join(line if isinstance(line, str) else " ".join(line) for line in corpus)
-    return deque(train(title, text, chosen, progress), maxlen=1)[0]
+    return last(train(title, text, chosen, progress))
 
 
 def train(title: str, text: str, settings: Settings, progress: Progress = silent) -> Iterator[Run]:

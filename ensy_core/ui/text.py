@@ -19,5 +19,9 @@ def plotly_text(text: str) -> str:
     return html.escape(text, quote=False).replace("%{", "%\u2060{")
 
 
+def clipped(text: str, most: int) -> str:
+    return text if len(text) <= most else f"{text[:most]}…"
+
+
 def file_name(*parts: str) -> str:
     return re.sub(r"[^\w.-]+", "_", "-".join(parts)).strip("._-")[:100] or "ensy"

@@ -11,6 +11,7 @@ import pandas as pd
 import pytest
 from playwright.sync_api import expect
 from support.browser import PHONE, ROOT, free_port, on_stage, open_page, settle
+from support.views import exported
 
 import ensy_core as ensy
 
@@ -32,14 +33,6 @@ def count(page):
 def search(page, text, choice):
     page.get_by_role("combobox", name="Search the texts").fill(text)
     page.get_by_role("option", name=choice).click()
-
-
-def download(page, label):
-    page.get_by_role("button", name="Export").click()
-    with page.expect_download() as saved:
-        page.get_by_role("button", name=label).click()
-    page.keyboard.press("Escape")
-    return saved.value
 
 
 def test_an_upload_is_mapped_searched_filtered_and_mapped_again(visit):
@@ -67,7 +60,7 @@ def test_an_upload_is_mapped_searched_filtered_and_mapped_again(visit):
     page.reload()
     expect(count(page)).to_have_text("12 of 60")
     settle(page)
-    saved = pd.read_csv(download(page, "The selected rows").path())
+    saved = pd.read_csv(exported(page, "The selected rows"))
     assert saved["row"].tolist() == TICKETS.index[TICKETS["ticket"].str.contains("Urgent")].tolist()
 
     page.get_by_role("button", name="Map the selection alone").click()

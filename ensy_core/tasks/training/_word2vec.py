@@ -1,6 +1,5 @@
 """Shared by the Word2Vec tasks: a run is named by its corpus and settings, and retrained if it is gone."""
 
-from collections import deque
 from collections.abc import Iterator
 from typing import Annotated, Any, Self
 
@@ -11,6 +10,7 @@ from ensy_core.base.errors import EnsyError
 from ensy_core.base.packing import pack, unpack
 from ensy_core.base.progress import Progress
 from ensy_core.base.result import Result
+from ensy_core.base.stages import last
 from ensy_core.files import sources
 from ensy_core.spaces.space import Space
 from ensy_core.tasks.task import Many, Task
@@ -55,7 +55,7 @@ class RunTask[R: Result](Task[R], Settings):
         """The stored run. The opening one ships without vectors: all who need them share one training."""
 
         def find(report: Progress) -> Run:
-            return unpack(data, Run) if (data := disk.read(key)) else deque(self.train(report), maxlen=1)[0]
+            return unpack(data, Run) if (data := disk.read(key)) else last(self.train(report))
 
         key = self._run_key()
         return memo.load(("run", key), find, progress, most=2)

@@ -14,6 +14,7 @@ from ensy_core.tasks.projections.project import ProjectRequest
 from ensy_core.tasks.projections.score import ScoreRequest
 from ensy_core.tasks.projections.select import SelectRequest
 from ensy_core.ui.payloads import Filterable, Selected, ShownRow
+from ensy_core.ui.text import clipped
 
 SELECTING = ("like", "contains", "where", "topic", "lasso")  # the address's values that select
 PAGE = 30  # rows of the table
@@ -68,8 +69,10 @@ def shown_rows(projection: Projection, rows: Iterable[int]) -> list[ShownRow]:
     return [
         {
             "row": row,
-            "label": _cut(table.labels[slot], _LONGEST),
-            "cells": [(name, _cut(cells[slot], 200)) for name, cells in table.columns.items() if cells[slot]],
+            "label": clipped(table.labels[slot], _LONGEST),
+            "cells": [
+                (name, clipped(cells[slot], 200)) for name, cells in table.columns.items() if cells[slot]
+            ],
         }
         for slot, row in enumerate(rows)
     ]
@@ -81,14 +84,10 @@ def filterable(projection: Projection) -> list[Filterable]:
     return [
         {
             "name": name,
-            "values": sorted(_cut(value, 200) for value in {*texts_of(cells.take(sample))})[:_MOST_VALUES],
+            "values": sorted(clipped(value, 200) for value in {*texts_of(cells.take(sample))})[:_MOST_VALUES],
         }
         for name, cells in projection.row_table.typed().items()
     ]
-
-
-def _cut(text: str, most: int) -> str:
-    return text if len(text) <= most else f"{text[:most]}…"
 
 
 def _pose(coords: Floats, positions: Floats) -> Floats:

@@ -1,6 +1,7 @@
 """What vectors and texts become on the shelf, and the view of Manifold that each opens on."""
 
 from ensy_core.base.shelf import Item
+from ensy_core.geometry.engines import usual_engine
 from ensy_core.spaces.embedding import Texts
 from ensy_core.spaces.space import Space
 
@@ -23,5 +24,5 @@ def texts_item(texts: Texts, name: str, file: str | None) -> Item:
 def opening_of(item: Item, *, own_layout: bool = False) -> dict[str, str]:
     if item.kind == "texts":
         return {"texts": OWN + item.id}
-    engine = f"{LAYOUT}0" if own_layout else "faithful"
+    engine = f"{LAYOUT}0" if own_layout else usual_engine(own_data=True)
     return {"model": OWN + item.id, "engine": engine, "draw": "flat" if item.prose else "flight"}

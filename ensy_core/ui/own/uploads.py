@@ -28,7 +28,7 @@ from ensy_core.ui.own.reading import read_upload, read_uploads, release
 from ensy_core.ui.own.sources import source_title
 from ensy_core.ui.own.things import keep_space, keep_texts
 from ensy_core.ui.own.words import PASTED, ListedView, list_entry
-from ensy_core.ui.text import literal
+from ensy_core.ui.text import clipped, literal
 from ensy_core.ui.waiting import sidecar
 
 _OPEN, _READ, _FILES = "upload open", "upload read", "upload files"
@@ -244,7 +244,7 @@ def _report(summary: str, notes: list[str], columns: dict[str, list[str]]) -> No
     if columns:
         st.table(
             {
-                literal(name): [literal(cell[:90] + "…" * (len(cell) > 90)) for cell in cells[:_PREVIEW]]
+                literal(name): [literal(clipped(cell, 90)) for cell in cells[:_PREVIEW]]
                 for name, cells in list(columns.items())[:6]
             },
             border="horizontal",

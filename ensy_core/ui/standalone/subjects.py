@@ -1,6 +1,5 @@
 """For each kind of thing that `ensy.figure` takes, its page's title and its picture."""
 
-from collections import deque
 from dataclasses import replace
 from pathlib import Path
 from typing import Any
@@ -10,6 +9,7 @@ import numpy as np
 from ensy_core.base.errors import EnsyError
 from ensy_core.base.progress import Progress
 from ensy_core.base.result import Result
+from ensy_core.base.stages import last
 from ensy_core.files.in_memory import is_frame
 from ensy_core.files.vectors import as_space
 from ensy_core.generation.field import Field
@@ -78,9 +78,7 @@ def picture_of(subjects: tuple[Any, ...], fetch: InScript, view: Values) -> tupl
 def _single(result: Any, fetch: InScript, view: Values) -> tuple[str, Drawn]:
     match result:
         case Spaces():
-            return "Manifold", layers_picture(
-                None, _last(lay_out_layers(result, _ENGINE, {}, fetch.progress))
-            )
+            return "Manifold", layers_picture(None, last(lay_out_layers(result, _ENGINE, {}, fetch.progress)))
         case Weat():
             return "Semantic Axes", bias_picture(result)
         case Features():
@@ -121,14 +119,10 @@ def _manifold(space: Space, layout: Layout, fetch: InScript) -> Drawn:
 
 def _word2vec(run: Run, fetch: InScript, view: Values) -> Drawn:
     checkpoints: dict[int, Space] = dict(enumerate(run.checkpoints))
-    atlas = _last(chart(checkpoints, "nouns", "tsne", fetch.progress))
+    atlas = last(chart(checkpoints, "nouns", "tsne", fetch.progress))
 
     def answer(request: Any, progress: Progress) -> Any:
         return request.answer(checkpoints)
 
     shown = Shown({}, MapRequest(), run.report, atlas, training=False)
     return run_picture(shown, view, lambda questions: [*map(replace(fetch, run=answer).answer, questions)])
-
-
-def _last(stages: Any) -> Any:
-    return deque(stages, maxlen=1)[0]
