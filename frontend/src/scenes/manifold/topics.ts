@@ -55,7 +55,7 @@ export class TopicList {
     });
     return [
       el("header", { className: "topics" }, el("h3", {}, "Topics"), levels.element),
-      el("p", { className: "muted hint" }, "Bars: its true neighbours that lie in it."),
+      el("p", { className: "muted hint" }, "Bars: share of true neighbours inside the topic."),
       el("ol", { className: "rows topics" }, ...lines),
     ];
   }
