@@ -11,7 +11,7 @@ from typing import Any
 import httpx
 import streamlit as st
 from starlette.requests import Request
-from starlette.responses import HTMLResponse
+from starlette.responses import HTMLResponse, RedirectResponse
 from starlette.routing import BaseRoute, Mount, Route
 from starlette.staticfiles import StaticFiles
 
@@ -25,7 +25,7 @@ from ensy_core.ui.own.listing import own_things
 from ensy_core.ui.picture import Picture
 from ensy_core.ui.refusals import REFUSED, refuse
 from ensy_core.ui.text import literal
-from ensy_core.ui.waiting import forget_results, hold_exports, sidecar
+from ensy_core.ui.waiting import forget_results, hold_exports, hold_news, sidecar
 
 _HERE = Path(__file__).parent
 _STYLE = f"<style>{(_HERE / 'shell.css').read_text()}</style>"
@@ -43,7 +43,12 @@ def routes(pages: Iterable[str]) -> list[BaseRoute]:
             home = await app.get(str(request.base_url))
         return HTMLResponse(home.text.replace("<head>", _BASE, 1), headers={"Cache-Control": "no-cache"})
 
-    return [Mount("/ensy", StaticFiles(directory=STATIC)), *(Route(f"/{name}", page) for name in pages)]
+    async def to_home(request: Request) -> RedirectResponse:
+        return RedirectResponse(f"./?{request.url.query}".removesuffix("?"))
+
+    first, *others = pages
+    by_name = [Route(f"/{first}", to_home), *(Route(f"/{name}", page) for name in others)]
+    return [Mount("/ensy", StaticFiles(directory=STATIC)), *by_name]
 
 
 @asynccontextmanager
@@ -78,6 +83,7 @@ def navigate(titles: dict[str, str]) -> None:
         forget_results()
     st.session_state.update(page=name, pages=pages)
     hold_exports(False)
+    hold_news(False)
     try:
         with suppress(Halt):
             page.run()

@@ -129,6 +129,11 @@ def hold_exports(held: bool = True) -> None:
     _memory()["unfinished"] = held
 
 
+def hold_news(held: bool = True) -> None:
+    """For a dialog that is being filled in. Streamlit takes it down during each run of the page."""
+    _memory()["held"] = held
+
+
 def is_finished() -> bool:
     """Whether this run's picture is whole, and is the one that the view asks for."""
     return not _memory().get("unfinished")
@@ -228,12 +233,13 @@ def _watch[R: Result](answers: list[Answer[R]], style: str | None, drawn: list[A
 
     if drawn:
         _poll(answers)
-        if news() != drawn or not any(answer.pending for answer in answers):
+        changed = news() != drawn or not any(answer.pending for answer in answers)
+        if changed and not _memory().get("held"):
             st.rerun()
     drawn[:] = news()
-    first = next((answer for answer in answers if answer.pending), answers[0])
-    done = f"{first.status.fraction:.0%}"
-    st.html(
-        f'<div class="ensy-progress {style or ""}" role="status"><div><span>{escape(first.message)}</span>'
-        f'<span>{done}</span></div><i style="--done: {done}"></i></div>'
-    )
+    if first := next((answer for answer in answers if answer.pending), None):
+        done = f"{first.status.fraction:.0%}"
+        st.html(
+            f'<div class="ensy-progress {style or ""}" role="status"><div><span>{escape(first.message)}</span>'
+            f'<span>{done}</span></div><i style="--done: {done}"></i></div>'
+        )

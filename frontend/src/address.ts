@@ -1,9 +1,11 @@
 // On every page, and draws nothing: it holds the address to what Python drew, and tells Python whose browser this is.
 import "./host/fonts";
-import { isStreamlits, REWRITTEN, travel } from "./host/address";
+import { isOn, isStreamlits, REWRITTEN, travel } from "./host/address";
 
 interface News {
-  /** The view that this run draws, and the addresses that it stands in for, such as an old spelling. */
+  /** The path of the page that this run draws. */
+  page: string;
+  /** The view that it draws, and the addresses that it stands in for, such as an old spelling. */
   query?: string;
   replaces?: string[];
   /** A page to go to. */
@@ -17,18 +19,29 @@ const PATIENCE = 500; // milliseconds
 const TURNING = 10_000; // that a change of page may take
 let timer = 0;
 let leaving = { path: "", until: 0 };
+let travelled = false; // and nothing has been clicked since
 
 addEventListener("popstate", () => {
   clearTimeout(timer); // a run for the new address is on its way
   leaving.until = 0;
+  travelled = true;
 });
 // The menu changes the address only once its page runs. Asking for a run before then would undo the click.
 const noteLink = ({ target }: Event) => {
+  travelled = false;
   const link = target instanceof Element && target.closest("a");
   if (link && link.pathname !== location.pathname)
     leaving = { path: location.pathname, until: Date.now() + TURNING };
 };
 addEventListener("click", noteLink, true);
+
+// Streamlit makes an entry for the page that runs, even for a late run of one that Back has left.
+const push = history.pushState.bind(history);
+history.pushState = (state, title, url) => {
+  const late =
+    travelled && state !== null && new URL(url ?? "", location.href).pathname !== location.pathname;
+  if (!late) push(state, title, url);
+};
 
 function isAt(query = ""): boolean {
   const [here, there] = [location.search, query].map((text) => {
@@ -68,7 +81,7 @@ export function render(component: {
 }): () => void {
   const { data } = component;
   if (data.link) travel(data.link, "pushState");
-  else agree(data, false);
+  else if (isOn(data.page)) agree(data, false);
   if (!data.introduced) component.setStateValue("secret", secretOr(data.secret));
   return () => {};
 }

@@ -10,7 +10,9 @@ AXE = ROOT / "frontend/node_modules/axe-core/axe.min.js"
 # The header and the sidebar are Streamlit's to draw.
 VIOLATIONS = """axe.run("[data-testid=stMain]", { resultTypes: ["violations"] }).then(({ violations }) =>
     violations.flatMap(({ id, nodes }) => nodes.map(({ html }) => `${id}: ${html.slice(0, 120)}`)))"""
-PATHS = [f"/{file.stem}".replace("/manifold", "/?word=money") for file in sorted(ROOT.glob("pages/*.py"))]
+PATHS = [
+    f"/{file.stem}".replace("/manifold", "/manifold?word=money") for file in sorted(ROOT.glob("pages/*.py"))
+]
 
 
 def is_ours(message):

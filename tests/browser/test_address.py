@@ -151,8 +151,35 @@ def test_each_word_is_an_entry(opened):
     page.get_by_role("button", name="Features →").click()
     expect(box(page, "Word or phrase")).to_have_value("cold")
     for word in ("cold", "river", "queen", "king"):
-        arrive(back(page) if word != "cold" else (page.evaluate("history.back()"), page)[1], word)
+        arrive(back(page), word)
         expect(box(page, "Word")).to_have_value(word)
+
+
+def test_an_answer_that_crosses_the_back_button_leaves_the_history_alone(visit):
+    page, held, holding = visit("/_stcore/health"), [], False
+
+    def slow_line(browser):
+        server = browser.connect_to_server()
+        server.on_message(
+            lambda message: held.append((browser, message)) if holding else browser.send(message)
+        )
+
+    page.route_web_socket("**/stream", slow_line)
+    page.goto(page.url.replace("_stcore/health", "sankey?particles=10&steps=2&model=distilgpt2"))
+    turn_to(at_rest(page), "Semantic Axes")
+    turn_to(at_rest(page), "Thought Sphere")
+    entries = at_rest(page).evaluate("history.length")
+
+    holding = True
+    page.evaluate("dispatchEvent(new PopStateEvent('popstate'))")  # asks for a run, as any progress does
+    wait_until(lambda: page.wait_for_timeout(300) or held)
+    page.go_back()
+    for browser, message in held:
+        browser.send(message)
+    holding = False
+    expect(page.locator(".ensy-heading h1")).to_have_text("Semantic Axes")
+    assert page.evaluate("history.length") == entries
+    expect(back(page).locator(".ensy-heading h1")).to_have_text("Sankey")
 
 
 @pytest.mark.parametrize(

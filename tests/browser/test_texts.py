@@ -143,6 +143,19 @@ def test_ensy_open_fetches_long_texts_as_they_are_needed(visit, tmp_path):
             app.kill()
 
 
+def test_a_result_that_arrives_behind_the_dialog_takes_nothing_typed(visit):
+    page = visit("/?model=distilgpt2&words=common&engine=tsne")
+    page.wait_for_selector(".ensy-progress")
+    page.get_by_role("button", name="Bring your own").click()
+    page.get_by_role("tab", name="Texts").click()
+    (box := page.get_by_role("textbox", name="Paste texts")).fill("Half a thought")
+    expect(page.locator(".ensy-progress")).to_have_count(0)
+    expect(box).to_have_value("Half a thought")
+    expect(box).to_be_focused()
+    page.get_by_role("dialog").get_by_role("button", name="Close").click()
+    expect(page.locator(".ensy-heading")).to_contain_text("5,000 points")
+
+
 def test_encoders_are_compared_on_the_same_texts(visit):
     page = visit("/metrics_grid?show=agreement&models=minilm&models=intfloat/e5-small-v2")
     page.get_by_role("button", name="Bring your own").click()

@@ -118,6 +118,7 @@ def _tell_browser(place: str, **news: str | list[str]) -> None:
     here, key = tab(), f"browser-{place}"
     if secret := st.session_state.get(key, {}).get("secret"):
         here.browser, here.introduced = str(secret), True
-    data = news | {"secret": here.browser, "introduced": here.introduced, "run": secrets.token_hex(4)}
+    data: dict[str, Any] = news | {"page": path_of(here.view.page), "run": secrets.token_hex(4)}
+    data |= {"secret": here.browser, "introduced": here.introduced}
     with st.container(key=f"ensy-unseen-{place}"):
         component("address")(key=key, data=data, on_secret_change=lambda: None)

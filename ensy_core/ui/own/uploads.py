@@ -29,7 +29,7 @@ from ensy_core.ui.own.sources import source_title
 from ensy_core.ui.own.things import keep_space, keep_texts
 from ensy_core.ui.own.words import PASTED, ListedView, list_entry
 from ensy_core.ui.text import clipped, literal
-from ensy_core.ui.waiting import sidecar
+from ensy_core.ui.waiting import hold_news, sidecar
 
 _OPEN, _READ, _FILES = "upload open", "upload read", "upload files"
 _PREVIEW = 3  # rows
@@ -48,6 +48,7 @@ def bring_your_own(under: ConvertRequest | None = None) -> None:
         panels: dict[str, Callable[[], None]] = {"Vectors": _vectors}
         panels |= {"Texts": _texts, "Words": partial(_words, view)} if isinstance(view, ListedView) else {}
         panels |= {"Layout": partial(_layout, under)} if under else {}
+        hold_news()
         _dialog(panels)
     elif _OPEN in st.session_state:  # the visitor went Back
         _close()

@@ -18,6 +18,9 @@ export function travel(to: string | URL, how: "pushState" | "replaceState"): voi
   dispatchEvent(new PopStateEvent("popstate"));
 }
 
+/** The home page is "". */
+export const isOn = (page: string) => new URL(`./${page}`, location.href).pathname === location.pathname;
+
 export const isStreamlits = (name: string) => name === "embed" || name === "embed_options";
 
 export function withChanges(changes: Changes): URL {

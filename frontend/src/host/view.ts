@@ -1,5 +1,5 @@
 // A scene's values in the address: it reads them, changes them, and hears when something else does.
-import { addressed, type Changes, REWRITTEN, travel, type View, withChanges } from "./address";
+import { addressed, type Changes, isOn, REWRITTEN, travel, type View, withChanges } from "./address";
 import { clamp } from "./dom";
 
 export interface Link {
@@ -112,7 +112,7 @@ export class SceneView {
 
   /** A scene stays on screen for a moment after the address has gone to another page. */
   private get onItsPage(): boolean {
-    return this.live && new URL(`./${this.link.page}`, location.href).pathname === location.pathname;
+    return this.link.page !== null && isOn(this.link.page);
   }
 
   private note(changes: Changes, delay: number): void {
