@@ -236,10 +236,12 @@ def _watch[R: Result](answers: list[Answer[R]], style: str | None, drawn: list[A
         changed = news() != drawn or not any(answer.pending for answer in answers)
         if changed and not _memory().get("held"):
             st.rerun()
-    drawn[:] = news()
+    else:
+        drawn[:] = news()
     if first := next((answer for answer in answers if answer.pending), None):
         done = f"{first.status.fraction:.0%}"
         st.html(
-            f'<div class="ensy-progress {style or ""}" role="status"><div><span>{escape(first.message)}</span>'
-            f'<span>{done}</span></div><i style="--done: {done}"></i></div>'
+            f'<div class="ensy-progress {style or ""}" role="status"><div>'
+            f"<span>{escape(first.message)}</span><span>{done}</span></div>"
+            f'<i style="--done: {done}"></i></div>'
         )

@@ -332,3 +332,12 @@ def test_a_long_prompt_survives_a_reload(opened):
     wait_until(lambda: "prompt" in address(page))
     page.reload()
     expect(box(page, "Prompt")).to_have_value(prompt)
+
+
+def test_closing_a_cells_dialog_takes_it_out_of_the_address(opened):
+    page = opened("/metrics_grid")
+    for _ in range(2):
+        page.locator(".cell canvas").first.click()
+        page.get_by_role("dialog").get_by_role("button", name="Close", exact=True).click()
+        wait_until(lambda: address(page) == {})
+        at_rest(page)

@@ -144,7 +144,7 @@ def test_ensy_open_fetches_long_texts_as_they_are_needed(visit, tmp_path):
 
 
 def test_a_result_that_arrives_behind_the_dialog_takes_nothing_typed(visit):
-    page = visit("/?model=distilgpt2&words=common&engine=tsne")
+    page = visit("/?model=distilgpt2&words=common&engine=pca")
     page.wait_for_selector(".ensy-progress")
     page.get_by_role("button", name="Bring your own").click()
     page.get_by_role("tab", name="Texts").click()

@@ -55,6 +55,7 @@ def bring_your_own(under: ConvertRequest | None = None) -> None:
 
 
 def _close() -> None:
+    hold_news(False)
     st.session_state.pop(_OPEN, None)
     st.session_state.pop(_READ, None)
     release(st.session_state.pop(_FILES, ()))
