@@ -121,6 +121,7 @@ def _many_points(browser: Any) -> Iterator[Row]:
         sizes = [0]
         page = open_page(browser, "about:blank", reduced_motion="reduce")
         page.on("websocket", lambda socket: socket.on("framereceived", lambda data: sizes.append(len(data))))
+        page.on("response", lambda reply: "/media/" in reply.url and sizes.append(len(reply.body())))
         page.goto(f"{app.url}/?engine=PCA")
         page.get_by_role("button", name="Bring your own").click()
         page.locator("input[type=file]").first.set_input_files(file)

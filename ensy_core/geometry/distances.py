@@ -12,6 +12,7 @@ from ensy_core.geometry import kernels
 from ensy_core.geometry.blocks import BLOCK_CELLS, for_blocks, split
 
 _DIRECT_UP_TO = 16  # dimensions; beyond this a matrix product is faster than differences
+_FEWEST_ROWS = 32  # of a block: each reads all the points, which for fewer takes longer than the product
 _GPU_FROM = 20_000  # points; fewer take less time than starting PyTorch
 
 
@@ -24,7 +25,7 @@ class Distances:
         self._columns: Any = self._points.T if self._by_product else np.ascontiguousarray(self._points.T)
 
     def for_blocks(self, rows: int, work: Callable[[slice], None], stage: str, progress: Progress) -> None:
-        for_blocks(rows, self.count, work, stage, progress)
+        for_blocks(rows, min(self.count, BLOCK_CELLS // _FEWEST_ROWS), work, stage, progress)
 
     def block(self, rows: Ints) -> Any:
         """[len(rows), N]"""

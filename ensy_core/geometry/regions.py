@@ -11,8 +11,9 @@ from ensy_core.geometry.blocks import CORES
 _FITTED_ON = 12_000  # points
 _MOST_CELLS, _CELL = 360, 6  # and the fewest points that one has on average
 _LINKS = 8  # neighbours in the layout, which tell how densely two cells touch
+_MOST = 0.5  # of the points in one region; a few words could not name more
 _SAMPLE = 400  # of a region's rows
-_PIECE = 0.2  # of a region; a smaller group that stands apart is only a few strays
+_PIECE = 0.25  # of a region's largest group; a smaller one that stands apart is only a few strays
 
 
 @dataclass(frozen=True)
@@ -45,7 +46,8 @@ def find_regions(coords: Floats) -> list[Ints]:
     around, levels = cells.astype(np.uint16)[_near(coords, sample)], list[Ints]()
     for fewest, most in _ranges(len(coords)):
         options = [count for count in steps if fewest <= count <= most] or [max(steps)]
-        votes = steps[max(options, key=lambda count: steps[count][1])][0].astype(np.uint16)[around]
+        even = [count for count in options if np.bincount(steps[count][0][cells]).max() <= _MOST * len(cells)]
+        votes = steps[max(even or options, key=lambda count: steps[count][1])][0].astype(np.uint16)[around]
         backing = sum((votes == vote[:, None]).view(np.uint8) for vote in votes.T)  # a cell may span a gap
         codes = votes[np.arange(len(votes)), np.argmax(backing, axis=1)]
         _, codes, sizes = np.unique(codes, return_inverse=True, return_counts=True)
@@ -80,7 +82,7 @@ def _ranges(points: int) -> list[tuple[int, int]]:
     if points >= 1500:
         return [(8, 14), (30, 45), *[(100, 130)] * (points >= 4000)]
     coarse = int(np.clip(points // 12, 2, 10))
-    return [(2, coarse), (coarse + 1, max(coarse + 1, min(30, points // 15)))]
+    return [(2, coarse), (coarse + 1, max(coarse + 1, min(30, points // 10)))]
 
 
 def _near(points: Floats, among: Floats) -> Ints:
@@ -127,4 +129,5 @@ def _pieces(unit: Floats) -> int:
         return 1
     near = np.argpartition(-unit @ unit.T, k := 6, axis=1)[:, :k]
     groups = connected_components(csr_array((np.ones(n * k), near.ravel(), np.arange(n + 1) * k), (n, n)))[1]
-    return max(1, int((np.bincount(groups) >= _PIECE * n).sum()))
+    sizes = np.bincount(groups)
+    return int((sizes >= _PIECE * sizes.max()).sum())

@@ -1,7 +1,7 @@
 """A layout together with its scores and its record: what Manifold and Metrics Grid show."""
 
 from dataclasses import dataclass, field, replace
-from functools import cache
+from functools import cache, cached_property
 from importlib.metadata import version
 from typing import Any
 
@@ -47,7 +47,7 @@ class Projection(Labelled, Result):
     def size(self) -> int:
         return len(self.layout.coords)
 
-    @property
+    @cached_property
     def flat(self) -> bool:
         return not self.layout.coords[:, 2].any()
 

@@ -23,7 +23,8 @@ interface Payload {
 
 export interface Component {
   parentElement: HTMLElement | ShadowRoot;
-  data: Uint8Array;
+  /** A large payload is fetched. */
+  data: Uint8Array | { url: string };
   setTriggerValue?: (name: string, value: unknown) => void;
 }
 
@@ -51,10 +52,13 @@ class Mount {
 
   async update({ data, setTriggerValue }: Component): Promise<void> {
     this.link.send = (event) => setTriggerValue?.("event", event);
-    const [payload, turn] = [unpack<Payload>(data), ++this.updates];
+    const turn = ++this.updates;
+    const bytes = "url" in data ? await fetched(data.url) : data;
+    if (!bytes) return;
+    const payload = unpack<Payload>(bytes);
     this.module ??= await import(`./scenes/${payload.scene}/index.ts`);
-    await fontsLoaded(headerOf(data));
-    if (turn < this.updates) return; // a later one came while its fonts loaded
+    await fontsLoaded(headerOf(bytes));
+    if (turn < this.updates) return; // a later one came while this one loaded
     this.payload = payload;
     Object.assign(this.link, { page: payload.page, carried: payload.carried });
     if (this.shown) this.shown.scene.update(this.payload.data);
@@ -106,6 +110,12 @@ class Mount {
     this.shown?.host.dispose();
     this.shown = undefined;
   }
+}
+
+/** Nothing, if a later run has already replaced it. */
+async function fetched(url: string): Promise<Uint8Array | null> {
+  const reply = await fetch(url);
+  return reply.ok ? new Uint8Array(await reply.arrayBuffer()) : null;
 }
 
 /** Streamlit calls this on every new payload, and what it returns once, at unmount. */

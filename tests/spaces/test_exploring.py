@@ -10,6 +10,7 @@ from sklearn.neighbors import NearestNeighbors
 
 import ensy_core as ensy
 from ensy_core.geometry.lasso import inside
+from ensy_core.spaces.selection import containing
 
 WORDS = np.array(["invoice", "parcel", "password", "熊猫"])
 _random = np.random.default_rng(0)
@@ -60,6 +61,10 @@ def test_a_group_that_the_picture_tore_or_invented_is_named_so():
     )
     joined = ensy.topics(SPACE, islands(np.maximum(GROUPS, 1))).levels[0]
     assert [joined.topics[joined.of_row[row]].verdict for row in range(3)] == ["mixed", "mixed", "holds"]
+    many = ensy.make_space(
+        [*map(str, range(600))], np.eye(24)[np.arange(600) % 24] + _random.random((600, 24)) / 9
+    )
+    assert [topic.pieces for topic in ensy.topics(many, islands(GROUPS)).levels[0].topics] == [6] * 4
 
 
 @pytest.mark.parametrize("count", [3, 5, 12, 40])
@@ -68,6 +73,23 @@ def test_topics_at_any_size(count, spread):
     found = ensy.topics(SPACE.first(count), spread * _random.normal(size=(count, 2)))
     assert [sum(topic.size for topic in level.topics) for level in found.levels] == [count] * 2
     assert all(found.names)
+
+
+@given(st.lists(st.text("aB .*\\(E\n熊é😀", min_size=1, max_size=6), min_size=1, max_size=8), st.data())
+def test_a_search_for_text_takes_every_character_as_itself(texts, data):
+    labels = [f"[{text}]" for text in texts]
+    wanted = data.draw(st.sampled_from(texts))[:3]
+    found = containing(ensy.make_space(labels, np.eye(len(labels), 9)), wanted)
+    assert found.tolist() == [wanted.lower() in label.lower() for label in labels]
+
+
+@pytest.mark.parametrize("seed", range(4))
+def test_among_many_islands_no_broad_topic_takes_most_rows(seed):
+    random, groups = np.random.default_rng(seed), np.arange(192) // 12
+    places = 100 * random.normal(size=(16, 2)) * random.choice([1, 1, 1, 4], (16, 1))
+    broad, fine = ensy.topics(SPACE.first(192), places[groups] + random.normal(size=(192, 2))).levels
+    assert broad.topics[0].size <= 96
+    assert len({*zip(fine.of_row, groups, strict=True)}) == len(fine.topics) == 16
 
 
 def test_search_by_row_and_vector():
