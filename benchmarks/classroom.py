@@ -17,6 +17,7 @@ from benchmarks._texts import sentences
 from benchmarks._visitor import Visitor
 from ensy_core.base import settings
 from ensy_core.spaces.lexicon import frozen_lexicon
+from ensy_core.spaces.word_sets import word_sets
 
 CLASS, BROWSERS, ROUNDS, UPLOADS = 30, 2, 10, 24
 PAGES = sorted(file.stem.removeprefix("manifold") for file in settings.APP.parent.glob("pages/*.py"))
@@ -238,6 +239,26 @@ def own_texts(url: str, pid: int) -> Iterator[Row]:
     )
 
 
+def split_words(url: str, pid: int) -> Row:
+    listed = list(word_sets()["foods"])
+
+    async def act(visitor: Visitor, number: int) -> list[float]:
+        await visitor.open("semantic_axes")
+        seconds = []
+        for food in listed[number::CLASS][:4]:
+            await asyncio.sleep(random.uniform(0, 20))
+            seconds.append(await visitor.set("word", f"fried {food}"))
+        return seconds
+
+    with PeakMemory(pid) as memory:
+        first = asyncio.run(together(url, lambda visitor, _: visitor.open("semantic_axes", "word=quokka"), 1))
+        seconds = np.concatenate(asyncio.run(together(url, act)))
+    note = f"slowest {seconds.max():.1f} s; the very first {first[0]:.0f} s; peak {memory.total:.0f} MB"
+    return Row(
+        "Everyone types phrases, 10 s apart: the median", np.median(seconds), target="0.5 s", note=note
+    )
+
+
 def one_round(url: str, browsers: bool) -> None:
     with ThreadPoolExecutor(1) as thread:
         real = thread.submit(in_browsers, url) if browsers else None
@@ -256,6 +277,7 @@ def run() -> Iterator[Row]:
         yield impatient(app.url)
         yield from uploads(app.url, app.pid)
         yield from own_texts(app.url, app.pid)
+        yield split_words(app.url, app.pid)
         ends = []
         for number in range(ROUNDS):
             one_round(app.url, browsers=number == 0)

@@ -78,10 +78,15 @@ def describe(rows: Rows, columns: Mapping[str, Cells], *, handmade: bool) -> Non
 
 def as_metadata(columns: Mapping[str, Cells], notes: list[str], *, handmade: bool) -> dict[str, Cells]:
     """With the likeliest classes first."""
+
+    def unlikeliness(name: str) -> tuple[bool, ...]:
+        cells = sample_of(columns[name])
+        if names_classes(name):
+            return False, not repeats(cells)
+        return True, len(set(cells)) == 1, not repeats(cells), is_known(name)
+
     found = {}
-    for name in sorted(
-        columns, key=lambda name: (not names_classes(name), not repeats(sample_of(columns[name])))
-    ):
+    for name in sorted(columns, key=unlikeliness):
         found[name] = tidy(texts_of(columns[name])) if handmade else columns[name]
         if handmade and names_classes(name):
             found[name] = one_spelling(texts_of(found[name]), notes)

@@ -7,12 +7,15 @@ import numpy as np
 
 from ensy_core.base.arrays import Floats, Ints
 from ensy_core.geometry.blocks import CORES
+from ensy_core.geometry.vectors import unit_rows
 
 _FITTED_ON = 12_000  # points
 _MOST_CELLS, _CELL = 360, 6  # and the fewest points that one has on average
-_LINKS = 8  # neighbours in the layout, which tell how densely two cells touch
+_LINKS = 16  # neighbours in the layout, which tell how densely two cells touch; enough to leave a tight knot
+_NEAR = 8  # those that count as beside a point
 _MOST = 0.5  # of the points in one region; a few words could not name more
 _SAMPLE = 400  # of a region's rows
+_AKIN = 0.1  # the cosine of two groups, seen from the collection's mean
 _PIECE = 0.25  # of a region's largest group; a smaller one that stands apart is only a few strays
 
 
@@ -22,7 +25,7 @@ class Cohesion:
     held: float | None  # the share of their true neighbours that lie in the region
     torn_to: int | None  # the region that holds most of the others, of those that it does not touch
     torn: float  # its share
-    pieces: int  # groups in it, of which none has a near neighbour in another
+    pieces: int  # groups in it, of which none has a near neighbour in another, or leans its way
 
 
 def find_regions(coords: Floats) -> list[Ints]:
@@ -41,7 +44,7 @@ def find_regions(coords: Floats) -> list[Ints]:
         middles, cells = kmeans2(sample, rng.permutation(distinct)[:count], 6, minit="matrix")
     middles = middles[np.unique(cells)]
     cells = cKDTree(middles).query(sample)[1]
-    links = _counts(cells, cells[_near(sample, sample)], len(middles))
+    links = _counts(cells, cells[_near(sample, sample, _LINKS)], len(middles))
     steps = _joined(links + links.T, middles, np.maximum(np.bincount(cells, minlength=len(middles)), 1))
     around, levels = cells.astype(np.uint16)[_near(coords, sample)], list[Ints]()
     for fewest, most in _ranges(len(coords)):
@@ -63,10 +66,11 @@ def cohesion(unit: Floats, coords: Floats, codes: Ints, rows: Ints, true: Ints) 
     shares = real / np.maximum(real.sum(axis=1, keepdims=True), 1)
     afar, found = np.where(seen + seen.T > 0, 0, shares), []
     np.fill_diagonal(afar, 0)
+    mean = unit[spread].mean(axis=0)
     for code, scored in enumerate(np.bincount(codes[rows], minlength=count).tolist()):
         other = int(afar[code].argmax())
         held, torn = float(shares[code, code]) if scored else None, float(afar[code, other])
-        pieces = _pieces(unit[rows_in(codes, code, _SAMPLE)])
+        pieces = _pieces(unit[rows_in(codes, code, _SAMPLE)], mean)
         found.append(Cohesion(scored, held, other if torn else None, torn, pieces))
     return found
 
@@ -85,10 +89,10 @@ def _ranges(points: int) -> list[tuple[int, int]]:
     return [(2, coarse), (coarse + 1, max(coarse + 1, min(30, points // 10)))]
 
 
-def _near(points: Floats, among: Floats) -> Ints:
+def _near(points: Floats, among: Floats, count: int = _NEAR) -> Ints:
     from scipy.spatial import cKDTree
 
-    return cKDTree(among).query(points, [*range(1, min(_LINKS + 1, len(among)) + 1)], workers=CORES)[1]
+    return cKDTree(among).query(points, [*range(1, min(count + 1, len(among)) + 1)], workers=CORES)[1]
 
 
 def _counts(sources: Ints, targets: Ints, count: int) -> Floats:
@@ -121,7 +125,7 @@ def _joined(links: Floats, middles: Floats, sizes: Ints) -> dict[int, tuple[Ints
     return steps
 
 
-def _pieces(unit: Floats) -> int:
+def _pieces(unit: Floats, mean: Floats) -> int:
     from scipy.sparse import csr_array
     from scipy.sparse.csgraph import connected_components
 
@@ -130,4 +134,6 @@ def _pieces(unit: Floats) -> int:
     near = np.argpartition(-unit @ unit.T, k := 6, axis=1)[:, :k]
     groups = connected_components(csr_array((np.ones(n * k), near.ravel(), np.arange(n + 1) * k), (n, n)))[1]
     sizes = np.bincount(groups)
-    return int((sizes >= _PIECE * sizes.max()).sum())
+    large = np.flatnonzero(sizes >= _PIECE * sizes.max())
+    leanings = unit_rows(np.array([unit[groups == group].mean(axis=0) for group in large]) - mean + 1e-9)
+    return int(connected_components(leanings @ leanings.T > _AKIN)[0])

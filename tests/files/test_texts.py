@@ -77,6 +77,13 @@ def test_blank_texts_are_left_out_by_row_and_columns_can_be_chosen():
     assert read_texts(FRAME, "topic").labels == TOPICS
 
 
+@pytest.mark.parametrize("teams", ["aabb", "abcd"])
+def test_neither_ids_nor_a_constant_colour_the_map(teams):
+    texts = [f"This is the text of row {row}" for row in range(4)]
+    table = pd.DataFrame({"id": range(4), "state": "open", "ticket": texts, "team": list(teams)})
+    assert read_texts(table).row_table.names[0] == "team"
+
+
 def test_a_table_with_vectors_is_not_embedded_again(tmp_path):
     FRAME.assign(vector=[[0.5, 1, 2, 3]] * 6).to_parquet(tmp_path / "a.parquet")
     assert not holds_texts(tmp_path / "a.parquet")

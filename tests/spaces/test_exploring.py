@@ -65,6 +65,8 @@ def test_a_group_that_the_picture_tore_or_invented_is_named_so():
         [*map(str, range(600))], np.eye(24)[np.arange(600) % 24] + _random.random((600, 24)) / 9
     )
     assert [topic.pieces for topic in ensy.topics(many, islands(GROUPS)).levels[0].topics] == [6] * 4
+    kin = ensy.make_space(many.labels, many.vectors + np.eye(24)[GROUPS])
+    assert {topic.pieces for topic in ensy.topics(kin, islands(GROUPS)).levels[0].topics} == {1}
 
 
 @pytest.mark.parametrize("count", [3, 5, 12, 40])

@@ -108,10 +108,13 @@ def _vectors() -> None:
             f"{LAYOUT}{n}": name for n, name in enumerate(space.layouts)
         }
         settings["engine"] = st.selectbox("Layout", layouts, format_func=layouts.__getitem__)
-    _report(space.summary(), space.notes, _first_rows(space.row_table, "label"))
+    place = _report(space.summary(), space.notes, _first_rows(space.row_table, "label"))
     whole = files[0].name if len(files) == 1 and not chosen else None
     _finish(
-        "Show these vectors", "vectors" + "*" * len(chosen), lambda found: _show(found, whole, **settings)
+        place,
+        "Show these vectors",
+        "vectors" + "*" * len(chosen),
+        lambda found: _show(found, whole, **settings),
     )
 
 
@@ -137,7 +140,7 @@ def _texts() -> None:
         chosen := _columns(key, "text", texts.row_table.heading, texts.row_table.names)
     ):
         texts = _once(slot := "chosen texts", (key, *chosen.items()), partial(read, **chosen))
-    _report(f"{texts.name}: {len(texts):,} texts.", texts.notes, _first_rows(texts.row_table, "text"))
+    place = _report(f"{texts.name}: {len(texts):,} texts.", texts.notes, _first_rows(texts.row_table, "text"))
     whole = files[0].name if len(files) == 1 and slot == "texts" else None
     encoder = {}
     if "model" in (view := tab().view).fields:
@@ -146,7 +149,7 @@ def _texts() -> None:
         )
         usual = options.index(texts.usual_encoder()) if texts.usual_encoder() in options else 0
         encoder["model"] = st.selectbox("Encoder", options, usual, title_of, key=f"encoder {hash(key)}")
-    _finish("Map these texts", slot, lambda found: change(texts=keep_texts(found, whole), **encoder))
+    _finish(place, "Map these texts", slot, lambda found: change(texts=keep_texts(found, whole), **encoder))
 
 
 def _columns(key: Hashable, role: str, usual: str, others: list[str]) -> dict[str, str]:
@@ -186,8 +189,10 @@ def _words(view: ListedView) -> None:
         words = _once("words", pasted, partial(read_words, Upload(name, pasted.encode())))
     data = file.getvalue if file else pasted.encode
     columns = f", with {listed(list(words.columns))}" if words.columns else ""
-    _report(f"{name}: {len(words):,} words{columns}.", words.notes, {"word": words.words, **words.columns})
-    _finish("Show these words", "words", lambda _: change(list=list_entry(name, data()), only=True))
+    place = _report(
+        f"{name}: {len(words):,} words{columns}.", words.notes, {"word": words.words, **words.columns}
+    )
+    _finish(place, "Show these words", "words", lambda _: change(list=list_entry(name, data()), only=True))
 
 
 def _layout(under: ConvertRequest) -> None:
@@ -207,8 +212,8 @@ def _layout(under: ConvertRequest) -> None:
         return read_upload(file, partial(add_layout, space)), len(space.notes)
 
     space, known = _once("layout", (file.file_id, under.model_dump_json()), read)
-    _report(space.summary(), space.notes[known:], {})
-    _finish("Score this layout", "layout", lambda read: _show(read[0], None, engine=f"{LAYOUT}0"))
+    place = _report(space.summary(), space.notes[known:], {})
+    _finish(place, "Score this layout", "layout", lambda read: _show(read[0], None, engine=f"{LAYOUT}0"))
 
 
 def _show(space: Space, file: str | None, **settings: str) -> None:
@@ -239,8 +244,10 @@ def _once[T](slot: str, key: Hashable, read: Callable[[], T]) -> T:
     return held[slot][1].get()
 
 
-def _report(summary: str, notes: list[str], columns: dict[str, list[str]]) -> None:
-    st.markdown(f"**{literal(summary)}**")
+def _report(summary: str, notes: list[str], columns: dict[str, list[str]]) -> Any:
+    """Returns the place beside the summary, where a button is in sight however long the rest is."""
+    beside = st.container(horizontal=True, vertical_alignment="center")
+    beside.markdown(f"**{literal(summary)}**", width="stretch")
     if notes:
         st.caption("  \n".join(literal(shorten(note, 400, placeholder=" …")) for note in notes))
     if columns:
@@ -251,11 +258,12 @@ def _report(summary: str, notes: list[str], columns: dict[str, list[str]]) -> No
             },
             border="horizontal",
         )
+    return beside
 
 
-def _finish(label: str, slot: str, act: Callable[[Any], None]) -> None:
+def _finish(place: Any, label: str, slot: str, act: Callable[[Any], None]) -> None:
     """`act` gets what was read."""
-    if st.button(label, type="primary"):
+    if place.button(label, type="primary"):
         _leave(lambda: act(st.session_state[_READ][slot][1].get()))
 
 
