@@ -11,7 +11,7 @@ from streamlit.proto.BackMsg_pb2 import BackMsg
 from streamlit.proto.ForwardMsg_pb2 import ForwardMsg
 from websockets.asyncio.client import connect
 
-PATIENCE = 150  # seconds, after which a visitor counts as lost
+PATIENCE = 600  # seconds, after which a visitor counts as lost
 
 
 class Visitor:

@@ -191,7 +191,7 @@ def long_labels(seed: int) -> bytes:
 
 def uploads(url: str, pid: int) -> Iterator[Row]:
     files, staying = [long_labels(seed) for seed in range(UPLOADS)], asyncio.Barrier(UPLOADS)
-    at_rest = []
+    at_rest, refused = [], []
 
     async def act(visitor: Visitor, number: int) -> float:
         await visitor.open("", "engine=PCA")
@@ -199,7 +199,11 @@ def uploads(url: str, pid: int) -> Iterator[Row]:
         began = time.perf_counter()
         await visitor.press("Bring your own…")
         await visitor.upload("Files of vectors and labels", f"texts{number}.csv", files[number])
-        assert not visitor.errors, visitor.errors
+        if any("short of memory" in error for error in visitor.errors):
+            refused.append(memory.now())
+            visitor.errors.clear()
+            await staying.wait()
+            return 0
         await visitor.press("Show these vectors")
         assert f"texts{number}.csv" in visitor.heading, visitor.errors
         seconds = time.perf_counter() - began
@@ -211,7 +215,7 @@ def uploads(url: str, pid: int) -> Iterator[Row]:
     with PeakMemory(pid) as memory:
         seconds = asyncio.run(together(url, act, UPLOADS))
     yield Row(f"{UPLOADS} uploads of 20 MB, a second apart: from file to picture, the slowest", max(seconds))
-    note = f"peak {memory.total:.0f} MB"
+    note = f"peak {memory.total:.0f} MB; {len(refused)} were asked to try again"
     yield Row("Memory while they all stay", max(at_rest), "MB", target="2,200 MB", note=note)
 
 

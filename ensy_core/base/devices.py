@@ -11,10 +11,14 @@ _GPU_BATCH = 32  # times what two cores take at once
 _GPU_HEADROOM = 0.9  # of its memory; the rest is for a pass
 
 
+def has_driver() -> bool:
+    return any(map(shutil.which, ("nvidia-smi", "rocm-smi")))
+
+
 @cache
 def has_cuda() -> bool:
     """PyTorch is asked only where a driver is installed, since importing it takes seconds."""
-    if not any(map(shutil.which, ("nvidia-smi", "rocm-smi"))):
+    if not has_driver():
         return False
     import torch
 

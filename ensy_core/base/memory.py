@@ -2,6 +2,7 @@
 
 import ctypes
 import gc
+import mmap
 import os
 import platform
 from collections.abc import Iterator
@@ -88,6 +89,13 @@ def dedicate(*, computing: bool) -> None:
 def hand_back() -> bool:
     """Return the heap's free pages to the system, and say whether there were any."""
     return bool(_GLIBC and _GLIBC.malloc_trim(0))
+
+
+def page_out(address: int, size: int) -> None:
+    """Let go of the pages of a mapped file that have been read. Nothing is lost: they come back on use."""
+    if _GLIBC:
+        start, page_out_advice = address - address % mmap.PAGESIZE, 21
+        _GLIBC.madvise(ctypes.c_void_p(start), ctypes.c_size_t(size), page_out_advice)
 
 
 @contextmanager

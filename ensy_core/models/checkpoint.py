@@ -83,7 +83,9 @@ def _lay_out_for_products(module: Any) -> None:
     linears = {id(part.weight) for part in module.modules() if type(part) is nn.Linear}
     linears.discard(id(getattr(module.get_output_embeddings(), "weight", None)))  # too tall to gain
     for weight in module.parameters():
-        weight.data = weight.data.T.contiguous().T if id(weight) in linears else weight.data.clone()
+        mapped = weight.data
+        weight.data = mapped.T.contiguous().T if id(weight) in linears else mapped.clone()
+        memory.page_out(mapped.data_ptr(), mapped.nbytes)  # else the file and its copy are held whole at once
 
 
 @contextmanager

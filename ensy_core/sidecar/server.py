@@ -10,7 +10,7 @@ from importlib import import_module
 
 import psutil
 
-from ensy_core.base import memory, settings, store
+from ensy_core.base import devices, memory, settings, store
 from ensy_core.base.errors import EnsyError
 from ensy_core.sidecar.guard import is_loopback
 
@@ -33,6 +33,8 @@ def serve(listener: socket.socket) -> None:
     # these by different doors can deadlock.
     for package in ("scipy.sparse", "scipy.spatial", "scipy.cluster"):
         import_module(package)
+    if not devices.has_driver():  # PyTorch would load this GPU compiler all the same, at 70 MB
+        sys.modules.setdefault("triton", None)  # type: ignore[arg-type]
     memory.dedicate(computing=True)
     listener.setsockopt(socket.IPPROTO_TCP, socket.TCP_NODELAY, 1)  # else small replies wait 40 ms for an ACK
     app = create_app(settings.sidecar_token())

@@ -21,7 +21,7 @@ from ensy_core.models.encoder import Encoded, encode
 from ensy_core.models.handle import AnyModel
 from ensy_core.models.loading import handle_of
 from ensy_core.models.stored import StoredModel
-from ensy_core.spaces.frequencies import common_words
+from ensy_core.spaces.frequencies import common_english
 from ensy_core.spaces.row_table import Labelled, RowTable
 from ensy_core.spaces.space import Origin, Space, make_space
 
@@ -46,7 +46,7 @@ class Texts(Labelled):
         """The small one knows only English."""
         sample = self.row_table.labels_at(range(0, len(self), 1 + len(self) // 100))
         words = [word for text in sample for word in words_in(text[:300].lower()) if word.isalpha()]
-        english = common_words("en", 20_000)
+        english = common_english()
         return (
             USUAL_ENCODER
             if sum(word in english for word in words) >= _ENGLISH * len(words)

@@ -1,10 +1,11 @@
 """How common each word is, by wordfreq's lists, in the languages that a tokenizer knows."""
 
+import threading
 from itertools import islice, zip_longest
 
 import regex
 
-from ensy_core.base import disk
+from ensy_core.base import disk, memo
 from ensy_core.base.progress import Progress
 from ensy_core.models.handle import Model
 from ensy_core.models.vocabulary import Vocabulary
@@ -15,6 +16,7 @@ LETTERS = regex.compile(r"\p{L}[\p{L}\p{M}]*")
 _LANGUAGES = "zh hi es ar fr bn pt ru ur id de ja vi tr ko fa it pl uk ta nl he el sv"
 _ENCODED = 51_000  # English words; the other languages share half as many again
 _PROBE, _KNOWN = 400, 0.4  # a tokenizer knows a language if it holds this share of so many common words
+_reading = threading.Lock()
 
 
 def common_words(language: str, count: int) -> dict[str, float]:
@@ -24,6 +26,11 @@ def common_words(language: str, count: int) -> dict[str, float]:
     bands = read_cBpack(available_languages("large" if language == "en" else "small")[language])
     ranked = ((word, 10 ** (-centibels / 100)) for centibels, band in enumerate(bands) for word in band)
     return dict(islice((pair for pair in ranked if LETTERS.fullmatch(pair[0])), count))
+
+
+def common_english() -> frozenset[str]:
+    with _reading:  # else a class that asks at once reads thirty whole lists
+        return memo.get(("common English",), lambda: frozenset(common_words("en", 20_000)))
 
 
 def encoder_words(model: Model, progress: Progress) -> list[str]:
@@ -46,8 +53,7 @@ def encoder_words(model: Model, progress: Progress) -> list[str]:
 
 def other_languages(vocabulary: Vocabulary) -> list[str]:
     """Besides English. Most tokenizers hold single characters of any script, so those do not count."""
-
-    english = common_words("en", 20_000)
+    english = common_english()
 
     def known(language: str) -> bool:
         own = (word for word in common_words(language, 1500) if word not in english)
