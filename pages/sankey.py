@@ -27,6 +27,8 @@ def main() -> None:
             controls.slider(name)
         controls.number("seed")
     how_it_works(SANKEY)
+    if st.session_state.get("written out") == view.prompt:
+        st.sidebar.caption(TEMPLATE_KEPT)
 
     picture = sankey_picture(requests := view.requests(), OnPage())
     heading.tell(picture)
@@ -48,7 +50,7 @@ def append(view: SankeyView, swarms: list[Swarm], side: int, step: int, token: i
     prompts = {key: swarm.text for key, swarm in zip(("prompt", "prompt2"), swarms, strict=False)}
     prompts[list(prompts)[side]] += swarms[side].text_through(step, token)
     if view.chat:
-        st.toast(TEMPLATE_KEPT, duration="long")
+        st.session_state["written out"] = prompts["prompt"]
     change_now(**prompts, response="", chat=False, node=None)
 
 
