@@ -13,7 +13,10 @@ if TYPE_CHECKING:
     from ensy_core.files.vectors import write_vectors as write_vectors
     from ensy_core.files.words import read_words as read_words
     from ensy_core.generation.field import vector_field as vector_field
+    from ensy_core.generation.likeliest import likeliest as likeliest
+    from ensy_core.generation.next_tokens import next_tokens as next_tokens
     from ensy_core.generation.sphere import thought_sphere as thought_sphere
+    from ensy_core.generation.surprisal import surprisal as surprisal
     from ensy_core.generation.swarm import swarm as swarm
     from ensy_core.geometry.anisotropy import anisotropy as anisotropy
     from ensy_core.geometry.silhouette import silhouette as silhouette

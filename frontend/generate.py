@@ -11,12 +11,12 @@ import numpy as np
 from pydantic import BaseModel
 
 from ensy_core.base.arrays import Floats, Ints
-from ensy_core.generation import bands, forecast, sphere, swarm
+from ensy_core.generation import bands, forecast, sphere, swarm, text_tree
 from ensy_core.geometry import sphere_surface
 from ensy_core.semantics.views import Analogy, Pair, Wander
 from ensy_core.tasks.projections.project import TABLE_K
 from ensy_core.ui import payloads
-from ensy_core.ui.generation.views import SphereView
+from ensy_core.ui.generation.views import SLIDERS, SphereView
 from ensy_core.ui.manifold import selecting
 
 TARGET = Path(__file__).with_name("src") / "python.ts"
@@ -24,15 +24,16 @@ CONSTANTS = {
     "ENDED": bands.ENDED,
     "EXAGGERATION": SphereView().exaggeration,
     "EXAGGERATIONS": sphere.EXAGGERATIONS,
-    "HOTTEST": forecast.HOTTEST,
+    "DEEPEST": text_tree.DEEPEST,
+    "MOST_GROWN": text_tree.MOST_GROWN,
     "MERIDIANS": sphere_surface.MERIDIANS,
     "MOST_ROWS": swarm.MOST_ROWS,
-    "NORM_UNIT": forecast.NORM_UNIT,
+    "RUNG_UNIT": forecast.RUNG_UNIT,
     "OTHER": bands.OTHER,
     "PAGE": selecting.PAGE,
     "RINGS": sphere_surface.RINGS,
     "SELECTING": selecting.SELECTING,
-    "STOPS": len(forecast.TEMPERATURES),
+    "SLIDERS": SLIDERS,
     "TABLE_K": TABLE_K,
 }
 HEAD = """// Written by generate.py from ensy_core, where the comments are. Do not edit.

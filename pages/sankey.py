@@ -8,9 +8,10 @@ from ensy_core.ui.address.current import change_now, open_view
 from ensy_core.ui.exports import csv_export, export_menu
 from ensy_core.ui.fetching import OnPage
 from ensy_core.ui.generation.downloads import downloads
-from ensy_core.ui.generation.method import SANKEY
-from ensy_core.ui.generation.pictures import sankey_picture
+from ensy_core.ui.generation.method import SANKEY, TREE
+from ensy_core.ui.generation.pictures import sankey_picture, tree_picture
 from ensy_core.ui.generation.prompt import prompt_controls
+from ensy_core.ui.generation.reading import show_reading
 from ensy_core.ui.generation.views import SankeyView
 from ensy_core.ui.shell import Heading, how_it_works
 from ensy_core.ui.waiting import is_current
@@ -22,10 +23,27 @@ TEMPLATE_KEPT = (
 
 def main() -> None:
     view, heading = open_view(SankeyView), Heading("Sankey")
-    with prompt_controls(view):
-        for name in ("particles", "steps", "rows"):
+    more = prompt_controls(view)
+    if view.reads:
+        show_reading(view, heading)
+        return
+    with st.sidebar:
+        controls.choice("show", st.radio, horizontal=True, label_visibility="collapsed")
+    with more:
+        for name in ("depth", "count") if view.show == "tree" else ("particles", "steps", "rows"):
             controls.slider(name)
         controls.number("seed")
+    (show_tree if view.show == "tree" else show_samples)(view, heading)
+
+
+def show_tree(view: SankeyView, heading: Heading) -> None:
+    how_it_works(TREE)
+    heading.tell(picture := tree_picture(view.trees(), OnPage()))
+    picture.drawing.show()
+    export_menu(downloads("tree", picture, {"Branches (CSV)": ".csv", "Everything (JSON)": ".json"}), picture)
+
+
+def show_samples(view: SankeyView, heading: Heading) -> None:
     how_it_works(SANKEY)
     if st.session_state.get("written out") == view.prompt:
         st.sidebar.caption(TEMPLATE_KEPT)

@@ -10,6 +10,7 @@ from ensy_core.ui.generation.downloads import downloads
 from ensy_core.ui.generation.method import SPHERE
 from ensy_core.ui.generation.pictures import sphere_picture
 from ensy_core.ui.generation.prompt import prompt_controls
+from ensy_core.ui.generation.reading import show_reading
 from ensy_core.ui.generation.views import SphereView
 from ensy_core.ui.shell import Heading, how_it_works
 
@@ -19,7 +20,11 @@ RELAX = "Pin only the peaks, and keep the rest as rigid as possible. Needs the m
 
 def main() -> None:
     view, heading = open_view(SphereView), Heading("Thought Sphere")
-    with prompt_controls(view):
+    more = prompt_controls(view)
+    if view.reads:
+        show_reading(view, heading)
+        return
+    with more:
         controls.slider("width")
         controls.slider("exponent")
         controls.switch("relax", help=RELAX, disabled=not (HAS_MESH or view.relax))

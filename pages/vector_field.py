@@ -10,13 +10,18 @@ from ensy_core.ui.generation.downloads import downloads
 from ensy_core.ui.generation.method import FIELD
 from ensy_core.ui.generation.pictures import field_picture
 from ensy_core.ui.generation.prompt import prompt_controls
+from ensy_core.ui.generation.reading import show_reading
 from ensy_core.ui.generation.views import FieldView
 from ensy_core.ui.shell import Heading, how_it_works
 
 
 def main() -> None:
     view, heading = open_view(FieldView), Heading("Vector Field")
-    with prompt_controls(view):
+    more = prompt_controls(view)
+    if view.reads:
+        show_reading(view, heading)
+        return
+    with more:
         controls.choice("map", st.radio, horizontal=True)
         controls.slider("grid")
     how_it_works(FIELD)

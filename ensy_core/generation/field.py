@@ -3,6 +3,7 @@
 from collections.abc import Callable, Iterator
 from dataclasses import dataclass
 from functools import cache, partial
+from typing import TYPE_CHECKING, Unpack
 
 import numpy as np
 
@@ -11,11 +12,17 @@ from ensy_core.base.arrays import Floats, Ints
 from ensy_core.base.progress import Progress, silent
 from ensy_core.base.spreadsheet import Table
 from ensy_core.generation.atlas import token_map
-from ensy_core.generation.forecast import HOTTEST, Forecast, Spectrum
+from ensy_core.generation.forecast import Forecast, Spectrum
 from ensy_core.generation.passage import Passage, check_range, read_passage
 from ensy_core.generation.reading import Reading
+from ensy_core.generation.sampler import Rules, Sampler, sampler_for
 from ensy_core.models.handle import AnyModel
 from ensy_core.models.loading import handle_of
+
+if TYPE_CHECKING:
+    from torch import Tensor
+
+    from ensy_core.models.network import States
 
 GRID, MOST_GRID, TOP, MOST_TOP = 24, 64, 8, 256
 _ATTRACTORS = 8
@@ -39,12 +46,14 @@ class Grid(Passage):
 @dataclass(frozen=True)
 class Field(Grid):
     temperature: float
+    sampler: Sampler
     step: int  # tokens of the response that were read
     from_layer: int
     to_layer: int
     start_ids: Ints  # [G]: the likeliest token at the from-layer, which at layer 0 is the source
     target_ids: Ints  # [G, k], likeliest first
     probabilities: Floats  # [G, k], of the whole vocabulary
+    sampling: Floats  # [G, k]: the sampler's chances of the same tokens
     other: Floats  # [G]: what the k leave over
     attractors: dict[int, int]  # token id -> how many sources it is the likeliest target of
 
@@ -62,11 +71,12 @@ class Field(Grid):
                 "from_layer": self.from_layer,
                 "to_layer": self.to_layer,
             }
+            | ({"sampling": float(self.sampling[row, rank])} if self.sampler.rules else {})
             for row, (source, (x, y)) in enumerate(
                 zip(self.source_ids.tolist(), self.vertices.tolist(), strict=True)
             )
-            for target, p in zip(self.target_ids[row].tolist(), self.probabilities[row].tolist(), strict=True)
-            if p > 0
+            for rank, target in enumerate(self.target_ids[row].tolist())
+            if (p := float(self.probabilities[row, rank])) > 0 or self.sampling[row, rank] > 0
         ]
 
 
@@ -108,18 +118,24 @@ def vector_field(
     response: str = "",
     step: int | None = None,
     progress: Progress = silent,
+    **rules: Unpack[Rules],
 ) -> Field:
     """For each token on the grid, the `top` likeliest tokens to follow prompt, response and that token.
 
     Of the response, the first `step` tokens are read, or all. An inner layer is read through the logit lens.
-    Asking again at another temperature runs no model.
+    Asking again at another temperature runs no model. The sampler is as in `next_tokens`.
     """
-    check_range("temperature", temperature, 0.0, HOTTEST)
+    sampler = sampler_for(handle_of(model), temperature, **rules)
     check_range("top", top, 1, MOST_TOP)
     reading, layout = lay_grid(model, prompt, response, chat, grid, projection, progress)
     from_layer, to_layer = layout.checked_layers(from_layer, to_layer)
     step, inner = layout.checked_step(step), {from_layer, to_layer} - {0}
     states = cache(lambda: reading.trying(layout.source_ids, step, inner))
+
+    def sampled(ids: Ints) -> Iterator[Floats]:
+        done = 0
+        for block in grid_chances(reading, layout, step, to_layer, sampler, states):
+            yield np.take_along_axis(block.cpu().numpy(), ids[done : (done := done + len(block))], axis=1)
 
     def spectrum(layer: int) -> Spectrum:
         key = ("spectrum", reading.key(step), grid, projection, layer, top)
@@ -127,23 +143,41 @@ def vector_field(
 
     start_ids = spectrum(from_layer).ids[:, 0].copy() if from_layer else layout.source_ids
     ends = spectrum(to_layer)
-    probabilities = ends.probabilities(temperature)
+    probabilities = ends.probabilities(sampler.temperature)
     return Field(
-        **reading.naming(layout, start_ids, ends.ids),
-        temperature=temperature,
+        **reading.naming(layout, start_ids, ends.ids, notes=sampler.notes),
+        temperature=sampler.temperature,
+        sampler=sampler,
         step=step,
         from_layer=from_layer,
         to_layer=to_layer,
         start_ids=start_ids,
         target_ids=ends.ids.copy(),
         probabilities=probabilities,
+        sampling=np.vstack([*sampled(ends.ids)]) if sampler.rules else probabilities.copy(),
         other=np.maximum(1 - probabilities.sum(axis=1), 0),
         attractors=dict(_attractors(ends.ids)),
     ).made_from(token_map(reading.model, projection))
 
 
+def grid_chances(
+    reading: Reading,
+    layout: Grid,
+    step: int,
+    layer: int,
+    sampler: Sampler,
+    run: Callable[[], States] | None = None,
+) -> Iterator[Tensor]:
+    """What the sampler draws from after each source, some at a time. `run` may hold the states already."""
+    key = ("grid states", reading.key(step), layout.grid, layout.projection, layer)
+    run = run or partial(reading.trying, layout.source_ids, step, [layer])
+    seen, done = reading.seen(step, layout.source_ids), 0
+    for logits in reading.decoder.logits(memo.get(key, lambda: run()[layer], most=8)):
+        yield sampler.both(logits, reading.decoder.padding_ids, seen[done : (done := done + len(logits))])[1]
+
+
 def field_frames(
-    reading: Reading, layout: Grid, from_layer: int, to_layer: int | None, sweep: int | None
+    reading: Reading, layout: Grid, from_layer: int, to_layer: int | None, sweep: int | None, penalty: float
 ) -> Iterator[Callable[[], FieldFrames]]:
     """The two layers and the last at each step of the response, and every layer at step `sweep`.
 
@@ -158,7 +192,7 @@ def field_frames(
     plan = {step: every if step == sweep else chosen for step in steps}
     total = sum(map(len, plan.values()))
     said = len(layout.response_ids) > 0
-    along = reading.along(1).forecast() if said else None
+    along = reading.along(1) if said else None
     gaps = reading.response_gaps() if said else np.zeros(0, np.float32)
     frames: list[Frame] = []
 
@@ -167,7 +201,7 @@ def field_frames(
         return FieldFrames(**named, frames=list(frames), along=along, response_gaps=gaps)
 
     for step, layers in plan.items():
-        for frame in _frames_at(reading, layout, step, layers):
+        for frame in _frames_at(reading, layout, step, layers, penalty):
             frames.append(frame)
             yield so_far
             reading.report("Adding layers and response steps", len(frames) / total)
@@ -189,15 +223,18 @@ def lay_grid(
     )
 
 
-def _frames_at(reading: Reading, layout: Grid, step: int, layers: list[int]) -> Iterator[Frame]:
+def _frames_at(
+    reading: Reading, layout: Grid, step: int, layers: list[int], penalty: float
+) -> Iterator[Frame]:
     states = cache(lambda: reading.trying(layout.source_ids, step, layers))
 
     def read(layer: int) -> Forecast:
-        return reading.spectrum(states(), TOP, layer).forecast()
+        logits = partial(reading.decoder.logits, states()[layer])
+        return reading.forecast(logits, TOP, penalty, reading.seen(step, layout.source_ids))
 
     for layer in layers:
-        key = ("forecast", reading.key(step), layout.grid, layout.projection, layer)
-        forecast = memo.get(key, partial(read, layer), most=256)  # 40 KB each
+        key = ("forecast", reading.key(step), layout.grid, layout.projection, layer, penalty)
+        forecast = memo.get(key, partial(read, layer), most=128)  # 80 KB each
         yield Frame(step, layer, forecast, _attractors(forecast.ids))
 
 

@@ -1,4 +1,4 @@
-"""Next-token distributions in a form that gives their probabilities at any temperature without the model."""
+"""Next-token distributions in a form that gives their chances at any temperature and cut."""
 
 from collections.abc import Iterable
 from dataclasses import dataclass
@@ -9,30 +9,37 @@ import numpy as np
 
 from ensy_core.base import devices
 from ensy_core.base.arrays import Floats, Ints
+from ensy_core.generation.sampler import COLDEST, HOTTEST
 
 if TYPE_CHECKING:
     from torch import Tensor
 
-HOTTEST = 2.0
 TEMPERATURES = np.arange(1, 41) * HOTTEST / 40  # the stops of the page's control, after 0
-NORM_UNIT = 4096  # a log normaliser is below 16, so in these units it fits 16 bits
+RUNG_UNIT = 8191  # the root of a gap is at most 8, so in these units it fits 16 bits
+_SINGLE, _GROWTH = 48, 1.15  # rungs of one token; and how much further down each later one ends
 
 # Tokens are counted in bins that are even in the root of their gap, and so finest where they weigh most.
 # With each bin's mean kept too, a token's weight is off by at most gap / (2 * 256^2 * T^2).
 _PER_ROOT = 256
 _WIDEST_GAP = 64  # a token this far behind weighs e^-32 even at the hottest
 _CENTRES = (np.arange(_PER_ROOT * 8 + 1, dtype=np.float32) / _PER_ROOT) ** 2
-_COLDEST = 1e-30  # keeps a division within float32
 _ROWS = 16  # binned at once, to stay in the processor's cache
 
 
 @dataclass(frozen=True)
-class Forecast:
-    """For the browser: at the t-th stop, p = exp(-gaps / T - log_norms[:, t] / NORM_UNIT)."""
+class Ladder:
+    """All of each row's logits, from the highest down, in about a hundred rungs. The browser sums them."""
 
+    gaps: Floats  # [n, k]: how far the named tokens' logits are below their row's highest
+    rungs: Ints  # [n, rungs] uint16: the mean gap of each one's tokens is (value / RUNG_UNIT) ** 2
+    sizes: Ints  # [rungs]: how many tokens each has
+
+
+@dataclass(frozen=True)
+class Forecast(Ladder):
     ids: Ints  # [n, k], likeliest first
-    gaps: Floats  # [n, k]: how far each logit is below its row's highest
-    log_norms: Ints  # [n, stops] uint16, over the whole vocabulary
+    named: int  # k
+    penalised: Ladder | None = None  # under a repetition penalty
 
 
 @dataclass(frozen=True)
@@ -41,6 +48,7 @@ class Spectrum:
 
     ids: Ints  # [n, k]
     gaps: Floats  # [n, k]
+    leading: Floats  # [n, 48]: the smallest gaps
     counts: Floats  # [n, bins]
     sums: Floats  # [n, bins]: of the gaps in each bin
 
@@ -51,7 +59,7 @@ class Spectrum:
         def product(left: Floats, right: Floats) -> Floats:
             return (from_numpy(left) @ from_numpy(right.astype(np.float32))).numpy()
 
-        temperatures = np.maximum(temperatures, _COLDEST)
+        temperatures = np.maximum(temperatures, COLDEST)
         exponents = _CENTRES[:, None] / temperatures
         weights = np.where(exponents < 40, np.exp(-exponents), 0)  # subnormal numbers are slow to multiply
         offsets = self.sums - self.counts * _CENTRES
@@ -61,12 +69,23 @@ class Spectrum:
         """[n, k], of the whole vocabulary. Temperature 0 is greedy."""
         if temperature == 0:
             return np.broadcast_to(np.arange(self.ids.shape[1]) == 0, self.ids.shape).astype(np.float32)
-        weights = np.exp(-self.gaps.astype(float) / max(temperature, _COLDEST))
+        weights = np.exp(-self.gaps.astype(float) / max(temperature, COLDEST))
         return (weights / self.norms(np.array([temperature]))).astype(np.float32)
 
     def forecast(self) -> Forecast:
-        log_norms = np.rint(np.log(self.norms(TEMPERATURES)) * NORM_UNIT).astype(np.uint16)
-        return Forecast(self.ids, self.gaps, log_norms)
+        counts, sums = (part.cumsum(axis=1, dtype=float) for part in (self.counts, self.sums))
+        single, tokens = self.leading.shape[1], counts[0, -1]
+        ends = np.unique(np.minimum(single * _GROWTH ** np.arange(100), tokens).round())
+        totals = np.array([np.interp(ends, *row) for row in zip(counts, sums, strict=True)])
+        gaps = np.hstack([self.leading, np.diff(totals) / np.diff(ends)]).clip(0, _WIDEST_GAP)
+        sizes = np.append(np.ones(single), np.diff(ends)).astype(np.int32)
+        return Forecast(
+            self.gaps,
+            np.rint(np.sqrt(gaps) * RUNG_UNIT).astype(np.uint16),
+            sizes,
+            self.ids,
+            self.ids.shape[1],
+        )
 
 
 def spectrum_of(blocks: Iterable[Tensor], k: int, padding_ids: Tensor) -> Spectrum:
@@ -76,25 +95,19 @@ def spectrum_of(blocks: Iterable[Tensor], k: int, padding_ids: Tensor) -> Spectr
     def count(logits: Tensor) -> tuple[Tensor, ...]:
         gaps = torch.sub(logits.amax(dim=1, keepdim=True), logits, out=logits)
         named = gaps.index_fill(1, padding_ids, torch.inf) if len(padding_ids) else gaps
-        top = named.topk(min(k, gaps.shape[1] - len(padding_ids)), largest=False)
+        top = named.topk(min(max(k, _SINGLE), gaps.shape[1] - len(padding_ids)), largest=False)
         bins = gaps.clamp_(max=_WIDEST_GAP).sqrt().mul_(_PER_ROOT).add_(0.5).long()
         counts, sums = gaps.new_zeros(2, len(gaps), len(_CENTRES))
         counts.scatter_add_(1, bins, gaps.new_ones(1).expand_as(gaps))
-        return top.indices.int(), top.values, counts, sums.scatter_add_(1, bins, gaps)
+        return (
+            top.indices[:, :k].int(),
+            top.values[:, :k],
+            top.values[:, :_SINGLE],
+            counts,
+            sums.scatter_add_(1, bins, gaps),
+        )
 
     size = devices.batch(_ROWS, padding_ids.device)
     # `map` lets go of each block before the next is made, so that they can all use the same memory.
     parts = chain.from_iterable(map(lambda block: [count(rows) for rows in block.split(size)], blocks))  # noqa: C417
     return Spectrum(*(torch.cat(column).cpu().numpy() for column in zip(*parts, strict=True)))
-
-
-def softmax(logits: Tensor, temperature: float, padding_ids: Tensor) -> Tensor:
-    """Whole distributions. `padding_ids` keep their share of the normaliser, and are then zeroed."""
-    import torch
-
-    if temperature == 0:
-        best = logits.index_fill(1, padding_ids, -torch.inf).argmax(dim=1, keepdim=True)
-        return torch.zeros_like(logits).scatter_(1, best, 1)
-    if temperature != 1:  # the subtraction keeps the smallest temperatures from overflowing
-        logits = (logits - logits.amax(dim=1, keepdim=True)).div_(max(temperature, _COLDEST))
-    return logits.softmax(dim=1).index_fill_(1, padding_ids, 0)

@@ -9,8 +9,8 @@ from torch import Tensor
 from ensy_core.base import devices
 from ensy_core.base.arrays import Floats, Ints
 from ensy_core.generation.bands import ENDED
-from ensy_core.generation.forecast import softmax
 from ensy_core.generation.reading import Reading
+from ensy_core.generation.sampler import Sampler
 
 _STORE_BYTES = 200e6  # for keys and values
 _ROWS = 16  # of logits at once, to stay in the processor's cache
@@ -20,12 +20,14 @@ _NARROW = 32  # distinct prefixes; up to here all particles advance together, wh
 class Particles:
     """All advance a step at a time. If their keys and values would not fit, they go on in waves."""
 
-    def __init__(self, reading: Reading, count: int, steps: int, temperature: float, seed: int) -> None:
-        self._reading, self._decoder, self.temperature = reading, reading.decoder, temperature
+    def __init__(self, reading: Reading, count: int, steps: int, sampler: Sampler, seed: int) -> None:
+        self._reading, self._decoder, self.sampler = reading, reading.decoder, sampler
         # Each particle has numbers of its own, so neither waves nor later particles change its path.
         self._uniforms = np.random.default_rng(seed).random((count, steps))
         self.tokens = np.full((count, steps), ENDED, np.int32)
         self.chances = np.zeros((count, steps), np.float32)
+        self.sampling = np.zeros_like(self.chances)
+        self._prompt = reading.seen(0)
         self._wave = max(
             _NARROW,
             int(devices.batch(_STORE_BYTES, self._decoder.device) / max(self._decoder.node_bytes, 1) / steps),
@@ -87,14 +89,17 @@ class Particles:
         seats = np.arange(len(rows)) - firsts[rows]  # each particle's place among those of its row
         done, size = 0, devices.batch(_ROWS, decoder.device)
         for logits in (part for block in blocks for part in block.split(size)):
-            chances = softmax(logits, self.temperature, decoder.padding_ids)
+            pasts = self.tokens[particles[firsts[done : done + len(logits)]], :step]
+            seen = np.hstack([self._prompt.repeat(len(pasts), axis=0), pasts])
+            chances, sampling = self.sampler.both(logits, decoder.padding_ids, seen)
             crowd, here = crowds[done : done + len(chances)], slice(firsts[done], firsts[done + len(chances)])
             self.totals[step] += (decoder.tensor(crowd.astype(np.float32)) @ chances).cpu().numpy()
             uniforms, places = np.zeros((len(crowd), crowd.max())), (rows[here] - done, seats[here])
             uniforms[places] = self._uniforms[particles[here], step]
-            drawn = sample(chances, uniforms)
+            drawn = sample(sampling, uniforms)
             self.tokens[particles[here], step] = drawn.cpu().numpy()[places]
             self.chances[particles[here], step] = chances.gather(1, drawn).cpu().numpy()[places]
+            self.sampling[particles[here], step] = sampling.gather(1, drawn).cpu().numpy()[places]
             done += len(chances)
 
 

@@ -51,9 +51,9 @@ def read_passage(model: Model, prompt: str, response: str, *, chat: bool, ahead:
     if (kind := model.architecture) != "decoder-only":
         raise EnsyError(
             f"{model.title} is an {kind} model: it does not continue a text token by token. "
-            "Choose a causal model, such as smollm2 or gpt2."
+            "Choose a causal model, such as smollm2 or gpt2, or read the text's surprisal."
         )
-    prompt, response = _tidy(prompt), _tidy(response)
+    prompt, response = tidy_text(prompt), tidy_text(response)
     config, vocabulary = model.config, model.vocabulary()
     text = model.as_chat(prompt) if chat else prompt
     ids = vocabulary.encode(text, special=not chat)
@@ -61,7 +61,7 @@ def read_passage(model: Model, prompt: str, response: str, *, chat: bool, ahead:
         ids = [_start_token(model, config)]
         text = vocabulary.decode(ids)
     answer = vocabulary.continuation(text, response)
-    _check_length(model, config, len(ids), len(answer), ahead)
+    _check_length(model, len(ids), len(answer), ahead)
     if max(ids + answer) >= config.get("vocab_size", np.inf):
         raise EnsyError(f"The text holds a special token that {model.title} has no embedding for. Remove it.")
     notes = [_TRAILING_SPACE] if text.endswith(" ") else []
@@ -72,6 +72,12 @@ def read_passage(model: Model, prompt: str, response: str, *, chat: bool, ahead:
     return Passage(model.name, text, prompt_ids, response_ids, labels, notes, dtype=model.dtype)
 
 
+def context_of(model: Model) -> int:
+    """The most tokens that are read."""
+    names = ("max_position_embeddings", "n_positions", "max_seq_len")
+    return min(MOST_TOKENS, *(model.config.get(name) or MOST_TOKENS for name in names))
+
+
 def check_range(name: str, value: float, low: float, high: float) -> None:
     """Bounds that are ints ask for a whole number."""
     kinds = (int, np.integer) if isinstance(low, int) else (int, float, np.integer, np.floating)
@@ -80,7 +86,7 @@ def check_range(name: str, value: float, low: float, high: float) -> None:
         raise EnsyError(f"{name} must be {kind} from {low:,} to {high:,}; got {value!r}.")
 
 
-def _tidy(text: str) -> str:
+def tidy_text(text: str) -> str:
     if not isinstance(text, str) or len(text) > MOST_CHARACTERS:
         raise EnsyError(f"A prompt or response must be text of at most {MOST_CHARACTERS:,} characters.")
     return text.encode(errors="replace").decode()  # half of an emoji, as from a cut-off paste
@@ -93,15 +99,13 @@ def _start_token(model: Model, config: dict[str, Any]) -> int:
     raise EnsyError(f"{model.title} has no start token, so it cannot begin from nothing. Type a prompt.")
 
 
-def _check_length(model: Model, config: dict[str, Any], prompt: int, response: int, ahead: int) -> None:
+def _check_length(model: Model, prompt: int, response: int, ahead: int) -> None:
     if response > MOST_RESPONSE:
         raise EnsyError(
             f"The response has {response:,} tokens, and at most {MOST_RESPONSE} can be played. "
             "Move its beginning into the prompt."
         )
-    names = ("max_position_embeddings", "n_positions", "max_seq_len")
-    context = min(config.get(name) or MOST_TOKENS for name in names)
-    if (excess := prompt + response + ahead - min(context, MOST_TOKENS)) > 0:
+    if (excess := prompt + response + ahead - (context := context_of(model))) > 0:
         raise EnsyError(
             f"The prompt is too long for {model.title}'s context of {context:,} tokens: it has {prompt:,}, "
             f"and {response + ahead} more must follow it. Shorten it by {excess:,}."

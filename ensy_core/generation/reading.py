@@ -1,6 +1,7 @@
 """A model reading one passage. It is loaded and run only for what is not remembered from a moment ago."""
 
-from collections.abc import Collection, Hashable
+from collections.abc import Callable, Collection, Hashable, Iterable, Sequence
+from dataclasses import replace
 from functools import cached_property
 from typing import TYPE_CHECKING, Any
 
@@ -9,8 +10,9 @@ import numpy as np
 from ensy_core.base import memo
 from ensy_core.base.arrays import Floats, Ints
 from ensy_core.base.progress import Progress
-from ensy_core.generation.forecast import Spectrum, spectrum_of
+from ensy_core.generation.forecast import Forecast, Ladder, Spectrum, spectrum_of
 from ensy_core.generation.passage import Passage
+from ensy_core.generation.sampler import Sampler, penalised
 from ensy_core.models.handle import Model
 
 if TYPE_CHECKING:
@@ -51,22 +53,29 @@ class Reading:
         self._tree = self._tree or self.decoder.tree(self.passage.context(), self.branches, self._depth, tick)
         return self._tree
 
-    def naming(self, passage: Passage, *ids: Ints) -> dict[str, Any]:
+    def naming(self, passage: Passage, *ids: Ints, notes: Sequence[str] = ()) -> dict[str, Any]:
         """The fields of `passage`, to start a result that also holds the tokens `ids`."""
         more = np.unique(np.concatenate([part.ravel() for part in ids]))
-        notes = [*self.passage.notes, *self.model.precision_notes]
+        remarks = [*self.passage.notes, *self.model.precision_notes, *notes]
         if obstacle := self.decoder.obstacle(len(self.passage.context()) + self._depth):
-            notes.append(
+            remarks.append(
                 f"{self.model.title} ran in plain batches, which is slower than a packed tree: {obstacle}."
             )
         return vars(passage) | {
             "labels": passage.labels | self.model.vocabulary().labels(more),
-            "notes": notes,
+            "notes": remarks,
         }
 
     def key(self, step: int | None = None) -> Hashable:
         """Names what the model has read after `step` tokens of the response."""
         return self.model.fingerprint, self.passage.context(step).tobytes()
+
+    def seen(self, steps: Ints | int, tokens: Ints | None = None) -> Ints:
+        """[n, any]: the tokens that were read, if each of `tokens` came after that many `steps`."""
+        ids, firsts = np.unique(context := self.passage.context(), return_index=True)
+        steps = np.ravel(steps if tokens is None else np.broadcast_to(steps, tokens.shape))
+        read = np.where(firsts < len(self.passage.prompt_ids) + steps[:, None], ids, context[0])
+        return read if tokens is None else np.column_stack([read, tokens.ravel()])
 
     def trying(self, tokens: Ints, steps: Ints | int, layers: Collection[int] = ()) -> States:
         """The states if each of `tokens` came next, after that many `steps` of the response."""
@@ -78,6 +87,23 @@ class Reading:
     def spectrum(self, states: States, k: int, layer: int | None = None) -> Spectrum:
         layer = layer or self.decoder.layers
         return spectrum_of(self.decoder.logits(states[layer]), k, self.decoder.padding_ids)
+
+    def forecast(
+        self, blocks: Callable[[], Iterable[Tensor]], k: int, penalty: float, seen: Ints
+    ) -> Forecast:
+        """`blocks` gives logits that may be used up."""
+        padding_ids = self.decoder.padding_ids
+        plain = spectrum_of(blocks(), k, padding_ids).forecast()
+        if penalty == 1:
+            return plain
+        gaps, rungs, done = [], [], 0
+        for block in blocks():
+            rows = slice(done, done := done + len(block))
+            logits = penalised(block, seen[rows], penalty)
+            named = logits.gather(1, self.decoder.tensor(plain.ids[rows]).long())
+            gaps.append((logits.amax(dim=1, keepdim=True) - named).cpu().numpy())
+            rungs.append(spectrum_of([logits], 1, padding_ids).forecast().rungs)
+        return replace(plain, penalised=Ladder(np.vstack(gaps), np.vstack(rungs), plain.sizes))
 
     @property
     def logits(self) -> Tensor:
@@ -91,9 +117,16 @@ class Reading:
             self._own_logits = self.decoder.unembed(self.tree.trunk()[len(self.passage.prompt_ids) - 1 :])
         return self._own_logits
 
-    def along(self, k: int) -> Spectrum:
-        """The k likeliest tokens at each of the R + 1 steps."""
-        return spectrum_of([self.logits.clone()], k, self.decoder.padding_ids)
+    def along(self, k: int, penalty: float = 1) -> Forecast:
+        """With the k likeliest tokens at each of the R + 1 steps."""
+        return self.forecast(
+            lambda: [self.logits.clone()], k, penalty, self.seen(np.arange(len(self.logits)))
+        )
+
+    def sampling(self, sampler: Sampler, steps: Sequence[int] | None = None) -> Tensor:
+        """[steps, rows]: what the sampler draws from at these steps, or at all R + 1."""
+        chosen = np.arange(len(self.logits)) if steps is None else np.array(steps)
+        return sampler.both(self.logits[chosen], self.decoder.padding_ids, self.seen(chosen))[1]
 
     def response_gaps(self) -> Floats:
         """[R]: how far each of the response's logits is below the highest at its step."""

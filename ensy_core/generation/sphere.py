@@ -1,6 +1,8 @@
 """The thought sphere: a surface that reaches toward the tokens that the model may say next."""
 
 from dataclasses import dataclass
+from functools import partial
+from typing import Unpack
 
 import numpy as np
 
@@ -9,9 +11,10 @@ from ensy_core.base.arrays import Floats, Ints
 from ensy_core.base.progress import Progress, silent
 from ensy_core.base.spreadsheet import Table
 from ensy_core.generation.atlas import LayoutQuality, SphereLayout, sphere_layout
-from ensy_core.generation.forecast import HOTTEST, Forecast, softmax
+from ensy_core.generation.forecast import Forecast
 from ensy_core.generation.passage import Passage, check_range, read_passage
 from ensy_core.generation.reading import Reading
+from ensy_core.generation.sampler import Rules, Sampler, sampler_for
 from ensy_core.geometry import sphere_surface as surface
 from ensy_core.geometry.mesh import relaxed
 from ensy_core.models.handle import AnyModel
@@ -28,6 +31,7 @@ _PROFILE = np.linspace(0, 180, 1441)  # degrees
 @dataclass(frozen=True)
 class Sphere(Passage):
     temperature: float
+    sampler: Sampler
     step: int  # tokens of the response that were read
     exaggeration: float  # radius = 1 + height ** (1 / exaggeration)
     relaxed: bool
@@ -35,6 +39,7 @@ class Sphere(Passage):
     faces: Ints  # [F, 3]
     directions: Floats  # [V, 3] unit vectors by token id; a token sits at twice its direction
     probabilities: Floats  # [V] by token id
+    sampling: Floats  # [V]: the sampler's chances, which shape the surface
     peak_ids: Ints  # the likeliest tokens, in order
     quality: LayoutQuality
 
@@ -42,6 +47,7 @@ class Sphere(Passage):
         return [
             {"token_id": id, "token": self.labels[id], "probability": float(self.probabilities[id])}
             | dict(zip("xyz", self.directions[id].tolist(), strict=True))
+            | ({"sampling": float(self.sampling[id])} if self.sampler.rules else {})
             for id in self.peak_ids.tolist()
         ]
 
@@ -79,20 +85,21 @@ def thought_sphere(
     response: str = "",
     step: int | None = None,
     progress: Progress = silent,
+    **rules: Unpack[Rules],
 ) -> Sphere:
     """Radius = 1 + the sum over tokens of p * exp(-(angle / width) ** exponent), with angles in degrees.
 
     `relax` keeps the peaks there and leaves the rest of the unit sphere as rigid as possible (`mesh` extra).
-    Of the response, the first `step` tokens are read, or all. Asking again at another temperature runs no
-    model.
+    Of the response, the first `step` tokens are read, or all. Asking again with another sampler, which is
+    as in `next_tokens`, runs no model.
     """
-    check_range("temperature", temperature, 0.0, HOTTEST)
+    sampler = sampler_for(handle_of(model), temperature, **rules)
     check_range("exaggeration", exaggeration, *EXAGGERATIONS)
     reading, layout = _read(model, prompt, response, chat, width, exponent, progress)
     step = reading.passage.checked_step(step)
-    everything = softmax(reading.logits[step, None], temperature, reading.decoder.padding_ids)
-    probabilities = everything[0, : len(layout.directions)].cpu().numpy()
-    heights = surface.heights(layout.cells, probabilities, width, exponent)
+    both = sampler.both(reading.logits[step, None], reading.decoder.padding_ids, reading.seen(step))
+    probabilities, sampling = (each[0, : len(layout.directions)].cpu().numpy().copy() for each in both)
+    heights = surface.heights(layout.cells, sampling, width, exponent)
     unit = surface.globe()[surface.DISTINCT]
     vertices = unit * (1 + heights[surface.DISTINCT, None] ** (1 / exaggeration))
     peak_ids = reading.along(PEAKS).ids[step]
@@ -101,8 +108,9 @@ def thought_sphere(
         pins = np.unique(surface.vertex_numbers(layout.cells[peak_ids]))
         vertices = relaxed(unit, surface.faces(), pins, vertices[pins])
     return Sphere(
-        **reading.naming(reading.passage, peak_ids),
-        temperature=temperature,
+        **reading.naming(reading.passage, peak_ids, notes=sampler.notes),
+        temperature=sampler.temperature,
+        sampler=sampler,
         step=step,
         exaggeration=exaggeration,
         relaxed=relax,
@@ -110,22 +118,31 @@ def thought_sphere(
         faces=surface.faces().copy(),
         directions=layout.directions.copy(),
         probabilities=probabilities,
+        sampling=sampling,
         peak_ids=peak_ids,
         quality=layout.quality,
     )
 
 
 def sphere_frames(
-    model: str, prompt: str, response: str, chat: bool, width: float, exponent: float, progress: Progress
+    model: str,
+    prompt: str,
+    response: str,
+    chat: bool,
+    width: float,
+    exponent: float,
+    repetition_penalty: float,
+    progress: Progress,
 ) -> SphereFrames:
     reading, layout = _read(model, prompt, response, chat, width, exponent, progress)
-    along = reading.along(PEAKS).forecast()
+    along = reading.along(PEAKS, repetition_penalty)
 
     def look_ahead() -> Forecast:
-        states = reading.trying(along.ids[:, :_LEADERS], np.arange(len(along.ids))[:, None])
-        return reading.spectrum(states, _ONWARD).forecast()
+        leaders, steps = along.ids[:, :_LEADERS], np.arange(len(along.ids))[:, None]
+        logits = partial(reading.decoder.logits, reading.trying(leaders, steps)[reading.decoder.layers])
+        return reading.forecast(logits, _ONWARD, repetition_penalty, reading.seen(steps, leaders))
 
-    onward = memo.get(("onward", reading.key(), len(along.ids)), look_ahead, most=16)
+    onward = memo.get(("onward", reading.key(), len(along.ids), repetition_penalty), look_ahead, most=16)
     tails, scales = zip(
         *(_tails(reading, layout, step, ids, width, exponent) for step, ids in enumerate(along.ids)),
         strict=True,

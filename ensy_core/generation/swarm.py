@@ -4,7 +4,7 @@ from collections import Counter
 from collections.abc import Callable, Iterator
 from dataclasses import dataclass
 from functools import partial
-from typing import TYPE_CHECKING
+from typing import TYPE_CHECKING, Unpack
 
 import numpy as np
 
@@ -13,9 +13,9 @@ from ensy_core.base.progress import Progress, silent
 from ensy_core.base.spreadsheet import Table
 from ensy_core.base.stages import last
 from ensy_core.generation.bands import ENDED, OTHER, Column, column
-from ensy_core.generation.forecast import HOTTEST, softmax
 from ensy_core.generation.passage import Passage, check_range, read_passage
 from ensy_core.generation.reading import Reading
+from ensy_core.generation.sampler import Rules, Sampler, sampler_for, softmax
 from ensy_core.models.handle import AnyModel
 from ensy_core.models.loading import handle_of
 
@@ -42,8 +42,10 @@ class Swarm(Passage):
     particles: int  # as asked for; a partial result may hold fewer of these, and fewer steps
     steps: int
     temperature: float
+    sampler: Sampler
     tokens: Ints  # [particles, steps]: the end token is kept, and -1 follows it
-    chances: Floats  # [particles, steps]: the probability of each token drawn, given its particle's past
+    chances: Floats  # [particles, steps]: the model's probability of each token drawn, given its past
+    sampling: Floats  # [particles, steps]: the sampler's
     texts: list[str]  # [particles]
     columns: list[Column]  # [steps]
     continuations: list[list[Continuation]]  # [steps]: the commonest of each length
@@ -106,9 +108,12 @@ def swarm(
     chat: bool = False,
     response: str = "",
     progress: Progress = silent,
+    **rules: Unpack[Rules],
 ) -> Swarm:
-    """Sample continuations from the model's whole distribution. Each column names its `rows` likeliest."""
-    stages = swarm_stages(model, prompt, particles, steps, temperature, seed, rows, chat, response, progress)
+    """Sample continuations, with a sampler as in `next_tokens`. Each column names its `rows` likeliest."""
+    stages = swarm_stages(
+        model, prompt, particles, steps, temperature, seed, rows, chat, response, progress, **rules
+    )
     return last(stages)()
 
 
@@ -123,20 +128,20 @@ def swarm_stages(
     chat: bool,
     response: str,
     progress: Progress,
+    **rules: Unpack[Rules],
 ) -> Iterator[Callable[[], Swarm]]:
     """Yields after each column and each later wave of particles. Calling a stage gives the swarm so far."""
     check_range("particles", particles, 1, MOST_PARTICLES)
     check_range("steps", steps, 1, MOST_STEPS)
-    check_range("temperature", temperature, 0.0, HOTTEST)
     check_range("seed", seed, 0, MOST_SEED)
     check_range("rows", rows, 1, MOST_ROWS)
-    model = handle_of(model)
+    sampler = sampler_for(model := handle_of(model), temperature, **rules)
     passage = read_passage(model, prompt, response, chat=chat, ahead=steps - 1)
     reading = Reading(model, passage, 0, steps, progress)
     model.network(progress)  # first, since it imports PyTorch its own way
     from ensy_core.generation.particles import Particles
 
-    crowd = Particles(reading, particles, steps, temperature, seed)
+    crowd = Particles(reading, particles, steps, sampler, seed)
     for count, reached in crowd.run():
         yield partial(_gather, reading, crowd, count, reached, rows)
 
@@ -148,7 +153,9 @@ def _gather(reading: Reading, crowd: Particles, count: int, steps: int, rows: in
     columns = [column(tokens, t, means[t], rows, said[t : t + 1], vocabulary) for t in range(steps)]
     named = np.array([band.token for one in columns for band in one.bands])
     expected = (
-        softmax(reading.own_logits[: len(said)], crowd.temperature, reading.decoder.padding_ids).cpu().numpy()
+        softmax(reading.own_logits[: len(said)], crowd.sampler.temperature, reading.decoder.padding_ids)
+        .cpu()
+        .numpy()
     )
 
     def text(path: Ints) -> str:
@@ -165,12 +172,14 @@ def _gather(reading: Reading, crowd: Particles, count: int, steps: int, rows: in
         ]
 
     return Swarm(
-        **reading.naming(reading.passage, tokens[tokens >= 0], named[named >= 0]),
+        **reading.naming(reading.passage, tokens[tokens >= 0], named[named >= 0], notes=crowd.sampler.notes),
         particles=len(crowd.tokens),
         steps=crowd.tokens.shape[1],
-        temperature=crowd.temperature,
+        temperature=crowd.sampler.temperature,
+        sampler=crowd.sampler,
         tokens=tokens,
         chances=chances,
+        sampling=crowd.sampling[:count, :steps].copy(),
         texts=[text(path) for path in tokens],
         columns=columns,
         continuations=[commonest(length + 1) for length in range(steps)],

@@ -34,10 +34,12 @@ def loader_for(repo: Repo, causal: bool) -> Any:
     with _refusing(repo):
         config = transformers.AutoConfig.from_pretrained(folder, trust_remote_code=False)
     _check_quantisation(repo)
+    fills_blanks = any(name.endswith("ForMaskedLM") for name in config.architectures or ())
     loaders = {
         transformers.AutoModelForCausalLM: causal and transformers.MODEL_FOR_CAUSAL_LM_MAPPING,
         transformers.AutoModelForImageTextToText: causal
         and transformers.MODEL_FOR_IMAGE_TEXT_TO_TEXT_MAPPING,
+        transformers.AutoModelForMaskedLM: fills_blanks and transformers.MODEL_FOR_MASKED_LM_MAPPING,
         transformers.AutoModel: not causal and transformers.MODEL_MAPPING,
     }
     for loader, kinds in loaders.items():

@@ -1,6 +1,6 @@
 """A causal model: logits from any layer's states, and prefix trees, checked against its own plain pass."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Sequence
 from typing import Any
 
 import numpy as np
@@ -15,7 +15,6 @@ from ensy_core.models.anatomy import without_hooks
 from ensy_core.models.network import Network
 from ensy_core.models.tree import PackedTree, PlainTree
 
-_LOGITS = 8_200_000  # at once: under 32 MiB, which the allocator reuses instead of asking the system again
 # Past any of these lengths a token no longer sees all of its past, or sees it at other angles.
 _WINDOWS = ("sliding_window", "attention_chunk_size", "window_size", "original_max_position_embeddings")
 # The error that a check allows, as a share of the logits' spread. A wrong ancestor gives 0.2 or more.
@@ -34,18 +33,6 @@ class Decoder(Network):
         self.padding_ids = self.tensor(np.setdiff1d(np.arange(self.rows), ids, assume_unique=True))
         self.node_bytes = 0
         self._obstacle = self._check(ids[ids < self.rows])
-
-    def unembed(self, states: Tensor) -> Tensor:
-        """[n, rows] float32, by the model's own final norm and head. Of an inner layer, the logit lens."""
-        ids = np.zeros((len(states), 1), int)
-        logits = self.run(ids, logits=True, start=(self.layers, states[:, None])).logits
-        assert logits is not None
-        return logits[:, 0].to(self.device)
-
-    def logits(self, states: Tensor) -> Iterator[Tensor]:
-        """The same, some rows at a time."""
-        count = -(-len(states) * self.rows // devices.batch(_LOGITS, self.device))
-        return map(self.unembed, states.tensor_split(min(count, len(states))))
 
     def obstacle(self, length: int) -> str | None:
         """Why prefixes of this length cannot be packed."""

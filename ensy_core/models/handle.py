@@ -71,6 +71,11 @@ class Model(ABC):
     def check(self) -> None:
         """Refuse a model that could never run here, before its download."""
 
+    @property
+    @abstractmethod
+    def generation_config(self) -> dict[str, Any]:
+        """As in generation_config.json."""
+
     @abstractmethod
     def _settings(self) -> dict[str, Any]:
         """As in config.json."""

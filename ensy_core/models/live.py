@@ -96,6 +96,11 @@ class LiveModel(Model):
         self._network = self._network or self._prepared(self._module)
         return self._network
 
+    @property
+    def generation_config(self) -> dict[str, Any]:
+        own = getattr(self._module, "generation_config", None)
+        return own.to_diff_dict() if own else {}
+
     def _settings(self) -> dict[str, Any]:
         causal = any(getattr(part, "is_causal", False) for part in self._module.modules())
         return self._module.config.to_dict() | {"is_decoder": causal or self._module.can_generate()}

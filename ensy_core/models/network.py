@@ -15,6 +15,7 @@ import numpy as np
 import torch
 from torch import Tensor, nn
 
+from ensy_core.base import devices
 from ensy_core.base.arrays import Ints
 from ensy_core.base.errors import EnsyError
 from ensy_core.models.anatomy import (
@@ -28,6 +29,8 @@ from ensy_core.models.anatomy import (
     without_hooks,
 )
 from ensy_core.models.kernels import faster_layers
+
+_LOGITS = 8_200_000  # at once: under 32 MiB, which the allocator reuses instead of asking the system again
 
 States = dict[int, Tensor]  # by layer
 Edit = Callable[[Tensor], Tensor]  # from a layer's state to the one that goes on in its place
@@ -107,6 +110,22 @@ class Network:
         if len(found.states) < len(set(states)):
             raise EnsyError(f"{self.title} did not run all of its layers. Remove what makes it skip them.")
         return found
+
+    def unembed(self, states: Tensor) -> Tensor:
+        """[n, rows] float32, by the model's own final norm and head. Of an inner layer, the logit lens."""
+        ids = np.zeros((len(states), 1), int)
+        logits = self.run(ids, logits=True, start=(self.layers, states[:, None])).logits
+        assert logits is not None
+        return logits[:, 0].to(self.device)
+
+    def logits(self, states: Tensor) -> Iterator[Tensor]:
+        """The same, some rows at a time."""
+        count = -(
+            -len(states)
+            * len(self.module.get_output_embeddings().weight)
+            // devices.batch(_LOGITS, self.device)
+        )
+        return map(self.unembed, states.tensor_split(min(count, len(states))))
 
     def run_padded(self, rows: Sequence[Sequence[int]], states: Collection[int]) -> tuple[States, Tensor]:
         """The states of texts of any lengths, and which of them [batch, L] are no padding."""

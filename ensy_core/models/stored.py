@@ -91,6 +91,10 @@ class StoredModel(Model):
             memory.make_room(size + max(0, mapped - memory.WORKING))
         return self._prepared(checkpoint.load(loader, self.repo, self.dtype, device))
 
+    @property
+    def generation_config(self) -> dict[str, Any]:
+        return self.repo.optional_json("generation_config.json")
+
     def _settings(self) -> dict[str, Any]:
         return self.repo.json("config.json")
 

@@ -45,10 +45,14 @@ class PlainTree:
         return torch.cat(self._trunk_states)
 
     def grow(self, parents: Ints, tokens: Ints, layers: Collection[int] = ()) -> tuple[Ints, States]:
-        """Add a node under each parent. Gives their numbers, and their states at `layers` and the last."""
+        """Add a node under each parent, which may be an earlier one of them.
+
+        Gives their numbers, and their states at `layers` and the last.
+        """
         nodes = np.arange(self.size, self.size + len(tokens))
         self._tokens[nodes], self._parents[nodes] = tokens, parents
-        self._positions[nodes] = self._positions[parents] + 1
+        for node in nodes:
+            self._positions[node] = self._positions[self._parents[node]] + 1
         self.size += len(nodes)
         return nodes, self._run(nodes, {*layers, self._last})
 

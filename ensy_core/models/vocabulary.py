@@ -41,6 +41,10 @@ class Vocabulary:
         """Every id that has a token."""
         return sorted(self.tokenizer.get_vocab().values())
 
+    def has_tokens_of(self, other: Vocabulary) -> bool:
+        """Whether each id is the same token in both."""
+        return self is other or self.tokenizer.get_vocab() == other.tokenizer.get_vocab()
+
     def pieces(self, words: Sequence[str]) -> list[list[int]]:
         """Each word's tokens in mid-sentence: the bare word for BERT, with its leading space for GPT-2.
 

@@ -1,16 +1,22 @@
 """How far several spaces agree on each word's neighbours."""
 
+from collections import Counter
 from collections.abc import Sequence
 from dataclasses import dataclass, field
 from itertools import combinations
 
 import numpy as np
 
-from ensy_core.base.arrays import Floats
+from ensy_core.base.arrays import Floats, Ints
 from ensy_core.base.errors import EnsyError
 from ensy_core.base.progress import Progress, silent
 from ensy_core.base.result import Result
 from ensy_core.base.spreadsheet import Table
+from ensy_core.geometry.neighbours import Cloud
+from ensy_core.geometry.vectors import unit_rows
+from ensy_core.models.handle import Model
+from ensy_core.models.in_context import word_states
+from ensy_core.spaces.context import standardised
 from ensy_core.spaces.space import Space
 
 _LISTED = 30
@@ -68,8 +74,7 @@ def agreement(spaces: Sequence[Space], k: int = 10, *, progress: Progress = sile
     ]
     overlap, by_word = np.eye(len(spaces)), []
     for a, b in combinations(range(len(spaces)), 2):
-        both = np.sort(np.hstack([near[a], near[b]]), axis=1)
-        by_word.append((np.diff(both, axis=1) == 0).sum(axis=1) / k)
+        by_word.append(_shares(near[a], near[b]))
         overlap[a, b] = overlap[b, a] = by_word[-1].mean()
     shares = np.mean(by_word, axis=0)
     disputes = [
@@ -84,3 +89,45 @@ def agreement(spaces: Sequence[Space], k: int = 10, *, progress: Progress = sile
         disputes,
         prose=spaces[0].row_table.holds_prose,
     )
+
+
+def layer_overlaps(
+    models: Sequence[Model], sentences: list[str], k: int, progress: Progress
+) -> tuple[int, list[dict[tuple[int, int], float]]]:
+    """The count of words that all can spell; and for each pair of models, their overlap by pair of layers."""
+    read = [word_states(model, sentences, progress) for model in models]
+    rows = [_occurrences(each.sentences, each.words) for each in read]
+    shared = [word for word in rows[0] if all(word in other for other in rows)]
+    if k > len(shared) - 2:
+        raise EnsyError(f"K = {k} needs {k + 2} or more shared words, and there are {len(shared)}.")
+    near = [
+        [
+            Cloud(unit_rows(standardised(layer[[places[word] for word in shared]])))
+            .nearest(k, progress)
+            .indices
+            for layer in each.states
+        ]
+        for each, places in zip(read, rows, strict=True)
+    ]
+
+    def overlaps(first: list[Ints], second: list[Ints]) -> dict[tuple[int, int], float]:
+        depths = np.linspace(0, [len(first) - 1, len(second) - 1], min(len(first), len(second)))
+        return {
+            (a, b): float(_shares(first[a], second[b]).mean()) for a, b in depths.round().astype(int).tolist()
+        }
+
+    return len(shared), [overlaps(*pair) for pair in combinations(near, 2)]
+
+
+def _occurrences(sentences: list[int], words: list[str]) -> dict[tuple[int, str, int], int]:
+    """Each row, by its sentence, its word and how often that has come in it."""
+    counts, rows = Counter[tuple[int, str]](), {}
+    for row, pair in enumerate(zip(sentences, words, strict=True)):
+        counts[pair] += 1
+        rows[*pair, counts[pair]] = row
+    return rows
+
+
+def _shares(first: Ints, second: Ints) -> Floats:
+    """Of each row's neighbours, the share that both lists hold."""
+    return (np.diff(np.sort(np.hstack([first, second]), axis=1), axis=1) == 0).sum(axis=1) / first.shape[1]

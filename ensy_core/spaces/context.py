@@ -5,6 +5,7 @@ from dataclasses import dataclass, replace
 
 import numpy as np
 
+from ensy_core.base.arrays import Floats
 from ensy_core.base.errors import EnsyError, left_out
 from ensy_core.base.packing import digest
 from ensy_core.base.progress import Progress, silent
@@ -49,6 +50,10 @@ class Spaces(ResultList[Space]):
         return [{"layer": layer} | row for layer, space in enumerate(self) for row in space.table()]
 
 
+def standardised(states: Floats) -> Floats:
+    return (states - states.mean(axis=0)) / np.maximum(states.std(axis=0), np.finfo(np.float32).tiny)
+
+
 def context_spaces(
     model: AnyModel, sentences: str | Sequence[str], word: str = "", *, progress: Progress = silent
 ) -> Spaces:
@@ -71,7 +76,7 @@ def context_spaces(
     return Spaces(
         make_space(
             labels,
-            (states - states.mean(axis=0)) / np.maximum(states.std(axis=0), np.finfo(np.float32).tiny),
+            standardised(states),
             Origin(f"{model.title}, layer {layer}", *record),
             columns=columns,
             notes=[_METHOD, *model.precision_notes, *lacking],

@@ -18,7 +18,9 @@ from ensy_core.models.handle import Model
 from ensy_core.tasks.task import Task
 
 MOST_CELLS = 100_000
-_PLURALS = {f"{name}s": name for name in ("model", "engine", "seed", "prompt", "temperature")}
+_PLURALS = {
+    f"{name}s": name for name in ("model", "engine", "seed", "prompt", "response", "text", "temperature")
+}
 _PARAMETERS = {name for engine in ENGINES.values() for name in engine.parameters}
 
 

@@ -6,6 +6,7 @@ from typing import Any
 
 from ensy_core import tasks
 from ensy_core.base.errors import EnsyError
+from ensy_core.generation.sampler import CUTS
 from ensy_core.tasks.task import Task
 
 _HANDED_IN = re.compile(r"(?:space|texts?):[0-9a-f]{64}")
@@ -14,8 +15,9 @@ _LOOP = """for request in requests:
     print(*request.remarks(result), *request.table(result)[:20], sep="\\n")
 """
 # Controls of a scene that stand for a field of its requests.
-_FIELDS = {name: name for name in ("temperature", "step", "exaggeration")}
-_FIELDS |= {"temperature2": "temperature", "from": "from_layer", "to": "to_layer"}
+_FIELDS = {name: name for name in ("step", "exaggeration")}
+_FIELDS |= {name + mark: name for name in ("temperature", *CUTS, "grown") for mark in ("", "2")}
+_FIELDS |= {"from": "from_layer", "to": "to_layer"}
 
 
 def request(task: str, /, **fields: Any) -> Task[Any]:

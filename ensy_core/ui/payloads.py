@@ -5,8 +5,11 @@ from typing import Literal, TypedDict
 from ensy_core.base.arrays import Floats, Ints
 from ensy_core.generation.contrast import Contrast
 from ensy_core.generation.field import FieldFrames
+from ensy_core.generation.sampler import Sampler
 from ensy_core.generation.sphere import SphereFrames
+from ensy_core.generation.surprisal import Surprisal
 from ensy_core.generation.swarm import Swarm
+from ensy_core.generation.text_tree import TextTree
 from ensy_core.geometry.quality import Side
 from ensy_core.semantics.bundles import Reading
 from ensy_core.semantics.history import Closeness, Standings
@@ -178,18 +181,27 @@ class Compared(TypedDict):
 
 class Sides[R](TypedDict):
     name: str
-    title: str  # the model's
+    titles: list[str]  # of each result's model
     results: list[R]  # one, or two side by side
     contrast: Compared | None
     fixed: list[float] | None  # each result's temperature, where it holds no other
 
 
 class FieldData(Sides[FieldFrames]):
-    coords: Floats
+    coords: list[Floats]  # for each model
 
 
 class SankeyData(Sides[Swarm]):
     """It needs nothing but the swarms."""
+
+
+class TreeData(Sides[TextTree]):
+    """It needs nothing but the trees."""
+
+
+class ReadingData(TypedDict):
+    titles: list[str]
+    results: list[Surprisal]
 
 
 class Surface(TypedDict):
@@ -197,13 +209,13 @@ class Surface(TypedDict):
 
     vertices: Floats
     relaxed: bool
-    temperature: float
+    sampler: Sampler
     step: int | None
     exaggeration: float
 
 
 class SphereData(Sides[SphereFrames]):
-    directions: Floats
+    directions: list[Floats]  # for each model
     quality: str
     surfaces: list[Surface | None]  # for each result, where Python has shaped it
 

@@ -5,15 +5,16 @@ export type Ints = Int8Array | Uint8Array | Uint16Array | Int32Array | Uint32Arr
 export const ENDED = -1;
 export const EXAGGERATION = 2.0;
 export const EXAGGERATIONS = [1.0, 4.0];
-export const HOTTEST = 2.0;
+export const DEEPEST = 32;
+export const MOST_GROWN = 100;
 export const MERIDIANS = 180;
 export const MOST_ROWS = 40;
-export const NORM_UNIT = 4096;
+export const RUNG_UNIT = 8191;
 export const OTHER = -2;
 export const PAGE = 30;
 export const RINGS = 91;
 export const SELECTING = ["like", "contains", "where", "topic", "lasso"];
-export const STOPS = 40;
+export const SLIDERS = {"temperature": [1.0, 0.0, 2.0, 0.05], "top_k": [0, 0, 200, 1], "top_p": [1.0, 0.0, 1.0, 0.01], "min_p": [0.0, 0.0, 1.0, 0.01]};
 export const TABLE_K = 10;
 
 export interface Classes {
@@ -179,6 +180,9 @@ export interface Compared {
 export interface Contrast {
   changes: Change[];
   distance: number;
+  divergence: number | null;
+  along: Moment[];
+  notes: string[];
 }
 
 export interface Change {
@@ -186,18 +190,27 @@ export interface Change {
   token: string;
   first: number;
   second: number;
+  arrow: [number, number] | null;
+}
+
+export interface Moment {
+  token: string;
+  first: number;
+  second: number;
+  distance: number;
+  divergence: number | null;
 }
 
 export interface Sides<R> {
   name: string;
-  title: string;
+  titles: string[];
   results: R[];
   contrast: Compared | null;
   fixed: number[] | null;
 }
 
 export interface FieldData extends Sides<FieldFrames> {
-  coords: Floats;
+  coords: Floats[];
 }
 
 export interface FieldFrames extends Grid {
@@ -231,10 +244,16 @@ export interface Frame {
   attractors: [number, number][];
 }
 
-export interface Forecast {
+export interface Forecast extends Ladder {
   ids: Ints;
+  named: number;
+  penalised: Ladder | null;
+}
+
+export interface Ladder {
   gaps: Floats;
-  log_norms: Ints;
+  rungs: Ints;
+  sizes: Ints;
 }
 
 export interface SankeyData extends Sides<Swarm> {
@@ -244,12 +263,22 @@ export interface Swarm extends Passage {
   particles: number;
   steps: number;
   temperature: number;
+  sampler: Sampler;
   tokens: Ints;
   chances: Floats;
+  sampling: Floats;
   texts: string[];
   columns: Column[];
   continuations: Continuation[][];
   response_probabilities: Floats;
+}
+
+export interface Sampler {
+  temperature: number;
+  top_k: number;
+  top_p: number;
+  min_p: number;
+  repetition_penalty: number;
 }
 
 export interface Column {
@@ -273,16 +302,69 @@ export interface Continuation {
   probability: number;
 }
 
+export interface TreeData extends Sides<TextTree> {
+}
+
+export interface TextTree extends Passage {
+  sampler: Sampler;
+  steps: number;
+  branches: Branch[];
+  best: number[][];
+  verdict: string;
+  ways: Decoding[];
+}
+
+export interface Branch {
+  path: number[];
+  chance: number;
+  probability: number;
+  ended: boolean;
+}
+
+export interface Decoding {
+  method: string;
+  text: string;
+  tokens: number[];
+  bits: number;
+}
+
+export interface ReadingData {
+  titles: string[];
+  results: Surprisal[];
+}
+
+export interface Surprisal {
+  model: string;
+  text: string;
+  token_ids: Ints;
+  bits: Floats;
+  ranks: Ints;
+  entropy: Floats;
+  alternative_ids: Ints;
+  alternatives: Floats;
+  words: WordBits[];
+  total_bits: number;
+  perplexity: number;
+  labels: Record<number, string>;
+  notes: string[];
+}
+
+export interface WordBits {
+  word: string;
+  bits: number;
+  places: number[];
+}
+
 export interface Surface {
   vertices: Floats;
   relaxed: boolean;
-  temperature: number;
+  sampler: Sampler;
   step: number | null;
   exaggeration: number;
 }
 
 export interface SphereData extends Sides<SphereFrames> {
-  directions: Floats;
+  directions: Floats[];
   quality: string;
   surfaces: (Surface | null)[];
 }

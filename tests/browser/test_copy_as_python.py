@@ -18,6 +18,8 @@ VIEWS = {
     "/vector_field?temperature=0.5&to=20": "Attractors",
     f"/sankey?{PAIR}&particles=20&steps=3&order=id": "continuation",
     f"/thought_sphere?{PAIR}": "All other tokens",
+    "/sankey?show=tree&depth=2&count=3&grown=t&top_k=5": "Proved",
+    f"/vector_field?{PAIR}&reading=true&model2=distilgpt2": "perplexity",
     "/semantic_axes?word=violin": "Nearest",
     "/features": "feature",
     "/word2vec?epoch=3": "Trustworthiness",

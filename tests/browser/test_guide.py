@@ -9,6 +9,7 @@ from ensy_core.ui.guide.content import LESSONS
 SHOWN = [
     ("projections", 2, "0 of 10"),
     ("temperature", 2, "66.4%"),
+    ("decoding", 2, "46.1%"),
     ("layers", 2, "152"),
     ("bias", 4, "0.42"),
     ("training", 1, "gathered"),

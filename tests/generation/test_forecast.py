@@ -4,8 +4,9 @@ import torch
 from hypothesis import given
 from hypothesis import strategies as st
 
-from ensy_core.generation.forecast import NORM_UNIT, TEMPERATURES, softmax, spectrum_of
+from ensy_core.generation.forecast import RUNG_UNIT, TEMPERATURES, spectrum_of
 from ensy_core.generation.particles import sample
+from ensy_core.generation.sampler import softmax
 
 NO_PADDING = torch.zeros(0, dtype=torch.long)
 
@@ -20,9 +21,9 @@ def test_a_spectrum_gives_the_full_softmax_at_any_temperature(seed, spread, temp
 
     np.testing.assert_allclose(spectrum.probabilities(temperature), exact(temperature), 2e-3, 1e-30)
     forecast = spectrum.forecast()
-    for stop, at in enumerate(TEMPERATURES):
-        shown = np.exp(-forecast.gaps / at - forecast.log_norms[:, [stop]] / NORM_UNIT)
-        np.testing.assert_allclose(shown, exact(at), 2e-3, 1e-30)
+    for at in TEMPERATURES:
+        totals = np.exp(-((forecast.rungs / RUNG_UNIT) ** 2) / at) @ forecast.sizes
+        np.testing.assert_allclose(np.exp(-forecast.gaps / at) / totals[:, None], exact(at), 4e-3, 1e-30)
 
 
 @pytest.mark.parametrize("temperature", [0, 1e-300, 1e-6])

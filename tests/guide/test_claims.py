@@ -97,6 +97,31 @@ def test_bias():
     says(control, f"is {neutral.effect_size:.2f} and p is {neutral.p_two_sided:.2f}")
 
 
+def test_decoding():
+    tail, gain, tree, loop = LESSONS["decoding"].steps
+    top_p, top_k = float(tail.query["top_p"]), int(gain.query["top_k"])
+    few, many = (
+        ensy.next_tokens(MODEL, OPENING.prompt, heat, top_p=top_p).cuts[0].survivors for heat in (1, 1.5)
+    )
+    says(tail, f"about {round(few, -1)} to about {round(many, -2):,}")
+    cut = ensy.next_tokens(MODEL, OPENING.prompt, top_k=top_k)
+    says(gain, f"`{cut.labels[cut.ids[0]]}` {cut.probabilities.max():.1%}", f"{cut.sampling.max():.1%} of")
+    says(gain, f"removes {cut.cuts[0].removed:.0%}")
+
+    best = ensy.likeliest(MODEL, OPENING.prompt, 4, 10)
+    rank = best.texts.index(ensy.swarm(MODEL, OPENING.prompt, 1, 4, 0).texts[0])
+    assert quoted(tree) == [best.texts[rank].strip(), best.texts[0].strip()]
+    says(tree, f"number {rank + 1}, at {best.probabilities[rank]:.3%}", f"at {best.probabilities[0]:.2%}")
+
+    asked = {name: loop.query[name] for name in ("model", "prompt")}
+    stuck, cured = (
+        run(ensy.request("decodings", **asked, repetition_penalty=each)).ways for each in (1, 1.3)
+    )
+    again, instead = quoted(loop)
+    assert stuck[0].text.count(again) > 3
+    assert (instead in cured[0].text, again in cured[0].text + stuck[2].text) == (True, False)
+
+
 def test_training():
     start, pair, stop, moon = LESSONS["training"].steps
 

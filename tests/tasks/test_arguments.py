@@ -1,6 +1,7 @@
 """An argument changes the result or is refused, in every task and in each of its modes."""
 
 import json
+import shutil
 
 import numpy as np
 import pytest
@@ -18,6 +19,8 @@ WORDS = {"model": OTHER, "centre": False, "remove": 1}
 BANK = WORDS | {"bank": {"axes": [{"pairs": [W[:2], W[2:4]]}]}}
 PROMPT = {"model": OTHER, "prompt": "of the", "chat": True, "response": f" {W[5]} {W[6]}"}
 PROMPTED = {"model": MODEL, "prompt": "the", "response": f" {W[3]} {W[4]}"}
+RULES = {"temperature": 0.5, "top_k": 3, "top_p": 0.5, "min_p": 0.5, "repetition_penalty": 5}
+SAMPLED = PROMPT | RULES | {"generation_config": True}
 BUMP = {"width": 20, "exponent": 2}
 LAYERS = {"grid": 5, "projection": "umap", "from_layer": 1, "to_layer": 2}
 RUN = {"corpus": "{text}", "dimensions": 8, "epochs": 2}
@@ -54,11 +57,11 @@ CASES = {
     ),
     "contrast": (
         [PROMPTED | {"prompt2": "a"}, PROMPTED | {"prompt2": "a", "grid": 4}],
-        PROMPT
+        SAMPLED
+        | {f"{name}2": value for name, value in RULES.items()}
         | {
+            "model2": OTHER,
             "prompt2": "an",
-            "temperature": 0.5,
-            "temperature2": 0.5,
             "step": 1,
             "grid": 5,
             "projection": "umap",
@@ -84,8 +87,28 @@ CASES = {
         [{"model": MODEL, "text": W[0]}],
         {"model": OTHER, "text": W[1], "other": W[2], "sae": "{folder}", "layer": 2, "neuronpedia": True},
     ),
-    "field": ([PROMPTED | {"grid": 4}], PROMPT | LAYERS | {"temperature": 0.5, "top": 3, "step": 1}),
-    "field_frames": ([PROMPTED | {"grid": 4}], PROMPT | LAYERS | {"sweep": 50}),
+    "field": ([PROMPTED | {"grid": 4}], SAMPLED | LAYERS | {"top": 3, "step": 1}),
+    "field_frames": ([PROMPTED | {"grid": 4}], PROMPT | LAYERS | {"sweep": 50, "repetition_penalty": 2}),
+    "decodings": ([PROMPTED | {"steps": 3}], SAMPLED | {"steps": 2, "seed": 1}),
+    "layer_agreement": (
+        [{"models": [MODEL, OTHER], "sentences": [" ".join(W[:20])]}],
+        {"models": [OTHER, MODEL], "sentences": [" ".join(W[:21])], "k": 3},
+    ),
+    "likeliest": (
+        [PROMPTED | {"steps": 2, "budget": 9}],
+        PROMPT | {"steps": 1, "count": 2, "temperature": 0.5, "budget": 2},
+    ),
+    "next_tokens": ([PROMPTED], SAMPLED | {"step": 1}),
+    "odds": ([PROMPTED], SAMPLED),
+    "own_sampler": ([{"model": MODEL}], {"model": "{sampling}"}),
+    "surprisal": (
+        [{"model": MODEL} | texts for texts in ({"text": "a"}, {"texts": ["a"]}, {"file": "{table}"})],
+        {"model": OTHER, "text": "the", "texts": ["the"], "file": "{labels}", "by": "word"},
+    ),
+    "tree": (
+        [PROMPTED | {"steps": 1, "count": 2}],
+        SAMPLED | {"steps": 2, "count": 5, "seed": 1, "grown": [[]]},
+    ),
     "forecast": ([{"of": PCA | {"words": 33}}], {"of": PCA | {"words": 34}}),
     "neighbors": (
         [{"model": model, "word": W[0]} for model in (MODEL, "{file}")],
@@ -131,8 +154,8 @@ CASES = {
         [{"model": MODEL, "word": W[0], "other": W[1]}],
         BANK | {"word": W[2], "other": W[3], "k": 3},
     ),
-    "sphere": ([PROMPTED], PROMPT | BUMP | {"temperature": 0.5, "exaggeration": 2, "relax": True, "step": 1}),
-    "sphere_frames": ([PROMPTED], PROMPT | BUMP),
+    "sphere": ([PROMPTED], SAMPLED | BUMP | {"exaggeration": 2, "relax": True, "step": 1}),
+    "sphere_frames": ([PROMPTED], PROMPT | BUMP | {"repetition_penalty": 2}),
     "sphere_layout": ([{"model": MODEL}], {"model": OTHER}),
     "stability": (
         [{"model": MODEL, "words": 20, "engine": "tsne", "seeds": 2}],
@@ -141,7 +164,7 @@ CASES = {
     "suggest": ([{"model": MODEL, "word": W[0]}], WORDS | {"word": W[1]}),
     "swarm": (
         [PROMPTED | {"particles": 5, "steps": 2}],
-        PROMPT | {"particles": 6, "steps": 3, "temperature": 0.5, "seed": 1, "rows": 2},
+        SAMPLED | {"particles": 6, "steps": 3, "seed": 1, "rows": 2},
     ),
     "token_map": ([{"model": MODEL}], {"model": OTHER, "projection": "umap"}),
     "topics": ([{"of": PCA}], {"of": PCA | {"flat": True}}),
@@ -185,6 +208,8 @@ def places(tiny_model, tmp_path_factory):
     leaves = (f"({tag} {word})" for word, tag in zip(W[:30], ["NN", "VB", "IN"] * 10, strict=True))
     (folder / "treebank").mkdir()
     (folder / "treebank/wsj_0001.mrg").write_text(f"( (S {' '.join(leaves)}) )")
+    sampling = shutil.copytree(tiny_model("qwen2"), folder / "sampling")
+    (sampling / "generation_config.json").write_text('{"do_sample": true}')
     found = {file.stem: file for file in folder.iterdir()}
     return found | {"model": tiny_model("qwen2"), "other": tiny_model("gemma"), "folder": folder}
 

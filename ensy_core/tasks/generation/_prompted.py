@@ -10,14 +10,23 @@ from ensy_core.base.progress import Progress
 from ensy_core.base.result import Result
 from ensy_core.generation import atlas, examples
 from ensy_core.generation.field import MOST_GRID
-from ensy_core.generation.forecast import HOTTEST
 from ensy_core.generation.passage import MOST_CHARACTERS, Passage, read_passage
+from ensy_core.generation.sampler import HOTTEST, MOST_K, PENALTIES, Sampler, sampler_for
 from ensy_core.generation.sphere import EXPONENTS, WIDTHS
+from ensy_core.generation.swarm import MOST_SEED
 from ensy_core.models.loading import handle_of
 from ensy_core.tasks.task import ModelName, Task
 
 Text = Annotated[str, Field(max_length=MOST_CHARACTERS)]
 Temperature = Annotated[float, Field(ge=0, le=HOTTEST, description="From 0, which is greedy, to 2.")]
+TopK = Annotated[int, Field(ge=0, le=MOST_K, description="Draw only among this many tokens; 0 is all.")]
+TopP = Annotated[float, Field(ge=0, le=1, description="Only among the likeliest that hold this much.")]
+MinP = Annotated[float, Field(ge=0, le=1, description="Only among those with this share of the best chance.")]
+Penalty = Annotated[
+    float,
+    Field(ge=PENALTIES[0], le=PENALTIES[1], description="Above 1, tokens already read are less likely."),
+]
+Seed = Annotated[int, Field(ge=0, le=MOST_SEED, description="The same seed gives the same draws.")]
 Step = Annotated[int | None, Field(ge=0, description="Read only this many tokens of the response.")]
 GridSize = Annotated[int, Field(ge=2, le=MOST_GRID, description="Vertices along each side.")]
 MapName = Annotated[Literal["pca", "umap"], Field(description="The map: pca or umap.")]
@@ -26,11 +35,13 @@ ToLayer = Annotated[int | None, Field(ge=1, description="Where arrows end; the l
 Width = Annotated[float, Field(ge=WIDTHS[0], le=WIDTHS[1], description="Of a bump, in degrees.")]
 Exponent = Annotated[float, Field(ge=EXPONENTS[0], le=EXPONENTS[1], description="Of a bump; 2 is Gaussian.")]
 
+SETTINGS = tuple(vars(Sampler()))
 OPENING: dict[str, Any] = vars(examples.OPENING)
 
 
 class Prompted[R: Result](Task[R]):
     positional: ClassVar[tuple[str, ...]] = ("model", "prompt")
+    version: ClassVar[int] = 4
 
     model: ModelName = examples.MODEL
     prompt: Text = Field(default="", description="The text so far.")
@@ -41,7 +52,10 @@ class Prompted[R: Result](Task[R]):
         return handle_of(self.model).fingerprint, atlas.VERSION
 
     def check(self, progress: Progress) -> None:
-        check_prompt(self.model, self.prompt, self.response, self.chat, self.ahead())
+        read_passage(
+            model := handle_of(self.model), self.prompt, self.response, chat=self.chat, ahead=self.ahead()
+        )
+        model.check()
 
     def ahead(self) -> int:
         """The positions that the task reads beyond the response."""
@@ -51,9 +65,19 @@ class Prompted[R: Result](Task[R]):
         return result.notes if isinstance(result, Passage) else []
 
 
-def check_prompt(model: str, prompt: str, response: str, chat: bool, ahead: int) -> None:
-    read_passage(handle := handle_of(model), prompt, response, chat=chat, ahead=ahead)
-    handle.check()
+class Sampled[R: Result](Prompted[R]):
+    temperature: Temperature = 1.0
+    top_k: TopK = 0
+    top_p: TopP = 1.0
+    min_p: MinP = 0.0
+    repetition_penalty: Penalty = 1.0
+    generation_config: bool = Field(default=False, description="Take the model's own sampler instead.")
+
+    def sampler(self) -> Sampler:
+        return sampler_for(handle_of(self.model), **self.model_dump(include={*SETTINGS, "generation_config"}))
+
+    def depends_on(self) -> Any:
+        return super().depends_on(), self.generation_config and self.sampler()
 
 
 def paced[R: Result](stages: Iterator[Callable[[], R]]) -> Iterator[R]:

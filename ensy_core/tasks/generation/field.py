@@ -10,18 +10,16 @@ from ensy_core.tasks.generation._prompted import (
     FromLayer,
     GridSize,
     MapName,
-    Prompted,
+    Sampled,
     Step,
-    Temperature,
     ToLayer,
 )
 
 
-class FieldRequest(Prompted[Field]):
+class FieldRequest(Sampled[Field]):
     result = Field
 
     grid: GridSize = GRID
-    temperature: Temperature = 1.0
     top: int = pydantic.Field(default=TOP, ge=1, le=MOST_TOP, description="Targets for each source.")
     projection: MapName = "pca"
     from_layer: FromLayer = 0

@@ -12,6 +12,7 @@ from ensy_core.tasks.generation._prompted import (
     FromLayer,
     GridSize,
     MapName,
+    Penalty,
     Prompted,
     ToLayer,
     paced,
@@ -25,6 +26,7 @@ class FieldFramesRequest(Prompted[FieldFrames]):
     projection: MapName = "pca"
     from_layer: FromLayer = 0
     to_layer: ToLayer = None
+    repetition_penalty: Penalty = 1.0
     sweep: int | None = Field(
         default=None, ge=0, description="The step of the response that gets every layer."
     )
@@ -33,7 +35,9 @@ class FieldFramesRequest(Prompted[FieldFrames]):
         reading, grid = lay_grid(
             self.model, self.prompt, self.response, self.chat, self.grid, self.projection, progress
         )
-        yield from paced(field_frames(reading, grid, self.from_layer, self.to_layer, self.sweep))
+        yield from paced(
+            field_frames(reading, grid, self.from_layer, self.to_layer, self.sweep, self.repetition_penalty)
+        )
 
     @classmethod
     def shipped(cls) -> list[Self]:

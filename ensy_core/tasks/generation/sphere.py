@@ -9,13 +9,12 @@ from ensy_core.base.packing import plain
 from ensy_core.base.progress import Progress
 from ensy_core.generation.sphere import EXAGGERATIONS, EXPONENT, WIDTH, Sphere, thought_sphere
 from ensy_core.geometry.mesh import MESH_SUFFIXES, mesh_bytes
-from ensy_core.tasks.generation._prompted import Exponent, Prompted, Step, Temperature, Width
+from ensy_core.tasks.generation._prompted import Exponent, Sampled, Step, Width
 
 
-class SphereRequest(Prompted[Sphere]):
+class SphereRequest(Sampled[Sphere]):
     result = Sphere
 
-    temperature: Temperature = 1.0
     width: Width = WIDTH
     exponent: Exponent = EXPONENT
     exaggeration: float = Field(

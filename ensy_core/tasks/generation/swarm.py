@@ -9,23 +9,21 @@ from ensy_core.base.progress import Progress
 from ensy_core.generation.swarm import (
     MOST_PARTICLES,
     MOST_ROWS,
-    MOST_SEED,
     MOST_STEPS,
     ROWS,
     Swarm,
     swarm_stages,
 )
-from ensy_core.tasks.generation._prompted import OPENING, Prompted, Temperature, paced
+from ensy_core.tasks.generation._prompted import OPENING, Sampled, Seed, paced
 
 
-class SwarmRequest(Prompted[Swarm]):
+class SwarmRequest(Sampled[Swarm]):
     model_config = ConfigDict(validate_by_name=True, serialize_by_alias=True)  # `steps` is a method here
     result = Swarm
 
     particles: int = Field(default=200, ge=1, le=MOST_PARTICLES, description="Continuations to sample.")
     length: int = Field(default=8, ge=1, le=MOST_STEPS, alias="steps", description="Tokens in each.")
-    temperature: Temperature = 1.0
-    seed: int = Field(default=0, ge=0, le=MOST_SEED, description="The same seed gives the same swarm.")
+    seed: Seed = 0
     rows: int = Field(default=ROWS, ge=1, le=MOST_ROWS, description="Tokens named at each position.")
 
     def ahead(self) -> int:

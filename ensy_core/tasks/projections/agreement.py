@@ -11,6 +11,8 @@ from ensy_core.spaces.agreement import Agreement, agreement
 from ensy_core.tasks.projections.project import ChosenWords, SpaceTask
 from ensy_core.tasks.task import Many, ModelName, Task
 
+COVERS = "This compares the vectors that words start from. For what the layers do, see layer-agreement."
+
 
 class AgreementRequest(Task[Agreement]):
     result = Agreement
@@ -34,7 +36,7 @@ class AgreementRequest(Task[Agreement]):
         yield agreement([source.space(progress) for source in self._sources()], self.k, progress=progress)
 
     def remarks(self, result: Agreement) -> list[str]:
-        return result.sentences()
+        return [*result.sentences(), *[COVERS] * (not result.prose)]
 
     @classmethod
     def shipped(cls) -> list[Self]:

@@ -16,7 +16,7 @@ from ensy_core.models.loading import handle_of
 from ensy_core.models.menu import DEFAULT_MODELS
 from ensy_core.tasks.projections.project import SpaceTask
 
-_SENTENCES = (DATA / "sentences.txt").read_text().splitlines()
+SENTENCES = (DATA / "sentences.txt").read_text().splitlines()
 
 
 @dataclass(frozen=True)
@@ -45,11 +45,11 @@ class AnisotropyRequest(SpaceTask[Profile]):
         handle_of(self.model).check() if self.layers else self.checked_rows(progress)
 
     def depends_on(self) -> Any:
-        return handle_of(self.model).fingerprint if self.layers else super().depends_on(), _SENTENCES
+        return handle_of(self.model).fingerprint if self.layers else super().depends_on(), SENTENCES
 
     def steps(self, progress: Progress) -> Iterator[Profile]:
         if self.layers:
-            yield Profile([*map(anisotropy, word_states(handle_of(self.model), _SENTENCES, progress).states)])
+            yield Profile([*map(anisotropy, word_states(handle_of(self.model), SENTENCES, progress).states)])
         else:
             yield Profile([anisotropy(self.space(progress).vectors)])
 

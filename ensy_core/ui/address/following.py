@@ -4,9 +4,10 @@ from collections.abc import Mapping
 
 from ensy_core.ui.address.view import View
 
-_PROMPT = "model prompt response generated chat compare prompt2 temperature temperature2"
+_SIDE = ("model", "prompt", "temperature", "top_k", "top_p", "min_p", "repetition_penalty")
+_PROMPT = [*_SIDE, *(f"{name}2" for name in _SIDE), "response", "generated", "chat", "compare"]
 FOLLOWING = {  # pages, and the fields that follow a visitor among them
-    ("vector_field", "sankey", "thought_sphere"): _PROMPT.split(),
+    ("vector_field", "sankey", "thought_sphere"): _PROMPT,
     ("semantic_axes", "features"): ["word"],
     ("manifold", "metrics_grid"): ["list", "only", "texts", "k"],
 }

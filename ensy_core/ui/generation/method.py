@@ -5,6 +5,10 @@ Every probability is the model's own, over its whole vocabulary, at the temperat
 $p_i = e^{z_i/T} / \sum_j e^{z_j/T}$. Temperature 0 is greedy. Tokens that are not drawn keep their share,
 as "other". In a token, ␣ is a space, ↵ a new line, and `\xf0` one byte of a longer character.
 
+A **sampler** draws by other chances. In this order: the repetition penalty lowers tokens that came before;
+the temperature applies; top-k keeps the $k$ likeliest; top-p keeps the fewest that hold that share of what is
+left; min-p keeps those with that share of the best chance. The survivors are scaled to add up to 1.
+
 Drag to move the picture, and scroll or pinch to zoom. Click a token of the response to play up to it.
 """
 
@@ -50,3 +54,27 @@ draws a height $h$ as $h^{1/e}$, so that small peaks show; the numbers are never
 """
     + _SHARED
 )
+
+TREE = (
+    r"""
+Nothing here is counted from samples. A band's width is the product of the probabilities along its path. The
+likeliest continuations are found by best-first search: a prefix is never less likely than what follows from
+it, so once every untried prefix is less likely than the last on the list, the list is proved.
+
+**Greedy** decoding takes the likeliest token at each step, which need not give the likeliest text. A **beam**
+keeps the 4 likeliest at each step. Both tend to loop. The sample is drawn by the sampler, and greedy decoding
+takes its repetition penalty. Their bits are the model's surprisal at temperature 1, over 24 tokens.
+"""
+    + _SHARED
+)
+
+READING = r"""
+A token's **surprisal** is $-\log_2 p$, where $p$ is the model's probability of it at temperature 1. Each bit
+halves the probability, and bits add up over a word or a text. **Perplexity** is $2^b$ for a mean of $b$ bits
+a token. **Entropy** is the surprisal that the model expected at that place. Click a token for its
+alternatives.
+
+A causal model reads its start token, and then predicts each token from those before it. No chat template is
+added. An encoder such as BERT guesses each token with all the others in sight, and fills a blank written as
+`___`.
+"""

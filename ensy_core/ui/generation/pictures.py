@@ -1,23 +1,37 @@
-"""The three pictures. A step or layer beyond the last stands for the last, as on the scene's sliders."""
+"""The pictures of a prompt. A step or layer beyond the last stands for the last, as on the sliders."""
 
 from collections.abc import Sequence
+from dataclasses import replace
 from typing import Any
 
 from ensy_core.base.result import Result
 from ensy_core.generation.contrast import swarm_contrast
 from ensy_core.generation.passage import Passage
+from ensy_core.generation.sampler import CUTS
+from ensy_core.generation.surprisal import Surprisal
 from ensy_core.generation.swarm import Swarm
+from ensy_core.models.menu import title_of
 from ensy_core.tasks.generation.contrast import ContrastRequest
 from ensy_core.tasks.generation.field import FieldRequest
 from ensy_core.tasks.generation.field_frames import FieldFramesRequest
 from ensy_core.tasks.generation.sphere import SphereRequest
 from ensy_core.tasks.generation.sphere_frames import SphereFramesRequest
 from ensy_core.tasks.generation.sphere_layout import SphereLayoutRequest
+from ensy_core.tasks.generation.surprisal import SurprisalRequest
 from ensy_core.tasks.generation.swarm import SwarmRequest
 from ensy_core.tasks.generation.token_map import TokenMapRequest
+from ensy_core.tasks.generation.tree import TreeRequest
 from ensy_core.tasks.task import Task
 from ensy_core.ui.fetching import Fetcher
-from ensy_core.ui.payloads import Compared, FieldData, SankeyData, SphereData, Surface
+from ensy_core.ui.payloads import (
+    Compared,
+    FieldData,
+    ReadingData,
+    SankeyData,
+    Sides,
+    SphereData,
+    Surface,
+)
 from ensy_core.ui.picture import Picture
 from ensy_core.ui.scenes import Scene
 
@@ -27,35 +41,48 @@ _SLOTS = ("side-0", "side-1")
 def field_picture(asked: list[FieldRequest], fetch: Fetcher) -> Picture[Scene]:
     frames = [_frames_for(request, fetch.earlier(slot)) for request, slot in zip(asked, _SLOTS, strict=False)]
     fields = _each(frames, fetch)
-    first, start, end = fields[0], asked[0].from_layer, asked[0].to_layer
-    start, end = min(start, first.layers), end and min(end, first.layers)
+    first, deepest = fields[0], max(field.layers for field in fields)
+    start, end = asked[0].from_layer, asked[0].to_layer
     requests = [
-        request.model_copy(update={"from_layer": start, "to_layer": end, "step": _step(request, field)})
+        request.model_copy(
+            update={
+                "from_layer": min(start, field.layers),
+                "to_layer": end and min(end, field.layers),
+                "step": _step(request, field),
+            }
+        )
         for request, field in zip(asked, fields, strict=True)
     ]
-    chosen = TokenMapRequest.model_validate({"model": first.model, "projection": first.projection})
-    about = "of the probability moved, for the average source."
-    data = FieldData(
-        name="field",
-        title=first.title,
-        results=fields,
-        fixed=None,
-        coords=fetch.need(chosen, "map").coords,
-        contrast=_contrast(requests, fetch, about, to_layer=end or first.layers),
+    maps = [
+        TokenMapRequest.model_validate({"model": model, "projection": first.projection})
+        for model in _models(fields)
+    ]
+    one_grid = (
+        {"to_layer": requests[0].to_layer or first.layers}
+        if len(maps) == 1
+        else {"grid": None, "to_layer": None, "projection": "pca"}
     )
-    controls = _controls(requests, step=requests[0].step, to=end or first.layers, **{"from": start})
+    about = "of the probability moved" + (", for the average source." if len(maps) == 1 else ".")
+    data = FieldData(
+        **sides_of("field", fields, _contrast(requests, fetch, about, **one_grid)),
+        coords=[fetch.need(chosen, f"map-{number}").coords for number, chosen in enumerate(maps)],
+    )
+    step = max(request.step or 0 for request in requests)
+    controls = _controls(
+        requests, step=step, to=min(end or deepest, deepest), **{"from": min(start, deepest)}
+    )
     filled = f"{len(first.source_ids)} of {first.grid**2} vertices have a token near them"
     return Picture(
-        say_field(first),
+        say_field(fields),
         Scene("field", data, controls),
         requests,
-        [f"{first.projection.upper()} of {len(data['coords']):,} tokens; {filled}."],
+        [f"{first.projection.upper()} of {len(data['coords'][0]):,} tokens; {filled}."],
     )
 
 
 def sankey_picture(requests: list[SwarmRequest], fetch: Fetcher) -> Picture[Scene]:
     swarms = _each(requests, fetch)
-    return Picture(say_swarm(swarms[0]), Scene("sankey", sankey_data(swarms), _controls(requests)), requests)
+    return Picture(say_swarm(swarms), Scene("sankey", sankey_data(swarms), _controls(requests)), requests)
 
 
 def sankey_data(swarms: list[Swarm]) -> SankeyData:
@@ -64,9 +91,37 @@ def sankey_data(swarms: list[Swarm]) -> SankeyData:
         contrast = {
             "found": swarm_contrast(*swarms),
             "about": "of the particles differ at the average position, sampling noise included.",
-            "view": {"temperature": swarms[0].temperature, "temperature2": swarms[1].temperature},
+            "view": _sliders([swarm.sampler for swarm in swarms]),
         }
-    return SankeyData(name="sankey", title=swarms[0].title, results=swarms, contrast=contrast, fixed=None)
+    return sides_of("sankey", swarms, contrast)
+
+
+def tree_picture(requests: list[TreeRequest], fetch: Fetcher) -> Picture[Scene]:
+    trees = _each(requests, fetch)
+    return Picture(
+        f"{_titles(trees)}’s likeliest ways to go on, each as wide as its exact probability.",
+        Scene("tree", sides_of("tree", trees), _controls(requests)),
+        requests,
+        hint="Click a branch to grow it.",
+    )
+
+
+def reading_picture(requests: list[SurprisalRequest], fetch: Fetcher) -> Picture[Scene]:
+    return replace(readings_picture([found.texts[0] for found in _each(requests, fetch)]), requests=requests)
+
+
+def readings_picture(readings: list[Surprisal]) -> Picture[Scene]:
+    titles = [title_of(read.model) for read in readings]
+    sentence = (
+        f"How many bits each token cost {' and '.join(dict.fromkeys(titles))}: the fewer, the more expected."
+    )
+    return Picture(sentence, Scene("reading", ReadingData(titles=titles, results=readings)), [])
+
+
+def sides_of[R: Passage](name: str, results: list[R], contrast: Compared | None = None) -> Sides[R]:
+    return Sides(
+        name=name, titles=[each.title for each in results], results=results, contrast=contrast, fixed=None
+    )
 
 
 def sphere_picture(asked: list[SphereRequest], fetch: Fetcher) -> Picture[Scene]:
@@ -76,7 +131,7 @@ def sphere_picture(asked: list[SphereRequest], fetch: Fetcher) -> Picture[Scene]
         return Surface(
             relaxed=True,
             vertices=sphere.vertices,
-            temperature=request.temperature,
+            sampler=sphere.sampler,
             step=request.step,
             exaggeration=request.exaggeration,
         )
@@ -86,36 +141,44 @@ def sphere_picture(asked: list[SphereRequest], fetch: Fetcher) -> Picture[Scene]
         request.model_copy(update={"step": _step(request, sphere)})
         for request, sphere in zip(asked, spheres, strict=True)
     ]
-    layout = fetch.need(SphereLayoutRequest(model=spheres[0].model), "layout")
+    layouts = [
+        fetch.need(SphereLayoutRequest(model=model), f"layout-{number}")
+        for number, model in enumerate(_models(spheres))
+    ]
     data = SphereData(
-        name="sphere",
-        title=spheres[0].title,
-        results=spheres,
-        fixed=None,
-        directions=layout.directions,
-        quality=str(layout.quality),
+        **sides_of("sphere", spheres, _contrast(requests, fetch, "of the probability moved.")),
+        directions=[layout.directions for layout in layouts],
+        quality=str(layouts[0].quality),
         surfaces=[relaxed(*numbered) for numbered in enumerate(requests)],
-        contrast=_contrast(requests, fetch, "of the probability moved."),
     )
     return Picture(
-        say_sphere(spheres[0]),
+        say_sphere(spheres),
         Scene("sphere", data, _controls(requests, step=requests[0].step, exaggeration=asked[0].exaggeration)),
         requests,
     )
 
 
-def say_field(field: Passage) -> str:
-    return f"If each token on this map came next, where would {field.title} go from there?"
+def say_field(fields: Sequence[Passage]) -> str:
+    return f"If each token on this map came next, where would {_titles(fields)} go from there?"
 
 
-def say_swarm(swarm: Swarm) -> str:
+def say_swarm(swarms: Sequence[Swarm]) -> str:
+    swarm = swarms[0]
     whole = "" if len(swarm.tokens) == swarm.particles else f" of {swarm.particles:,}"
     count = f"{len(swarm.tokens):,}{whole} particles"
-    return f"{count} each let {swarm.title} continue the prompt, one token at a time."
+    return f"{count} each let {_titles(swarms)} continue the prompt, one token at a time."
 
 
-def say_sphere(sphere: Passage) -> str:
-    return f"The surface reaches toward the tokens that {sphere.title} may say next."
+def say_sphere(spheres: Sequence[Passage]) -> str:
+    return f"The surface reaches toward the tokens that {_titles(spheres)} may say next."
+
+
+def _titles(results: Sequence[Passage]) -> str:
+    return " or ".join(map(title_of, _models(results)))
+
+
+def _models(results: Sequence[Passage]) -> list[str]:
+    return [*dict.fromkeys(result.model for result in results)]
 
 
 def _frames_for(request: FieldRequest, earlier: Any) -> FieldFramesRequest:
@@ -140,23 +203,24 @@ def _step(request: FieldRequest | SphereRequest, result: Passage) -> int:
 
 def _controls(requests: Sequence[Any], **more: Any) -> dict[str, str]:
     """Where these requests put the scene's sliders."""
-    heat = dict(zip(("temperature", "temperature2"), (each.temperature for each in requests), strict=False))
-    return {name: str(value) for name, value in (heat | more).items()}
+    return {name: str(value) for name, value in (_sliders(requests) | more).items()}
+
+
+def _sliders(sides: Sequence[Any]) -> dict[str, float]:
+    marked = zip(sides, ("", "2"), strict=False)
+    return {name + mark: getattr(side, name) for side, mark in marked for name in ("temperature", *CUTS)}
 
 
 def _contrast(
-    requests: Sequence[FieldRequest | SphereRequest], fetch: Fetcher, about: str, **more: int
+    requests: Sequence[FieldRequest | SphereRequest], fetch: Fetcher, about: str, **more: Any
 ) -> Compared | None:
     """What changed most, with the state of the scene's controls that it holds for."""
     if len(requests) == 1:
         return None
     first, second = requests
-    view = {
-        "temperature": first.temperature,
-        "temperature2": second.temperature,
-        "step": min(first.step or 0, second.step or 0),
-    }
-    request = first.recast(ContrastRequest, **view, **more, prompt2=second.prompt)
+    view = _sliders(requests) | {"step": max(first.step or 0, second.step or 0)}
+    own = {f"{name}2": getattr(second, name) for name in ("model", "prompt", "repetition_penalty")}
+    request = first.recast(ContrastRequest, **view, **more, **own)
     layer: dict[str, float] = {"to": request.to_layer} if request.to_layer else {}
     found = fetch.want(request, "contrast")
     return {"found": found, "about": about, "view": view | layer} if found else None

@@ -7,22 +7,26 @@ import streamlit as st
 
 from ensy_core.generation.examples import EXAMPLES
 from ensy_core.generation.swarm import MOST_SEED
+from ensy_core.tasks.generation.own_sampler import OwnSamplerRequest
 from ensy_core.tasks.generation.swarm import SwarmRequest
 from ensy_core.ui.address import controls
 from ensy_core.ui.address.current import change, change_now
-from ensy_core.ui.generation.views import CAUSAL, PromptView
+from ensy_core.ui.generation.views import CAUSAL, MASKED, PromptView
 from ensy_core.ui.own.sources import model_picker
 from ensy_core.ui.waiting import ask
 
 _GENERATED = 12  # tokens
 _CHAT = "Put the prompt in a user's turn, as an instruction-tuned model was trained to see it."
-_COMPARE = "Show a second prompt or temperature beside the first, with what changed most."
+_COMPARE = "Show a second model, prompt or sampler beside the first, with what changed most."
+_READING = "Read prompt and response, and colour each token by the bits that it cost."
+_PENALTY = "Above 1, a token that has come before is less likely to be drawn."
+_OWN = "Set the sliders as the model's generation_config does. Unless that says otherwise, it is greedy."
 
 
 def prompt_controls(view: PromptView) -> Any:
     """Returns the folded part of the sidebar, for the page's own settings."""
     with st.sidebar:
-        model_picker(CAUSAL)
+        model_picker([*CAUSAL, *MASKED])
         st.selectbox(
             "Example",
             list(EXAMPLES),
@@ -38,12 +42,43 @@ def prompt_controls(view: PromptView) -> Any:
                 controls.text("prompt2", st.text_area, view.second_prompt, height=68)
         controls.text("response", st.text_area, height=68, placeholder="Type one, or generate it")
         with st.container():
-            _generate(view)
+            if not view.reads:
+                _generate(view)
         more = st.popover("Compare, and more", width="stretch")
     with more:
         controls.switch("compare", help=_COMPARE)
-        controls.switch("chat", help=_CHAT)
+        with st.container():
+            if view.compare:
+                model_picker([*CAUSAL, *MASKED], name="model2")
+        controls.switch("reading", help=_READING)
+        if not view.reads:
+            controls.switch("chat", help=_CHAT)
+            for mark in ("", "2")[: 1 + view.compare]:
+                controls.slider(f"repetition_penalty{mark}", help=_PENALTY)
+            _take_own_sampler(view)
     return more
+
+
+def _take_own_sampler(view: PromptView) -> None:
+    if st.button("Take the model’s own sampler", help=_OWN, width="stretch"):
+        st.session_state["taking sampler"] = view.query()
+    if st.session_state.get("taking sampler") != view.query():
+        st.session_state.pop("taking sampler", None)
+        return
+    marks = ("", "2")[: 1 + view.compare]
+    found = {
+        mark: ask(OwnSamplerRequest(model=view[f"model{mark}"]), f"sampler{mark}").result for mark in marks
+    }
+    if all(found.values()):
+        del st.session_state["taking sampler"]
+        change_now(
+            **{
+                name + mark: value
+                for mark, own in found.items()
+                if own
+                for name, value in vars(own.sampler).items()
+            }
+        )
 
 
 def _take_example() -> None:
@@ -53,7 +88,7 @@ def _take_example() -> None:
 
 
 def _generate(view: PromptView) -> None:
-    """A response is a swarm of one, at the temperature on screen."""
+    """A response is a swarm of one, by the sampler on screen."""
     side: dict[str, Any] = view.sides()[0] | {"response": ""}
     if st.button("Generate a response", width="stretch"):
         seed = secrets.randbelow(MOST_SEED)

@@ -1,22 +1,36 @@
 """The views of Vector Field, Sankey and Thought Sphere, and the requests that each stands for."""
 
+import re
 from typing import Any, Self
 
 from ensy_core.generation.examples import EXAMPLES, MODEL, OPENING
 from ensy_core.generation.field import GRID, MOST_GRID
-from ensy_core.generation.forecast import HOTTEST, TEMPERATURES
+from ensy_core.generation.forecast import TEMPERATURES
 from ensy_core.generation.passage import MOST_RESPONSE
+from ensy_core.generation.sampler import HOTTEST
 from ensy_core.generation.sphere import EXAGGERATIONS, EXPONENT, EXPONENTS, WIDTH, WIDTHS
 from ensy_core.generation.swarm import MOST_SEED, MOST_STEPS, ROWS
+from ensy_core.generation.text_tree import DEEPEST, MOST_GROWN
 from ensy_core.models.menu import MENU
+from ensy_core.tasks.generation import tree
+from ensy_core.tasks.generation._prompted import SETTINGS
 from ensy_core.tasks.generation.field import FieldRequest
 from ensy_core.tasks.generation.sphere import SphereRequest
+from ensy_core.tasks.generation.surprisal import SurprisalRequest
 from ensy_core.tasks.generation.swarm import SwarmRequest
 from ensy_core.ui.address.view import Choice, Field, InScene, Model, Number, Switch, Text, View
 from ensy_core.ui.own.sources import usual_model
 
 CAUSAL = [name for name, entry in MENU.items() if entry.kind == "decoder"]
-_HEAT = (1.0, 0.0, HOTTEST, TEMPERATURES[0])
+MASKED = [name for name, entry in MENU.items() if entry.kind == "encoder"]
+SLIDERS: dict[str, tuple[Any, ...]] = {  # a scene's: the usual value, the lowest, the highest and the step
+    "temperature": (1.0, 0.0, HOTTEST, float(TEMPERATURES[0])),
+    "top_k": (0, 0, 200, 1),
+    "top_p": (1.0, 0.0, 1.0, 0.01),
+    "min_p": (0.0, 0.0, 1.0, 0.01),
+}
+_PENALTY = (1.0, 1.0, 2.0, 0.05)
+_PATH = re.compile(rf"t(\.[0-9]{{1,7}}){{0,{DEEPEST}}}")
 _DEEPEST = 999  # layers
 
 
@@ -28,22 +42,40 @@ class PromptView(View):
     chat = Switch("Chat template", False)
     compare = Switch("Compare", False)
     prompt2 = Field[str | None]("Prompt B", None)  # None until there has been a second side
-    temperature = Number("Temperature", *_HEAT, in_scene=True)
-    temperature2 = Number("Temperature B", *_HEAT, in_scene=True)
+    model2 = Model("Model B", lambda view: view.model)
+    temperature = Number("Temperature", *SLIDERS["temperature"], in_scene=True)
+    temperature2 = Number("Temperature B", *SLIDERS["temperature"], in_scene=True)
+    top_k = Number("Top-k", *SLIDERS["top_k"], in_scene=True)
+    top_k2 = Number("Top-k B", *SLIDERS["top_k"], in_scene=True)
+    top_p = Number("Top-p", *SLIDERS["top_p"], in_scene=True)
+    top_p2 = Number("Top-p B", *SLIDERS["top_p"], in_scene=True)
+    min_p = Number("Min-p", *SLIDERS["min_p"], in_scene=True)
+    min_p2 = Number("Min-p B", *SLIDERS["min_p"], in_scene=True)
+    repetition_penalty = Number("Repetition penalty", *_PENALTY)
+    repetition_penalty2 = Number("Repetition penalty B", *_PENALTY)
+    reading = Switch("Surprisal", False)
+    token = InScene()
     step = Number("Step", 0, 0, MOST_RESPONSE, in_scene=True)
     camera = InScene()
 
     def consequences(self, before: Self, changed: set[str]) -> dict[str, Any]:
         effects: dict[str, Any] = {}
-        if changed & {"model", "prompt", "response", "chat"}:  # other tokens now stand at each position
-            effects |= {"step": 0, "node": None} if "node" in self.fields else {"step": 0}
+        if changed & {
+            "model",
+            "model2",
+            "prompt",
+            "prompt2",
+            "response",
+            "chat",
+        }:  # other tokens now stand at each position
+            effects |= dict.fromkeys(self.fields.keys() & {"step", "token", "node", "grown", "grown2"})
         if "response" in changed:
             effects["generated"] = False
         elif "prompt" in changed:
             typed = not before.generated and all(before.response != e.response for e in EXAMPLES.values())
             effects |= {"response": before.response * typed, "generated": False}
         if "compare" in changed and self.prompt2 is None:
-            effects |= {"prompt2": self.prompt, "temperature2": self.temperature}
+            effects |= {f"{name}2": self[name] for name in ("prompt", *SETTINGS)}
         return effects
 
     @property
@@ -52,9 +84,22 @@ class PromptView(View):
 
     def sides(self) -> list[dict[str, Any]]:
         """What every request about a prompt takes: for one side, or for two to compare."""
-        both = [(self.prompt, self.temperature), (self.second_prompt, self.temperature2)]
-        shared = {"model": self.model, "response": self.response, "chat": self.chat}
-        return [shared | {"prompt": prompt, "temperature": heat} for prompt, heat in both[: 1 + self.compare]]
+        return [
+            {name: self[name + mark] for name in ("model", *SETTINGS)}
+            | {"prompt": prompt, "response": self.response, "chat": self.chat}
+            for mark, prompt in [("", self.prompt), ("2", self.second_prompt)][: 1 + self.compare]
+        ]
+
+    @property
+    def reads(self) -> bool:
+        """An encoder continues no text, so it always shows its reading."""
+        return self.reading or any(side["model"] in MASKED for side in self.sides())
+
+    def readings(self) -> list[SurprisalRequest]:
+        return [
+            SurprisalRequest(model=side["model"], text=side["prompt"] + self.response)
+            for side in self.sides()
+        ]
 
 
 class FieldView(PromptView):
@@ -74,6 +119,7 @@ class FieldView(PromptView):
 class SankeyView(PromptView):
     page = "sankey"
 
+    show = Choice("Show", {"samples": "Samples", "tree": "Likeliest"})
     particles = Number("Particles", 200, 10, 5000, 10)
     steps = Number("Steps", 8, 1, MOST_STEPS)
     rows = Number("Tokens named in a column", ROWS, 1, 24)
@@ -81,6 +127,17 @@ class SankeyView(PromptView):
     order = InScene()
     node = InScene()
     length = InScene()
+    depth = Number("Tokens in each", tree.TreeRequest().length, 1, tree.MOST_STEPS)
+    count = Number("Continuations", tree.TreeRequest().count, 1, tree.MOST_COUNT)
+    grown = InScene()  # paths such as t.262.3504, with _ between
+    grown2 = InScene()
+
+    def trees(self) -> list[tree.TreeRequest]:
+        own: dict[str, Any] = {"steps": self.depth, "count": self.count, "seed": self.seed, "response": ""}
+        return [
+            tree.TreeRequest(**side | own, grown=_paths(grown))
+            for side, grown in zip(self.sides(), (self.grown, self.grown2), strict=False)
+        ]
 
     def requests(self) -> list[SwarmRequest]:
         own = {name: self[name] for name in ("particles", "steps", "rows", "seed")}
@@ -99,3 +156,9 @@ class SphereView(PromptView):
     def requests(self) -> list[SphereRequest]:
         own = {name: self[name] for name in ("width", "exponent", "relax", "exaggeration", "step")}
         return [SphereRequest(**side, **own) for side in self.sides()]
+
+
+def _paths(grown: str) -> tuple[tuple[int, ...], ...]:
+    """One that was cut short or mistyped counts for nothing."""
+    paths = filter(_PATH.fullmatch, grown.split("_")[:MOST_GROWN])
+    return tuple(tuple(map(int, path.split(".")[1:])) for path in paths)

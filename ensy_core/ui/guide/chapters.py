@@ -87,4 +87,4 @@ CHAPTERS = {
 class GuideView(View):
     page = "guide"
 
-    chapter = Choice("Five lessons, and a reference", {name: each.title for name, each in CHAPTERS.items()})
+    chapter = Choice("Six lessons, and a reference", {name: each.title for name, each in CHAPTERS.items()})

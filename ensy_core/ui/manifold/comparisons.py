@@ -11,6 +11,7 @@ from ensy_core.geometry.anisotropy import Anisotropy
 from ensy_core.geometry.engines import ENGINES
 from ensy_core.spaces.agreement import Agreement
 from ensy_core.sweeps.scores import Series
+from ensy_core.tasks.projections.layer_agreement import LayerAgreement
 from ensy_core.tasks.projections.stability import SEEDED
 from ensy_core.ui.charts import Chart, Sheet, shaded_grid
 from ensy_core.ui.own.sources import source_title
@@ -63,12 +64,38 @@ def agreement(found: Agreement) -> Drawn:
         found.overlap.ravel(),
         [f"{name}{' ' * found.names[:at].count(name)}" for at, name in enumerate(found.names)],
     )
+    where = "before any projection" if found.prose else "in the vectors that words start from"
     labels = [[f"{share:.0%}"] for share in shares]
     figure = shaded_grid(np.take(names, rows), np.take(names, columns), shares, labels, (0, 1), text_size=20)
     return (
-        f"How many of a word's {found.k} nearest neighbours two models share, before any projection, among "
+        f"How many of a word's {found.k} nearest neighbours two models share, {where}, among "
         f"N = {found.words} words. By chance it would be {found.k / (found.words - 1):.0%}.",
         Sheet([Chart("overlap", figure, " ".join(found.sentences()), "Neighbours in common")]),
+    )
+
+
+def layer_agreement(found: LayerAgreement) -> Drawn:
+    colours, depths = palette()["categories"], {pair.layers[-1] for pair in found.pairs}
+    alike = len({*np.ravel([*depths])}) == 1
+    lines = [
+        go.Scatter(
+            x=[first if alike else first / pair.layers[-1][0] for first, _ in pair.layers],
+            y=pair.overlaps,
+            name=plotly_text(f"{pair.first} and {pair.second}"),
+            mode="lines+markers",
+            line={"color": colours[number % len(colours)], "dash": DASHES[number % len(DASHES)], "width": 3},
+        )
+        for number, pair in enumerate(found.pairs)
+    ]
+    across = (
+        {"title": "Layer", "dtick": 1} if alike else {"title": "Share of the layers", "tickformat": ".0%"}
+    )
+    layout = {"xaxis": across, "yaxis": {"range": [0, 1.02], "tickformat": ".0%"}, "legend": LEGEND}
+    figure, title = styled(go.Figure(lines), height=540, showlegend=True, **layout), "Neighbours in common"
+    return (
+        f"How many of a word's {found.k} nearest neighbours two models share at each layer, among N = "
+        f"{found.pairs[0].words:,} words in their sentences. Each dimension is centred and scaled.",
+        Sheet([Chart("layers", figure, f"{title}, by layer", title)]),
     )
 
 

@@ -6,11 +6,13 @@ from typing import Any
 import streamlit as st
 
 from ensy_core.base import settings
+from ensy_core.base.errors import EnsyError
 from ensy_core.base.result import Result
 from ensy_core.base.spreadsheet import Table
 from ensy_core.sweeps.scores import read_scores
 from ensy_core.tasks.projections.agreement import AgreementRequest
 from ensy_core.tasks.projections.anisotropy import AnisotropyRequest
+from ensy_core.tasks.projections.layer_agreement import LayerAgreementRequest
 from ensy_core.tasks.projections.shared_words import SharedWords
 from ensy_core.tasks.projections.stability import SEEDED, StabilityRequest
 from ensy_core.tasks.task import Task
@@ -54,6 +56,13 @@ def anisotropy_panel(view: GridView, shared: SharedWords) -> str:
 def agreement_panel(view: GridView, shared: SharedWords) -> str:
     with st.sidebar:
         controls.slider("neighbours")
+        controls.switch("by_layer", help="A fine-tune hardly moves the embeddings, and changes the layers.")
+        if view.by_layer:
+            controls.text(
+                "sentences", st.text_area, height=110, placeholder="One a line; else 40 everyday ones"
+            )
+    if view.by_layer:
+        return _layers_panel(view, shared)
     request = AgreementRequest(
         models=tuple(shared.models), words=shared.words or "lexicon", k=view.neighbours
     )
@@ -69,6 +78,16 @@ def agreement_panel(view: GridView, shared: SharedWords) -> str:
         layout["overlap"] = st.column_config.NumberColumn(format="%.2f")
         st.dataframe(request.table(found), column_config=layout, height=560, row_height=72)
     return _offer("agreement", drawn, [(request, found)])
+
+
+def _layers_panel(view: GridView, shared: SharedWords) -> str:
+    if len(shared.models) < 2:
+        raise EnsyError("Agreement is between models: choose two or more.")
+    sentences = tuple(filter(None, map(str.strip, view.sentences.splitlines())))
+    request = LayerAgreementRequest(models=tuple(shared.models), sentences=sentences, k=view.neighbours)
+    found = wait_for(request, "layers")
+    (drawn := comparisons.layer_agreement(found))[1].show()
+    return _offer("layer-agreement", drawn, [(request, found)])
 
 
 def stability_panel(view: GridView, shared: SharedWords) -> str:

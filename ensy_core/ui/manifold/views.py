@@ -11,6 +11,7 @@ from ensy_core.spaces.projection import MOST_K
 from ensy_core.spaces.row_table import RowTable
 from ensy_core.spaces.word_sets import word_sets
 from ensy_core.tasks.projections.context import EXAMPLE, ContextRequest
+from ensy_core.tasks.projections.layer_agreement import MOST_CHARACTERS
 from ensy_core.ui.address.view import (
     MOST_MODELS,
     Carried,
@@ -149,6 +150,8 @@ class GridView(ListedView, more=OPTIONAL_ENGINES):
     )
     deep = Switch("Through the layers", lambda view: set(view.models) <= set(DEFAULT_MODELS))
     neighbours = Number("K", 10, 1, MOST_K)
+    by_layer = Switch("By layer", False)
+    sentences = Text("Sentences", most=MOST_CHARACTERS)
     score = Choice("Score", METRIC_TITLES)
     table = Text("A sweep's table")  # an upload
     cell = Text("")  # the one whose details are open, as engine:model

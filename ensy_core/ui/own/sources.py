@@ -65,9 +65,9 @@ def typed_models() -> dict[str, Any]:
     return {} if menu.host_menu() else {"accept_new_options": True, "help": "Or type any Hugging Face id."}
 
 
-def model_picker(models: Sequence[str] = tuple(menu.MENU), *, own: bool = False) -> None:
-    titles = model_titles(models, [tab().view["model"]], own)
-    controls.choice("model", titles=titles, **typed_models())
+def model_picker(models: Sequence[str] = tuple(menu.MENU), *, own: bool = False, name: str = "model") -> None:
+    titles = model_titles(models, [tab().view[name]], own)
+    controls.choice(name, titles=titles, **typed_models())
 
 
 def _title(entry: str) -> str:

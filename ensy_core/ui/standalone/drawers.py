@@ -5,13 +5,20 @@ from functools import partial
 from typing import Any, NamedTuple
 
 from ensy_core.base.errors import EnsyError
-from ensy_core.generation.forecast import TEMPERATURES
+from ensy_core.tasks.generation._prompted import SETTINGS
 from ensy_core.tasks.projections.shared_words import SharedWords
 from ensy_core.tasks.task import Task
 from ensy_core.tasks.training.word2vec import TrainRequest
 from ensy_core.tasks.training.word2vec_map import MapRequest
 from ensy_core.ui.fetching import InScript
-from ensy_core.ui.generation.pictures import field_picture, sankey_picture, sphere_picture
+from ensy_core.ui.generation.pictures import (
+    field_picture,
+    reading_picture,
+    sankey_picture,
+    sphere_picture,
+    tree_picture,
+)
+from ensy_core.ui.generation.views import SLIDERS
 from ensy_core.ui.manifold import comparisons
 from ensy_core.ui.manifold.grid_payload import ANCHOR, grid_picture
 from ensy_core.ui.manifold.payload import posed
@@ -89,6 +96,10 @@ def _agreement(requests: list[Any], fetch: InScript, view: Values) -> Drawn:
     return Picture(*comparisons.agreement(fetch.need(requests[0])), requests)
 
 
+def _layer_agreement(requests: list[Any], fetch: InScript, view: Values) -> Drawn:
+    return Picture(*comparisons.layer_agreement(fetch.need(requests[0])), requests)
+
+
 def _stability(requests: list[Any], fetch: InScript, view: Values) -> Drawn:
     found = [(each, fetch.need(each)) for each in requests]
     return Picture(*comparisons.stability(found, metric_in(view)), requests)
@@ -103,17 +114,37 @@ def metric_in(view: Values) -> str:
 def _sides(
     picture: Callable[[list[Any], InScript], Drawn], requests: list[Any], fetch: InScript, view: Values
 ) -> Drawn:
-    """The two sides share every control but two, and the slider has only its stops."""
-    shared = [request.model_dump(exclude={"prompt", "temperature", "step"}) for request in requests]
+    """The two sides share every control but their own, and a slider has only its stops."""
+    requests = [
+        each.model_copy(update=vars(each.sampler()) | {"generation_config": False}) for each in requests
+    ]
+    shared = [
+        request.model_dump(exclude={"model", "prompt", "step", "grown", *SETTINGS}) for request in requests
+    ]
+    if requests[0].model != requests[-1].model:  # whose depths may differ
+        shared = [each | {"from_layer": 0, "to_layer": None} for each in shared]
+        if hasattr(requests[0], "to_layer"):
+            layers = {
+                "from_layer": max(r.from_layer for r in requests),
+                "to_layer": max(r.to_layer or 0 for r in requests) or None,
+            }
+            requests = [request.model_copy(update=layers) for request in requests]
     if shared[0] != shared[-1]:
-        raise EnsyError("The two sides of a figure may differ only in prompt and temperature.")
-    stop = TEMPERATURES[0]
-    if any(abs(each.temperature / stop - round(each.temperature / stop)) > 1e-6 for each in requests):
-        raise EnsyError(f"A figure's temperature must be a multiple of {stop:g}.")
+        raise EnsyError("The two sides of a figure may differ only in model, prompt and sampler.")
+    for name, (_, _, most, stop) in SLIDERS.items():
+        values = [getattr(request, name) for request in requests]
+        if any(value > most or abs(value / stop - round(value / stop)) > 1e-6 for value in values):
+            raise EnsyError(f"A figure's {name} must be a multiple of {stop:g}, up to {most:g}.")
     if hasattr(requests[0], "step"):  # the scene has one for both sides
         step = min(fetch.need(request).checked_step(request.step) for request in requests)
         requests = [request.model_copy(update={"step": step}) for request in requests]
     return picture(requests, fetch)
+
+
+def _readings(requests: list[Any], fetch: InScript, view: Values) -> Drawn:
+    if any(request.text is None for request in requests):
+        raise EnsyError("A figure shows the surprisal of one text, or of two requests. Give text.")
+    return reading_picture(requests, fetch)
 
 
 def _word2vec(requests: list[Any], fetch: InScript, view: Values) -> Drawn:
@@ -130,9 +161,12 @@ DRAWERS = {
     "context": Drawer("Manifold", 1, partial(_one, layers_picture)),
     "anisotropy": Drawer("Metrics Grid", 16, _anisotropy),
     "agreement": Drawer("Metrics Grid", 1, _agreement),
+    "layer_agreement": Drawer("Metrics Grid", 1, _layer_agreement),
     "stability": Drawer("Metrics Grid", 100, _stability),
     "field": Drawer("Vector Field", 2, partial(_sides, field_picture)),
     "swarm": Drawer("Sankey", 2, partial(_sides, sankey_picture)),
+    "tree": Drawer("Sankey", 2, partial(_sides, tree_picture)),
+    "surprisal": Drawer("Surprisal", 2, _readings),
     "sphere": Drawer("Thought Sphere", 2, partial(_sides, sphere_picture)),
     **dict.fromkeys(
         ("wander", "similarity", "analogy", "axes", "weat"),

@@ -1,7 +1,7 @@
 """Fields, swarms and spheres, drawn from their own numbers: the model may have changed or gone since.
 
-Such a result holds one temperature. A scene works a probability out as exp(-gap / T - log norm), so each
-goes to it as the gap that gives it back at T = 1, and the scene names the real temperature.
+Such a result holds one sampler. A scene works a probability out as exp(-gap / T) over a sum. So each goes to
+it as the gap that gives it back at T = 1, with no ladder to sum, and the scene names the real temperature.
 """
 
 from collections.abc import Sequence
@@ -15,8 +15,9 @@ from ensy_core.base.arrays import Floats, Ints
 from ensy_core.base.errors import EnsyError
 from ensy_core.generation.atlas import TokenMap, token_map
 from ensy_core.generation.field import Field, FieldFrames, Frame, Grid
-from ensy_core.generation.forecast import TEMPERATURES, Forecast
+from ensy_core.generation.forecast import Forecast, Ladder
 from ensy_core.generation.passage import Passage
+from ensy_core.generation.sampler import Sampler
 from ensy_core.generation.sphere import Sphere, SphereFrames
 from ensy_core.generation.swarm import Swarm
 from ensy_core.geometry.sphere_surface import nearest_cells
@@ -38,15 +39,15 @@ def fields(found: Sequence[Field]) -> Picture[Scene]:
         if isinstance(first.source, TokenMap)
         else token_map(handle_of(first.model), first.projection)
     )
-    data = FieldData(**_sides("field", found), results=[*map(_frames, found)], coords=plane.coords)  # type: ignore[typeddict-item]
+    data = FieldData(**_sides("field", found), results=[*map(_frames, found)], coords=[plane.coords])  # type: ignore[typeddict-item]
     layers = {"from": str(first.from_layer), "to": str(first.to_layer)}
-    return Picture(pictures.say_field(first), Scene("field", data, _AT_ONE | layers), [])
+    return Picture(pictures.say_field(found), Scene("field", data, _AT_ONE | layers), [])
 
 
 def swarms(found: Sequence[Swarm]) -> Picture[Scene]:
     _alike(found)
     data = pictures.sankey_data(list(found)) | {"fixed": [swarm.temperature for swarm in found]}
-    return Picture(pictures.say_swarm(found[0]), Scene("sankey", data, _AT_ONE), [])
+    return Picture(pictures.say_swarm(found), Scene("sankey", data, _AT_ONE), [])
 
 
 def spheres(found: Sequence[Sphere]) -> Picture[Scene]:
@@ -54,20 +55,20 @@ def spheres(found: Sequence[Sphere]) -> Picture[Scene]:
     data = SphereData(
         **_sides("sphere", found),  # type: ignore[typeddict-item]
         results=[*map(_peaks, found)],
-        directions=first.directions,
+        directions=[first.directions],
         quality=str(first.quality),
         surfaces=[
             Surface(
                 vertices=each.vertices,
                 relaxed=each.relaxed,
-                temperature=1,
+                sampler=Sampler(),
                 step=0,
                 exaggeration=each.exaggeration,
             )
             for each in found
         ],
     )
-    return Picture(pictures.say_sphere(first), Scene("sphere", data, _AT_ONE | {"arrows": "off"}), [])
+    return Picture(pictures.say_sphere(found), Scene("sphere", data, _AT_ONE | {"arrows": "off"}), [])
 
 
 def _alike(found: Sequence[Any], *shared: str) -> Any:
@@ -87,7 +88,7 @@ def _alike(found: Sequence[Any], *shared: str) -> Any:
 def _sides(name: str, found: Sequence[Field | Sphere]) -> dict[str, Any]:
     return {
         "name": name,
-        "title": found[0].title,
+        "titles": [each.title for each in found],
         "contrast": None,
         "fixed": [each.temperature for each in found],
     }
@@ -99,13 +100,17 @@ def _as_read(result: Field | Sphere, kind: type[Passage]) -> dict[str, Any]:
     return shared | {"prompt_ids": result.context(result.step), "response_ids": result.response_ids[:0]}
 
 
-def _forecast(ids: Ints, probabilities: Floats) -> Forecast:
+def _forecast(ids: Ints, probabilities: Floats, sampling: Floats) -> Forecast:
+    none = np.zeros(0, np.uint16)
     with np.errstate(divide="ignore"):
-        return Forecast(ids, -np.log(probabilities), np.zeros((len(ids), len(TEMPERATURES)), np.uint16))
+        drawn = None if np.array_equal(probabilities, sampling) else Ladder(-np.log(sampling), none, none)
+        return Forecast(-np.log(probabilities), none, none, ids, ids.shape[1], drawn)
 
 
 def _frames(field: Field) -> FieldFrames:
-    ends = _forecast(field.target_ids[:, :_ARROWS], field.probabilities[:, :_ARROWS])
+    ends = _forecast(
+        field.target_ids[:, :_ARROWS], field.probabilities[:, :_ARROWS], field.sampling[:, :_ARROWS]
+    )
     starts = replace(ends, ids=field.start_ids.repeat(ends.ids.shape[1]))
     frames = [
         Frame(0, field.to_layer, ends, [*field.attractors.items()]),
@@ -118,10 +123,10 @@ def _peaks(sphere: Sphere) -> SphereFrames:
     ids, nothing = sphere.peak_ids[None], np.zeros((0, 1), np.int32)
     return SphereFrames(
         **_as_read(sphere, Passage),
-        along=_forecast(ids, sphere.probabilities[ids]),
+        along=_forecast(ids, sphere.probabilities[ids], sphere.sampling[ids]),
         response_gaps=_NONE,
         cells=nearest_cells(sphere.directions[sphere.peak_ids])[None],
-        onward=_forecast(nothing, _NONE),
+        onward=_forecast(nothing, _NONE, _NONE),
         profile=_NONE,
         tail_temperatures=(),
         tails=nothing,

@@ -14,6 +14,7 @@ from ensy_core.files.in_memory import is_frame
 from ensy_core.files.vectors import as_space
 from ensy_core.generation.field import Field
 from ensy_core.generation.sphere import Sphere
+from ensy_core.generation.surprisal import Surprisal
 from ensy_core.generation.swarm import Swarm
 from ensy_core.geometry.anisotropy import Anisotropy
 from ensy_core.geometry.layout import Layout
@@ -32,6 +33,7 @@ from ensy_core.tasks.training.word2vec_map import MapRequest
 from ensy_core.training.atlas import chart
 from ensy_core.training.report import Run
 from ensy_core.ui.fetching import InScript
+from ensy_core.ui.generation.pictures import readings_picture
 from ensy_core.ui.manifold import comparisons
 from ensy_core.ui.manifold.pictures import layers_picture, layout_picture
 from ensy_core.ui.picture import Picture
@@ -53,6 +55,8 @@ def picture_of(subjects: tuple[Any, ...], fetch: InScript, view: Values) -> tupl
             return "Sankey", passages.swarms(subjects)
         case [Sphere(), *_]:
             return "Thought Sphere", passages.spheres(subjects)
+        case [Surprisal()] | [Surprisal(), Surprisal()]:
+            return "Surprisal", readings_picture([*subjects])
         case [Result(source=Task()), *_] if all(map(_has_page, subjects)):
             known = [(result.source, result) for result in subjects]
             return draw_requests([request for request, _ in known], replace(fetch, known=known), view)

@@ -13,11 +13,13 @@ import { FieldPicture } from "./picture";
 export const css = deskCss;
 export const create = (host: Host): Scene<FieldData> => new FieldDesk(host);
 
+const MARKED = 6; // of the arrows that changed most
+
 class FieldDesk extends Desk<FieldData, FieldPicture> {
   private readonly from: Scrubber;
   private readonly to: Scrubber;
   private full: boolean;
-  private colours = new Map<number, string>();
+  private colours = new Map<string, string>();
 
   constructor(host: Host) {
     super(host);
@@ -43,7 +45,7 @@ class FieldDesk extends Desk<FieldData, FieldPicture> {
   }
 
   protected ends(): Record<string, number> {
-    const { layers } = this.data.results[0];
+    const layers = this.deepest;
     return { ...super.ends(), from: layers, to: layers };
   }
 
@@ -61,18 +63,19 @@ class FieldDesk extends Desk<FieldData, FieldPicture> {
     return new FieldPicture(this.host);
   }
 
-  protected draw({ picture, temperature: { value: temperature } }: Pane<FieldPicture>, index: number) {
+  protected draw({ picture, rules }: Pane<FieldPicture>, index: number) {
     const field = this.data.results[index];
     const [from, to] = [this.frame(field, this.from), this.frame(field, this.to)];
-    const chances = responseChances(field, temperature);
+    const chances = responseChances(field, rules().temperature);
     const current = to !== undefined && (from !== undefined || this.from.value === 0);
     if (current) {
       picture.show({
         field,
-        coords: this.data.coords,
+        coords: this.data.coords[index] ?? this.data.coords[0],
         from,
         to,
-        temperature,
+        rules: rules(),
+        marked: this.contrastHolds() ? (this.data.contrast?.found.changes ?? []).slice(0, MARKED) : [],
         full: this.full,
         colours: this.colours,
         chances,
@@ -89,13 +92,22 @@ class FieldDesk extends Desk<FieldData, FieldPicture> {
       title("Attractors"),
       remark(`Of ${total} sources, how many lead most likely to each.`),
       ...to.attractors.map(([id, sources]) =>
-        entry(field.labels[id], `${sources}`, sources / to.attractors[0][1], this.colours.get(id)),
+        entry(
+          field.labels[id],
+          `${sources}`,
+          sources / to.attractors[0][1],
+          this.colours.get(field.labels[id]),
+        ),
       ),
     ];
   }
 
+  private get deepest(): number {
+    return Math.max(...this.data.results.map(({ layers }) => layers));
+  }
+
   private toLayer(): number | null {
-    return this.to.value === this.data.results[0].layers ? null : this.to.value;
+    return this.to.value === this.deepest ? null : this.to.value;
   }
 
   /** Python sends the frames that the address needs, so it hears of these controls before their release. */
@@ -107,7 +119,7 @@ class FieldDesk extends Desk<FieldData, FieldPicture> {
   private holds(name: "from" | "to" | "step"): boolean {
     return this.data.results.every(({ frames, layers, response_ids }) => {
       const at = (step: number, layer: number) =>
-        !layer || frames.some((frame) => frame.step === step && frame.layer === layer);
+        !layer || frames.some((frame) => frame.step === step && frame.layer === Math.min(layer, layers));
       return name === "step"
         ? [0, ...response_ids].every((_, step) => at(step, this.from.value) && at(step, this.to.value))
         : Array.from({ length: layers }).every((_, below) => at(this.step.value, below + 1));
@@ -116,13 +128,17 @@ class FieldDesk extends Desk<FieldData, FieldPicture> {
 
   private frame(field: FieldFrames, { value: layer }: Scrubber): Frame | undefined {
     const step = Math.min(this.step.value, field.response_ids.length);
-    return field.frames.find((frame) => frame.step === step && frame.layer === layer);
+    return field.frames.find((frame) => frame.step === step && frame.layer === Math.min(layer, field.layers));
   }
 
   /** The strongest attractors of both sides get colours, and keep them for as long as they stay so. */
   private colour(): void {
     const { categories } = this.host.palette;
-    const attractors = this.data.results.flatMap((field) => this.frame(field, this.to)?.attractors ?? []);
+    const attractors = this.data.results.flatMap((field) =>
+      (this.frame(field, this.to)?.attractors ?? []).map(
+        ([id, sources]) => [field.labels[id], sources] as const,
+      ),
+    );
     const ids = [...new Set(attractors.sort((a, b) => b[1] - a[1]).map(([id]) => id))].slice(
       0,
       categories.length,

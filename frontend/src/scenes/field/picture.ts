@@ -3,11 +3,11 @@ import { Tooltip } from "../../controls/tooltip";
 import { clamp } from "../../host/dom";
 import { MONO } from "../../host/fonts";
 import type { Host } from "../../host/host";
-import type { FieldFrames, Frame } from "../../python";
+import type { Change, FieldFrames, Frame } from "../../python";
 import type { Stage } from "../../stage/stage";
 import { Tween } from "../../stage/tween";
 import { Dust } from "../generation/cloud";
-import { type Candidate, candidates } from "../generation/data";
+import { type Candidate, candidates, type Rules } from "../generation/data";
 import {
   arrow,
   chanceColour,
@@ -25,11 +25,21 @@ export interface Look {
   /** Absent at layer 0, where an arrow starts from its own token. */
   from?: Frame;
   to: Frame;
-  temperature: number;
+  rules: Rules;
+  marked: Change[];
   full: boolean;
-  /** By token id. Other targets are grey. */
-  colours: Map<number, string>;
+  /** By a token's label. Other targets are grey. */
+  colours: Map<string, string>;
   chances: number[];
+}
+
+interface Arrow {
+  id: number;
+  p: number;
+  /** The sampler has cut it. */
+  ghost: boolean;
+  start: Point;
+  end: Point;
 }
 
 const MARGIN = 26; // pixels
@@ -78,19 +88,19 @@ export class FieldPicture {
   }
 
   show(look: Look): void {
-    const { field, coords, to, temperature } = look;
+    const { field, coords, to, rules } = look;
     const regrid = field.source_ids.join() !== this.look?.field.source_ids.join();
     this.look = look;
     this.dust.set(coords, 2);
-    this.targets = Array.from(field.source_ids, (_, source) => candidates(to.forecast, source, temperature));
+    this.targets = Array.from(field.source_ids, (_, source) => candidates(to.forecast, source, rules));
     const arrows = this.targets.flatMap((list, source) => {
       const start = 2 * this.start(source);
-      return list.flatMap(({ id, p }) => [
+      return list.flatMap(({ id, q }) => [
         coords[start],
         coords[start + 1],
         coords[2 * id],
         coords[2 * id + 1],
-        p,
+        q,
       ]);
     });
     // While other layers and steps stream in, this one stays as it is, and so does its tooltip.
@@ -98,6 +108,8 @@ export class FieldPicture {
       arrows,
       [...look.colours],
       look.full,
+      look.marked.map(({ arrow }) => arrow),
+      this.targets.flat().map(({ p }) => p),
       look.chances,
       to.step,
       field.prompt_ids,
@@ -155,24 +167,30 @@ export class FieldPicture {
     else {
       this.drawPath(look);
       this.drawAttractors(look);
+      this.drawMarked(look);
     }
     if (this.cell > 44) this.nameSources(look);
     return false;
   }
 
   /** A source's arrows that can be seen. A short one stands on the vertex and points as the full one does. */
-  private arrowsOf(source: number, full: boolean): { id: number; p: number; start: Point; end: Point }[] {
+  private arrowsOf(source: number, full: boolean): Arrow[] {
     const [list, cell, [x, y]] = [this.targets[source], Math.min(this.cell, 60), this.vertex(source)];
-    return list.flatMap(({ id }, rank) => {
-      const [startX, startY, endX, endY, p] = this.arrows.values.subarray(5 * (source * list.length + rank));
+    return list.flatMap(({ id, p: own, q }, rank) => {
+      const [startX, startY, endX, endY, drawn] = this.arrows.values.subarray(
+        5 * (source * list.length + rank),
+      );
+      const ghost = !q && drawn < FAINTEST;
+      const p = ghost ? own : drawn;
       if (p < FAINTEST) return [];
       const [start, end] = [this.at(startX, startY), this.at(endX, endY)];
       const length = distance(start, end);
-      if (full && length >= 0.01) return { id, p, start, end };
+      if (full && length >= 0.01) return { id, p, ghost, start, end };
       const share = length < 0.01 ? 0 : (cell * (0.55 + 0.6 * Math.sqrt(p))) / length;
       return {
         id,
         p,
+        ghost,
         start: [x, y],
         end: [x + (end[0] - start[0]) * share, y + (end[1] - start[1]) * share],
       };
@@ -181,14 +199,29 @@ export class FieldPicture {
 
   private drawArrows(look: Look, source: number, full: boolean, strength: number): void {
     const [{ pen }, cell] = [this.stage, Math.min(this.cell, 60)];
-    for (const { id, p, start, end } of this.arrowsOf(source, full).reverse()) {
-      const colour = look.colours.get(id) ?? this.host.palette.muted;
+    for (const { id, p, ghost, start, end } of this.arrowsOf(source, full).reverse()) {
+      const colour = (!ghost && look.colours.get(look.field.labels[id])) || this.host.palette.muted;
+      pen.setLineDash(ghost ? [1, 3] : []);
       pen.globalAlpha = Math.min(1, strength * opacity(p));
       pen.lineWidth = 0.9 + 1.7 * Math.sqrt(p);
       if (distance(start, end) === 0) dot(pen, start, 4, "transparent", colour);
-      else arrow(pen, [start, end], colour, full ? 9 : cell * 0.17 + 3.5 * Math.sqrt(p));
+      else arrow(pen, [start, end], colour, ghost ? 0 : full ? 9 : cell * 0.17 + 3.5 * Math.sqrt(p));
     }
     pen.globalAlpha = 1;
+    pen.setLineDash([]);
+  }
+
+  private drawMarked({ marked }: Look): void {
+    const { ink } = this.host.palette;
+    for (const { arrow, where, token } of marked) {
+      if (!arrow) continue;
+      dot(this.stage.pen, this.vertex(arrow[0]), 11, "transparent", ink);
+      this.stage.labels.place(`${where} › ${token}`, ...this.vertex(arrow[0]), {
+        colour: ink,
+        gap: 13,
+        plate: true,
+      });
+    }
   }
 
   private drawHovered(look: Look): void {
@@ -200,7 +233,7 @@ export class FieldPicture {
     this.stage.labels.place(labels[start], ...this.place(start), { colour: ink, font: `600 13px ${MONO}` });
     for (const { id } of this.targets[this.hovered].filter(({ p }) => p >= FAINTEST)) {
       this.stage.labels.place(labels[id], ...this.place(id), {
-        colour: look.colours.get(id) ?? ink,
+        colour: look.colours.get(labels[id]) ?? ink,
         leader: true,
       });
     }
@@ -210,11 +243,11 @@ export class FieldPicture {
     const { ink, background } = this.host.palette;
     const radius = (sources: number) => 3 + 15 * Math.sqrt(sources / field.source_ids.length);
     for (const [id, sources] of to.attractors) {
-      dot(this.stage.pen, this.place(id), radius(sources), colours.get(id) ?? ink, background);
+      dot(this.stage.pen, this.place(id), radius(sources), colours.get(field.labels[id]) ?? ink, background);
     }
     for (const [id, sources] of to.attractors) {
       const style = {
-        colour: colours.get(id) ?? ink,
+        colour: colours.get(field.labels[id]) ?? ink,
         font: `700 15px ${MONO}`,
         gap: radius(sources) + 2,
         leader: true,

@@ -4,22 +4,28 @@ import { Scrubber, type ScrubberOptions } from "../../controls/scrubber";
 import { type Child, el, fill, fixed } from "../../host/dom";
 import { downloadPng } from "../../host/download";
 import type { Host, Scene } from "../../host/host";
-import { HOTTEST, type Passage, type Sides, STOPS } from "../../python";
+import { type Passage, type Sides, SLIDERS } from "../../python";
 import type { Stage } from "../../stage/stage";
-import { percent } from "./data";
+import { CUT_TITLES, CUTS, percent, type Rules, UNCUT } from "./data";
 import { chanceScale, entry, remark, Strip, title } from "./parts";
 
 export { default as deskCss } from "./desk.css";
 
-const TEMPERATURES = ["temperature", "temperature2"];
 const SAVED_ONCE = "This file holds the list only for the settings that it opens with.";
 const SIDES = ["A", "B"];
+
+/** A value's name in the address, for one side. */
+export const sided = (name: string, index: number) => (index ? `${name}2` : name);
 
 export interface Pane<Picture> {
   picture: Picture;
   element: HTMLElement;
   strip: Strip;
-  temperature: Scrubber;
+  name: HTMLElement;
+  sliders: Scrubber[];
+  /** Where its sampler's sliders stand. */
+  rules(): Rules;
+  lock(locked: boolean): void;
 }
 
 export abstract class Desk<Data extends Sides<Passage>, Picture extends { stage: Stage }>
@@ -35,12 +41,13 @@ export abstract class Desk<Data extends Sides<Passage>, Picture extends { stage:
   protected readonly responseKeys = el("div", { className: "response-keys" });
   private readonly readout = el("div", { className: "readout" });
   private readonly pictures = el("div", { className: "pictures" });
+  private readonly cuts = el("details", { className: "cuts" }, el("summary", {}, "Top-k, top-p, min-p"));
   private readonly scrubbers = new Map<string, Scrubber>();
   private readonly usual = new Map<string, number>();
   private pose = "";
 
   constructor(protected readonly host: Host) {
-    const format = (step: number) => `${step}/${this.data?.results[0].response_ids.length ?? 0}`;
+    const format = (step: number) => `${step}/${this.data ? this.ends().step : 0}`;
     this.step = this.scrubber("step", {
       label: "Response",
       min: 0,
@@ -49,7 +56,8 @@ export abstract class Desk<Data extends Sides<Passage>, Picture extends { stage:
       format,
       playRate: 1.1,
     });
-    this.controls.append(this.step.element);
+    this.cuts.open = CUTS.some((name) => name in host.view || sided(name, 1) in host.view) && host.live;
+    this.controls.append(this.cuts, this.step.element);
     this.responseKeys.append(chanceScale(host));
     const side = el("div", { className: "side" }, this.controls, this.readout, this.legend);
     host.root.append(Object.assign(el("div", { className: "desk" }, this.pictures, side), { desk: this }));
@@ -66,9 +74,12 @@ export abstract class Desk<Data extends Sides<Passage>, Picture extends { stage:
   update(data: Data): void {
     this.data = data;
     while (this.panes.length < data.results.length) this.addPane();
-    for (const [index, { element, temperature }] of this.panes.entries()) {
-      element.hidden = temperature.element.hidden = index >= data.results.length;
+    for (const [index, { element, sliders, name }] of this.panes.entries()) {
+      for (const part of [element, ...sliders.map((each) => each.element)])
+        part.hidden = index >= data.results.length;
+      name.textContent = SIDES[index] + (new Set(data.titles).size > 1 ? ` · ${data.titles[index]}` : "");
     }
+    this.cuts.hidden = !!data.fixed;
     this.host.root.classList.toggle("pair", data.results.length > 1);
     this.step.element.hidden = this.responseKeys.hidden = !data.results[0].response_ids.length;
     const ends = this.ends();
@@ -80,7 +91,7 @@ export abstract class Desk<Data extends Sides<Passage>, Picture extends { stage:
 
   /** The last value of each control whose range depends on the result. */
   protected ends(): Record<string, number> {
-    return { step: this.data.results[0].response_ids.length };
+    return { step: Math.max(...this.data.results.map(({ response_ids }) => response_ids.length)) };
   }
 
   /** Whether a click on one of the response's tokens can be shown. */
@@ -122,12 +133,6 @@ export abstract class Desk<Data extends Sides<Passage>, Picture extends { stage:
     const index = this.panes.length;
     const picture = this.picture();
     const { stage } = picture;
-    const range = { min: 0, max: HOTTEST, step: HOTTEST / STOPS, value: 1 };
-    const format = (value: number) => (this.data.fixed ? `${this.data.fixed[index]}` : value.toFixed(2));
-    const label = index ? "Temperature B" : "Temperature";
-    const temperature = this.scrubber(TEMPERATURES[index], { ...range, label, format });
-    temperature.lock(!!this.data.fixed);
-    this.controls.insertBefore(temperature.element, this.step.element);
     const strip = new Strip(this.host, (step) => {
       this.step.set(step);
       this.host.go({ step: step || null });
@@ -140,14 +145,38 @@ export abstract class Desk<Data extends Sides<Passage>, Picture extends { stage:
       downloadPng(this.data.name, sides);
     });
     const home = button("Reset", () => stage.glide(stage.rig.home), "Put the camera back");
-    stage.top.append(
-      el("b", { className: "which" }, SIDES[index]),
-      el("div", { className: "tools push" }, home, png),
-    );
+    const name = el("b", { className: "which" });
+    stage.top.append(name, el("div", { className: "tools push" }, home, png));
     const element = el("div", { className: "pane" }, stage.element, strip.element);
     this.pictures.append(element);
-    this.panes.push({ picture, element, strip, temperature });
+    this.panes.push({ picture, element, strip, name, ...this.sampler(index) });
     this.shareCamera(stage);
+  }
+
+  private sampler(index: number): Pick<Pane<Picture>, "sliders" | "rules" | "lock"> {
+    const sliders = (["temperature", ...CUTS] as const).map((name) => {
+      const [value, min, max, step] = SLIDERS[name];
+      const label = (name === "temperature" ? "Temperature" : CUT_TITLES[name]) + (index ? " B" : "");
+      const format = (at: number) => {
+        if (name === "temperature") return this.data.fixed ? `${this.data.fixed[index]}` : at.toFixed(2);
+        return at === UNCUT[name] ? "off" : at.toFixed(step < 1 ? 2 : 0);
+      };
+      return this.scrubber(sided(name, index), { label, value, min, max, step, format });
+    });
+    const [temperature, top_k, top_p, min_p] = sliders;
+    const lock = (locked: boolean) => {
+      for (const slider of sliders) slider.lock(locked);
+    };
+    lock(!!this.data.fixed);
+    this.cuts.before(temperature.element);
+    this.cuts.append(top_k.element, top_p.element, min_p.element);
+    const rules = () => ({
+      temperature: temperature.value,
+      top_k: top_k.value,
+      top_p: top_p.value,
+      min_p: min_p.value,
+    });
+    return { sliders, rules, lock };
   }
 
   private shareCamera(stage: Stage): void {
@@ -167,30 +196,41 @@ export abstract class Desk<Data extends Sides<Passage>, Picture extends { stage:
     const read = [...prompt_ids, ...response_ids.subarray(0, this.step.value)];
     const text = read.slice(-16).map((id) => labels[id].replaceAll("␣", " "));
     const settings = [...this.scrubbers]
-      .filter(([name, { element }]) => !element.hidden && name !== TEMPERATURES[1 - index])
+      .filter(([, slider]) => !slider.element.hidden && !this.panes[1 - index]?.sliders.includes(slider))
       .map(([, { element }]) =>
         [...element.querySelectorAll("span, output")].map((part) => part.textContent).join(" "),
-      );
-    return `${this.data.title} after “${read.length > 16 ? "…" : ""}${text.join("")}” · ${settings.join(" · ")}`;
+      )
+      .filter((setting) => !setting.endsWith(" off"));
+    return `${this.data.titles[index]} after “${read.length > 16 ? "…" : ""}${text.join("")}” · ${settings.join(" · ")}`;
+  }
+
+  /** Whether it was worked out for the controls as they stand. */
+  protected contrastHolds(): boolean {
+    const { contrast, fixed: temperatures } = this.data;
+    const stands = ([name, value]: [string, number]) =>
+      Math.abs((this.scrubbers.get(name)?.value ?? 0) - value) < 1e-6;
+    return !!contrast && (!!temperatures || Object.entries(contrast.view).every(stands));
   }
 
   private changes(): Child[] {
     const { contrast, fixed: temperatures } = this.data;
     if (temperatures && !contrast)
       return this.panes.flatMap((pane, at) => [title(SIDES[at]), ...this.describe(pane).slice(1, 7)]);
-    const current =
-      temperatures ||
-      Object.entries(contrast?.view ?? {}).every(
-        ([name, value]) => Math.abs((this.scrubbers.get(name)?.value ?? 0) - value) < 1e-6,
-      );
-    if (!contrast || !current)
+    if (!contrast || !this.contrastHolds())
       return [title("What changed most"), remark(this.host.live ? "Comparing…" : SAVED_ONCE)];
-    const { changes, distance } = contrast.found;
+    const { changes, distance, divergence, along, notes } = contrast.found;
     const lines = changes.map(({ where, token, first, second }) => {
       const value = `${fixed(100 * first, 1)} → ${fixed(100 * second, 1)}%`;
       const colour = this.host.palette.categories[second > first ? 1 : 0];
       return entry(where ? `${where} › ${token}` : token, value, Math.abs(second - first), colour);
     });
-    return [title("What changed most, A → B"), remark(`${percent(distance)} ${contrast.about}`), ...lines];
+    const bits = divergence === null ? "" : ` KL divergence: ${fixed(divergence, 2)} bits.`;
+    return [
+      title("What changed most, A → B"),
+      remark([`${percent(distance)} ${contrast.about}${bits}`, ...notes].join(" ")),
+      ...lines,
+      along.length > 0 && title("Moved before each response token"),
+      ...along.map((moment) => entry(moment.token, percent(moment.distance), moment.distance)),
+    ];
   }
 }

@@ -1,6 +1,7 @@
 // Small pieces of the three views: lists with bars, the strip of tokens, arrowheads and the flat camera.
+import { button } from "../../controls/inputs";
 import { scale } from "../../controls/legend";
-import { type Child, el, fill } from "../../host/dom";
+import { type Child, clamp, el, fill } from "../../host/dom";
 import type { Host } from "../../host/host";
 import { css, ramp } from "../../host/palette";
 import type { Passage } from "../../python";
@@ -8,16 +9,26 @@ import { Stage } from "../../stage/stage";
 import { type Candidate, percent, remainder } from "./data";
 
 export type Point = [number, number];
+const MOST_BITS = 20;
 const LONGEST_PROMPT = 300; // tokens in the strip
 
-/** Colours follow the root of the probability, since most probabilities are small. */
+/** Colours follow the bits, so that 0.1% and 0.001% differ. `shades` run from 0 bits up. */
+export function bitsColour(shades: string[]): (bits: number) => string {
+  const colour = ramp(shades);
+  return (bits) => css(colour(clamp(bits / MOST_BITS, 0, 1)));
+}
+
+export const bitsScale = (name: string, shades: string[]) =>
+  scale(name, shades, ["0", `${MOST_BITS / 2}`, `${MOST_BITS} bits`]);
+
+/** On a picture, the likely are the boldest. */
 export function chanceColour(host: Host): (p: number) => string {
-  const colour = ramp(host.palette.sequential);
-  return (p) => css(colour(Math.sqrt(p)));
+  const colour = bitsColour(host.palette.sequential.toReversed());
+  return (p) => colour(-Math.log2(p));
 }
 
 export const chanceScale = (host: Host) =>
-  scale("Response token’s probability", host.palette.sequential, ["0", "25%", "100%"]);
+  bitsScale("A response token’s surprisal", host.palette.sequential.toReversed());
 
 /** A line of a list: text, a value, and a bar behind them that is `share` long. */
 export function entry(text: Child, value: string, share: number, colour = "var(--accent)"): HTMLElement {
@@ -25,12 +36,21 @@ export function entry(text: Child, value: string, share: number, colour = "var(-
   return el("div", { className: "entry mono", style }, el("span", {}, text), el("b", {}, value));
 }
 
+/** The model's probabilities. Where a sampler differs, its own follow them, and what it cuts is a ghost. */
 export function distribution(list: Candidate[], labels: Passage["labels"]): HTMLElement[] {
-  const other = remainder(list);
-  const named = list.filter(({ p }) => p > 0).map(({ id, p }) => entry(labels[id], percent(p), p));
-  return [...named, entry(el("i", {}, "other"), percent(other), other, "var(--faint)")];
+  const plain = list.every(({ p, q }) => p === q);
+  const line = (text: Child, p: number, q: number, colour?: string) => {
+    const value = plain ? percent(p) : `${percent(p)} → ${q ? percent(q) : "cut"}`;
+    const made = entry(text, value, q, colour);
+    made.style.setProperty("--own", `${plain ? 0 : 100 * p}%`);
+    made.classList.toggle("ghost", !plain && !q);
+    return made;
+  };
+  const named = list.filter(({ p, q }) => p + q > 0).map(({ id, p, q }) => line(labels[id], p, q));
+  return [...named, line(el("i", {}, "other"), remainder(list, "p"), remainder(list, "q"), "var(--faint)")];
 }
 
+export const oneLine = (text: string) => text.replaceAll("\n", "↵").replace(/^ /, "␣");
 export const title = (text: string) => el("h2", {}, text);
 export const remark = (text: string) => el("p", { className: "muted" }, text);
 
@@ -40,13 +60,16 @@ export class Strip {
   private readonly response = el("span");
   private readonly tokens = el("div", { className: "tokens mono", dir: "auto" }, this.prompt, this.response);
   private readonly notes = el("div", { className: "notes", role: "note" });
-  readonly element = el("div", {}, this.tokens, this.notes);
+  readonly element = el("div", { className: "strip" }, this.tokens, this.notes);
   private passage?: Passage;
 
   constructor(
     private readonly host: Host,
     private readonly onPick: (step: number) => void,
-  ) {}
+  ) {
+    const unfold = button("Surprisal", () => host.go({ reading: "true" }), "Unfold the text, token by token");
+    if (host.live) this.tokens.after(unfold);
+  }
 
   show(passage: Passage, chances: ArrayLike<number>, step: number, live: boolean): void {
     const colour = chanceColour(this.host);
@@ -128,4 +151,24 @@ export function dot(
   if (!rim) return;
   Object.assign(pen, { strokeStyle: rim, lineWidth: 1.5 });
   pen.stroke();
+}
+
+/** Level at both ends, and even in x, so that its height at any x is a smoothstep. */
+export function curve(pen: CanvasRenderingContext2D, [fromX, fromY]: Point, [x, y]: Point): void {
+  pen.bezierCurveTo((2 * fromX + x) / 3, fromY, (fromX + 2 * x) / 3, y, x, y);
+}
+
+export function ribbon(
+  pen: CanvasRenderingContext2D,
+  left: number,
+  right: number,
+  [from, to]: Point,
+  thickness: number,
+) {
+  pen.beginPath();
+  pen.moveTo(left, from);
+  curve(pen, [left, from], [right, to]);
+  pen.lineTo(right, to + thickness);
+  curve(pen, [right, to + thickness], [left, from + thickness]);
+  pen.fill();
 }

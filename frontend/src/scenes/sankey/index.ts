@@ -6,9 +6,9 @@ import { type Child, still } from "../../host/dom";
 import type { Host, Scene } from "../../host/host";
 import type { SankeyData } from "../../python";
 import { ENDED } from "../../python";
-import { percent } from "../generation/data";
+import { percent, sameRules } from "../generation/data";
 import { Desk, deskCss, type Pane } from "../generation/desk";
-import { entry, remark, title } from "../generation/parts";
+import { entry, oneLine, remark, title } from "../generation/parts";
 import type { Order } from "./layout";
 import { bandName, type Node, SankeyPicture } from "./picture";
 
@@ -49,17 +49,17 @@ class SankeyDesk extends Desk<SankeyData, SankeyPicture> {
     return new SankeyPicture(this.host, (picture, node) => this.select(picture, node));
   }
 
-  protected draw({ picture, temperature }: Pane<SankeyPicture>, index: number) {
+  protected draw({ picture, rules, lock }: Pane<SankeyPicture>, index: number) {
     const swarm = this.data.results[index];
     // A node is kept as side, position and token, which still mean the same when the rows have changed.
     const [side, step, token] = (this.host.text("node") ?? "").split("_").map(Number);
     const row = swarm.columns[step]?.bands.findIndex((band) => band.token === token) ?? -1;
     picture.selected = side === index && row >= 0 ? { step, row } : undefined;
-    temperature.lock(!this.host.live); // each temperature is another swarm
-    picture.show(swarm, this.order, this.step.value);
+    lock(!this.host.live); // each setting is another swarm
+    picture.show(swarm, this.order, this.step.value, this.colours());
     return {
       chances: swarm.response_probabilities,
-      current: !!this.data.fixed || Math.abs(swarm.temperature - temperature.value) < 1e-6,
+      current: !!this.data.fixed || sameRules(swarm.sampler, rules()),
     };
   }
 
@@ -82,6 +82,19 @@ class SankeyDesk extends Desk<SankeyData, SankeyPicture> {
         }),
       ),
     ];
+  }
+
+  /** The likeliest first tokens of both sides, so that a token has one colour. */
+  private colours(): Map<string, string> {
+    const { categories } = this.host.palette;
+    const named = this.data.results
+      .flatMap(({ columns, labels }) =>
+        columns[0].bands.map((band) => ({ ...band, label: labels[band.token] })),
+      )
+      .filter(({ token }) => token >= 0)
+      .sort((a, b) => b.probability - a.probability);
+    const first = [...new Set(named.map(({ label }) => label))].slice(0, categories.length);
+    return new Map(first.map((label, rank) => [label, categories[rank]]));
   }
 
   private followers(side: number, { step, row }: Node): Child[] {
@@ -113,5 +126,3 @@ class SankeyDesk extends Desk<SankeyData, SankeyPicture> {
     this.refresh();
   }
 }
-
-const oneLine = (text: string) => text.replaceAll("\n", "↵").replace(/^ /, "␣");

@@ -9,12 +9,14 @@ import { Tween } from "../../stage/tween";
 import { percent } from "../generation/data";
 import {
   chanceColour,
+  curve,
   dot,
   entry,
   flatStage,
   flatView,
   type Point,
   remark,
+  ribbon,
   title,
 } from "../generation/parts";
 import { Layout, type Order, SLOTS } from "./layout";
@@ -38,6 +40,8 @@ export class SankeyPicture {
   selected?: Node;
   private order?: Order;
   private played = 0;
+  /** By a first token's label. */
+  private colours = new Map<string, string>();
   private hit?: Hit;
   private readonly tops = new Tween();
   private readonly tooltip: Tooltip;
@@ -60,8 +64,8 @@ export class SankeyPicture {
     };
   }
 
-  show(swarm: Swarm, order: Order, played: number): void {
-    this.played = played;
+  show(swarm: Swarm, order: Order, played: number, colours: Map<string, string>): void {
+    Object.assign(this, { played, colours });
     this.stage.invalidate();
     if (swarm === this.layout?.swarm && order === this.order) return;
     const grown = swarm.columns.length > (this.layout?.swarm.columns.length ?? 0);
@@ -133,7 +137,7 @@ export class SankeyPicture {
   ): void {
     const [{ pen, width }, { palette }, { columns }] = [this.stage, this.host, layout.swarm];
     const lane = this.y(layout.unit) - this.y(0);
-    const named = columns[0].bands.filter(({ token }) => token >= 0).length;
+    const tints = columns[0].bands.map(({ token }) => this.colours.get(layout.swarm.labels[token]));
     for (const [step, { rows, bands }] of columns.entries()) {
       const [left, right] = [this.x(step - 1) + BAR / 2, this.x(step) - BAR / 2];
       if (right < 0 || left > width) continue;
@@ -144,7 +148,7 @@ export class SankeyPicture {
         const [particle, origin] = [line[first], columns[0].rows[line[first]]];
         while (last < line.length && kind(line[last]) === kind(particle)) last++;
         if (!shown(particle)) continue;
-        pen.fillStyle = ink ? palette.ink : origin < named ? palette.categories[origin % 9] : palette.faint;
+        pen.fillStyle = ink ? palette.ink : (tints[origin] ?? palette.faint);
         pen.globalAlpha = bands[rows[particle]].token < 0 && alpha < 0.6 ? alpha * 0.6 : alpha;
         ribbon(pen, left, right, this.ends(step, particle), Math.max(ink ? 2 : 0, (last - first) * lane));
       }
@@ -271,24 +275,4 @@ export class SankeyPicture {
       remark(`${together} of ${texts.length} particles are in this stream.`),
     ];
   }
-}
-
-/** Level at both ends, and even in x, so that its height at any x is a smoothstep. */
-function curve(pen: CanvasRenderingContext2D, [fromX, fromY]: Point, [x, y]: Point): void {
-  pen.bezierCurveTo((2 * fromX + x) / 3, fromY, (fromX + 2 * x) / 3, y, x, y);
-}
-
-function ribbon(
-  pen: CanvasRenderingContext2D,
-  left: number,
-  right: number,
-  [from, to]: Point,
-  thickness: number,
-) {
-  pen.beginPath();
-  pen.moveTo(left, from);
-  curve(pen, [left, from], [right, to]);
-  pen.lineTo(right, to + thickness);
-  curve(pen, [right, to + thickness], [left, from + thickness]);
-  pen.fill();
 }

@@ -5,16 +5,14 @@ import type { Scrubber } from "../../controls/scrubber";
 import { type Child, clamp, el, fill } from "../../host/dom";
 import type { Host, Scene } from "../../host/host";
 import { EXAGGERATION, EXAGGERATIONS, type SphereData } from "../../python";
-import { percent, responseChances } from "../generation/data";
+import { percent, responseChances, sameRules } from "../generation/data";
 import { Desk, deskCss, type Pane } from "../generation/desk";
-import { distribution, title } from "../generation/parts";
+import { chart } from "./chart";
 import { SpherePicture } from "./picture";
 import { heightColours } from "./surface";
 
 export const css = `${deskCss} .desk .quality { margin-top: 10px }`;
 export const create = (host: Host): Scene<SphereData> => new SphereDesk(host);
-
-const LISTED = 9;
 
 class SphereDesk extends Desk<SphereData, SpherePicture> {
   private readonly exaggeration: Scrubber;
@@ -54,20 +52,20 @@ class SphereDesk extends Desk<SphereData, SpherePicture> {
     return new SpherePicture(this.host);
   }
 
-  protected draw({ picture, temperature: { value: temperature } }: Pane<SpherePicture>, index: number) {
+  protected draw({ picture, rules }: Pane<SpherePicture>, index: number) {
     const [sphere, shaped] = [this.data.results[index], this.data.surfaces[index]];
     const step = Math.min(this.step.value, sphere.response_ids.length);
     const exaggeration = this.data.fixed && shaped ? shaped.exaggeration : this.exaggeration.value;
     this.exaggeration.element.hidden = this.arrowSwitch.hidden = !!this.data.fixed;
     const matches =
-      shaped?.step === step && shaped.temperature === temperature && shaped.exaggeration === exaggeration;
-    const chances = responseChances(sphere, temperature);
+      shaped?.step === step && sameRules(shaped.sampler, rules()) && shaped.exaggeration === exaggeration;
+    const chances = responseChances(sphere, rules().temperature);
     const vertices = matches ? shaped.vertices : undefined;
     picture.show({
       sphere,
-      directions: this.data.directions,
+      directions: this.data.directions[index] ?? this.data.directions[0],
       step,
-      temperature,
+      rules: rules(),
       exaggeration,
       chances,
       vertices,
@@ -101,10 +99,9 @@ class SphereDesk extends Desk<SphereData, SpherePicture> {
     this.faced = read;
   }
 
-  protected describe({ picture }: Pane<SpherePicture>): Child[] {
+  protected describe({ picture: { look, peaks } }: Pane<SpherePicture>): Child[] {
     return [
-      title("The next token"),
-      ...distribution(picture.peaks.slice(0, LISTED), picture.look?.sphere.labels ?? {}),
+      ...(look ? chart(look.sphere, look.step, peaks, look.rules) : []),
       el("p", { className: "muted quality" }, this.data.quality),
     ];
   }

@@ -3,11 +3,11 @@ import { DirectionalLight, Group, HemisphereLight, Quaternion, Vector3 } from "t
 import { Tooltip } from "../../controls/tooltip";
 import { MONO } from "../../host/fonts";
 import type { Host } from "../../host/host";
-import { type SphereFrames, STOPS } from "../../python";
+import type { SphereFrames } from "../../python";
 import { Stage } from "../../stage/stage";
 import { Tween } from "../../stage/tween";
 import { Dust } from "../generation/cloud";
-import { type Candidate, candidates, percent } from "../generation/data";
+import { type Candidate, candidates, percent, type Rules, UNCUT } from "../generation/data";
 import { arrow, chanceColour, distribution, dot, type Point, remark, title } from "../generation/parts";
 import { Surface } from "./surface";
 
@@ -15,7 +15,7 @@ export interface Look {
   sphere: SphereFrames;
   directions: Float32Array;
   step: number;
-  temperature: number;
+  rules: Rules;
   exaggeration: number;
   arrows: boolean;
   chances: number[];
@@ -64,14 +64,14 @@ export class SpherePicture {
   }
 
   show(look: Look): void {
-    const { sphere, step, temperature, exaggeration, vertices } = look;
+    const { sphere, step, rules, exaggeration, vertices } = look;
     const seconds = sphere === this.look?.sphere && step === this.look.step ? 0.25 : 0.7;
     this.look = look;
-    this.peaks = candidates(sphere.along, step, temperature);
+    this.peaks = candidates(sphere.along, step, rules);
     this.dust.set(look.directions, 3);
     const shape = vertices
       ? Surface.fromDistinct(vertices)
-      : this.surface.shape(sphere, step, this.peaks, temperature, exaggeration);
+      : this.surface.shape(sphere, step, this.peaks, rules.temperature, exaggeration);
     this.vertices.to(shape, seconds, this.vertices.values.length ? undefined : this.surface.globe);
     this.tooltip.hide();
     this.stage.invalidate();
@@ -80,16 +80,35 @@ export class SpherePicture {
   /** The sum of the peaks' directions, each times its probability. */
   pull(): Vector3 {
     const { sphere, step } = this.look as Look;
-    return candidates(sphere.along, step, 1).reduce(
+    return candidates(sphere.along, step, { ...UNCUT, temperature: 1 }).reduce(
       (sum, { id, p }) => sum.addScaledVector(this.direction(id), p),
       new Vector3(),
     );
   }
 
-  /** A peak's tip in pixels; NaN if the sphere hides it. */
+  /** A peak's tip in pixels, or its ghost's; NaN if the sphere hides it. */
   tip(rank: number): Point {
-    const { sphere, step } = this.look as Look;
-    return this.seen(this.surface.at(sphere.cells[step * this.peaks.length + rank]));
+    const { sphere, step, exaggeration } = this.look as Look;
+    const [{ p, q }, foot] = [
+      this.peaks[rank],
+      this.surface.at(sphere.cells[step * this.peaks.length + rank]),
+    ];
+    return this.seen(q || !p ? foot : foot.setLength(Math.max(foot.length(), 1 + p ** (1 / exaggeration))));
+  }
+
+  /** A peak that the sampler has cut, as high as the model's probability would make it. */
+  private drawGhost(rank: number): void {
+    const [{ pen }, { muted, background }, { sphere, step }] = [
+      this.stage,
+      this.host.palette,
+      this.look as Look,
+    ];
+    const foot = this.seen(this.surface.at(sphere.cells[step * this.peaks.length + rank]));
+    pen.setLineDash([2, 3]);
+    pen.lineWidth = 1.2;
+    arrow(pen, [foot, this.tip(rank)], muted, 0);
+    pen.setLineDash([]);
+    dot(pen, this.tip(rank), 3, background, muted);
   }
 
   private direction(id: number): Vector3 {
@@ -104,9 +123,9 @@ export class SpherePicture {
 
   /** Where a peak's token leads; only the likeliest peaks have been followed. */
   private onward(rank: number): Candidate[] {
-    const { sphere, step, temperature } = this.look as Look;
-    const leaders = sphere.onward.log_norms.length / STOPS / (sphere.response_ids.length + 1);
-    return rank < leaders ? candidates(sphere.onward, step * leaders + rank, temperature) : [];
+    const { sphere, step, rules } = this.look as Look;
+    const leaders = sphere.onward.ids.length / sphere.onward.named / (sphere.response_ids.length + 1);
+    return rank < leaders ? candidates(sphere.onward, step * leaders + rank, rules) : [];
   }
 
   private draw(): boolean {
@@ -118,17 +137,20 @@ export class SpherePicture {
     const { ink, muted, background } = this.host.palette;
     const leads = named
       .flatMap((from, rank) => (look.arrows ? this.onward(rank) : []).map((to) => ({ from, to })))
-      .filter(({ from, to }) => from.p > 0.01 && to.p > 0.08);
-    const ends = leads.map(({ from, to }) => this.arc(from.id, to.id, ink, 0.2 + 0.7 * to.p, 0.8 + to.p));
+      .filter(({ from, to }) => from.q > 0.01 && to.q > 0.08);
+    const ends = leads.map(({ from, to }) => this.arc(from.id, to.id, ink, 0.2 + 0.7 * to.q, 0.8 + to.q));
     this.drawResponse(look);
-    for (const rank of named.keys()) dot(stage.pen, this.tip(rank), 2.5, ink, background);
+    for (const [rank, { q }] of named.entries()) {
+      if (q) dot(stage.pen, this.tip(rank), 2.5, ink, background);
+      else this.drawGhost(rank);
+    }
     const [x, y] = stage.project([0, 0, 0]);
-    for (const [rank, { id, p }] of named.entries()) {
+    for (const [rank, { id, q }] of named.entries()) {
       const reach = Math.hypot(this.tip(rank)[0] - x, this.tip(rank)[1] - y);
       const outside = { x, y, radius: Math.max(1.25 / stage.unitsPerPixel, reach + 12) };
-      const font = `${rank ? 500 : 700} ${Math.round(12 + 9 * Math.sqrt(p))}px ${MONO}`;
-      stage.labels.place(`${look.sphere.labels[id]} ${percent(p)}`, ...this.tip(rank), {
-        colour: ink,
+      const font = `${rank ? 500 : 700} ${Math.round(12 + 9 * Math.sqrt(q))}px ${MONO}`;
+      stage.labels.place(`${look.sphere.labels[id]} ${q ? percent(q) : "cut"}`, ...this.tip(rank), {
+        colour: q ? ink : muted,
         font,
         outside,
         leader: rank < 10,
@@ -188,9 +210,14 @@ export class SpherePicture {
     const rank = away.indexOf(Math.min(...away));
     if (!this.look || !(away[rank] < 16)) this.tooltip.hide();
     else {
-      const [{ labels }, { id, p }, next] = [this.look.sphere, this.peaks[rank], this.onward(rank)];
+      const [{ labels }, { id, p, q }, next] = [this.look.sphere, this.peaks[rank], this.onward(rank)];
       const leads = next.length ? [remark("It leads on to:"), ...distribution(next, labels)] : [];
-      this.tooltip.show(x, y, title(`${labels[id]} ${percent(p)}`), ...leads);
+      this.tooltip.show(
+        x,
+        y,
+        title(`${labels[id]} ${percent(p)}${p === q ? "" : ` → ${percent(q)}`}`),
+        ...leads,
+      );
     }
   }
 }

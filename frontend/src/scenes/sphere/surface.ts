@@ -57,11 +57,11 @@ export class Surface {
     temperature: number,
     exaggeration: number,
   ): Float32Array {
-    const heights = this.tail(sphere, step, temperature, remainder(peaks));
-    for (const [rank, { p }] of peaks.entries()) {
-      if (p < 1e-6) break;
+    const heights = this.tail(sphere, step, temperature, remainder(peaks, "q"));
+    for (const [rank, { q }] of peaks.entries()) {
+      if (q < 1e-6) continue;
       const bump = this.bump(sphere.profile, sphere.cells[step * peaks.length + rank]);
-      for (let cell = 0; cell < CELLS; cell++) heights[cell] += p * bump[cell];
+      for (let cell = 0; cell < CELLS; cell++) heights[cell] += q * bump[cell];
     }
     const radii = heights.map((height) => 1 + height ** (1 / exaggeration));
     return this.globe.map((value, at) => value * radii[Math.floor(at / 3)]);
