@@ -16,7 +16,6 @@ from transformers import AutoModelForCausalLM, AutoTokenizer
 import ensy_core as ensy
 from benchmarks._harness import PeakMemory, Row, timed
 from benchmarks._peers import cache_per_token, generate
-from ensy_core.generation.passage import read_passage
 from ensy_core.models.kernels import linear
 from ensy_core.models.loading import handle_of
 from ensy_core.models.menu import MENU, title_of
@@ -44,9 +43,7 @@ _SHOWN = """(tokens, start) => new Promise((done) => {
 def prompt(model: str, tokens: int = 27) -> str:
     """A text of this many tokens, other than the last dozen, so that nothing of it is remembered."""
     handle = handle_of(model)
-    ids = read_passage(
-        handle, next(_numbers) + STORY * (1 + tokens // 30), "", chat=False, ahead=0
-    ).prompt_ids
+    ids = handle.vocabulary().encode(next(_numbers) + STORY * (1 + tokens // 30))
     return handle.vocabulary().decode(ids[:tokens])
 
 

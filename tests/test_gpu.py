@@ -80,3 +80,20 @@ def test_neighbours_and_ranks(monkeypatch):
     expected_neighbours, expected_scores = measure()
     assert (neighbours == expected_neighbours).mean() > 0.999  # rounding swaps a few near ties
     np.testing.assert_allclose(scores, expected_scores, atol=1e-4)
+
+
+def test_samplers_the_search_and_surprisal(tiny_model):
+    rules = {"top_k": 40, "top_p": 0.9, "repetition_penalty": 1.3}
+
+    def measure(device):
+        model = ensy.load_model(tiny_model("llama"), dtype="float32", device=device)
+        return (
+            ensy.next_tokens(model, PROMPT, **rules).sampling,
+            ensy.vector_field(model, PROMPT, 4, **rules).sampling,
+            ensy.swarm(model, PROMPT, 5, 2, **rules).sampling,
+            ensy.likeliest(model, PROMPT, 2, 5).probabilities,
+            *(read.bits for read in ensy.surprisal(model, [PROMPT, f"{PROMPT} is", " the old"])),
+        )
+
+    for found, expected in zip(measure("cuda"), measure("cpu"), strict=True):
+        np.testing.assert_allclose(found, expected, rtol=2e-3)

@@ -16,7 +16,8 @@ if TYPE_CHECKING:
 
 TEMPERATURES = np.arange(1, 41) * HOTTEST / 40  # the stops of the page's control, after 0
 RUNG_UNIT = 8191  # the root of a gap is at most 8, so in these units it fits 16 bits
-_SINGLE, _GROWTH = 48, 1.15  # rungs of one token; and how much further down each later one ends
+_SINGLE = (48, 288)  # rungs of one token: the fewest and the most
+_GROWTH = 1.15  # how much further down each later rung ends
 
 # Tokens are counted in bins that are even in the root of their gap, and so finest where they weigh most.
 # With each bin's mean kept too, a token's weight is off by at most gap / (2 * 256^2 * T^2).
@@ -48,7 +49,7 @@ class Spectrum:
 
     ids: Ints  # [n, k]
     gaps: Floats  # [n, k]
-    leading: Floats  # [n, 48]: the smallest gaps
+    leading: Floats  # [n, single rungs]: the smallest gaps
     counts: Floats  # [n, bins]
     sums: Floats  # [n, bins]: of the gaps in each bin
 
@@ -92,17 +93,19 @@ def spectrum_of(blocks: Iterable[Tensor], k: int, padding_ids: Tensor) -> Spectr
     """From blocks of logits, which it uses up. `padding_ids` count, but have no token to return."""
     import torch
 
+    single = int(np.clip(6 * k, *_SINGLE))  # so that a penalty seldom pushes a named token beyond them
+
     def count(logits: Tensor) -> tuple[Tensor, ...]:
         gaps = torch.sub(logits.amax(dim=1, keepdim=True), logits, out=logits)
         named = gaps.index_fill(1, padding_ids, torch.inf) if len(padding_ids) else gaps
-        top = named.topk(min(max(k, _SINGLE), gaps.shape[1] - len(padding_ids)), largest=False)
+        top = named.topk(min(max(k, single), gaps.shape[1] - len(padding_ids)), largest=False)
         bins = gaps.clamp_(max=_WIDEST_GAP).sqrt().mul_(_PER_ROOT).add_(0.5).long()
         counts, sums = gaps.new_zeros(2, len(gaps), len(_CENTRES))
         counts.scatter_add_(1, bins, gaps.new_ones(1).expand_as(gaps))
         return (
             top.indices[:, :k].int(),
             top.values[:, :k],
-            top.values[:, :_SINGLE],
+            top.values[:, :single],
             counts,
             sums.scatter_add_(1, bins, gaps),
         )

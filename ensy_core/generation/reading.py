@@ -102,7 +102,7 @@ class Reading:
             logits = penalised(block, seen[rows], penalty)
             named = logits.gather(1, self.decoder.tensor(plain.ids[rows]).long())
             gaps.append((logits.amax(dim=1, keepdim=True) - named).cpu().numpy())
-            rungs.append(spectrum_of([logits], 1, padding_ids).forecast().rungs)
+            rungs.append(spectrum_of([logits], k, padding_ids).forecast().rungs)
         return replace(plain, penalised=Ladder(np.vstack(gaps), np.vstack(rungs), plain.sizes))
 
     @property

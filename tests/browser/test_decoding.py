@@ -10,7 +10,7 @@ import ensy_core as ensy
 
 PROMPT = "My aunt said that the"
 AT = f"model=distilgpt2&prompt={PROMPT}"
-SETTINGS = [(1, 5, 1, 0), (0.7, 0, 0.6, 0), (1.5, 0, 0.9, 0), (1.2, 150, 0.8, 0.02), (1.6, 0, 1, 0.03)]
+SETTINGS = [(1, 5, 1, 0), (0.7, 0, 0.6, 0), (1.5, 0, 0.9, 0), (1.2, 150, 0.8, 0.02), (1.6, 0, 1, 0.1)]
 
 
 def on_picture(page, script):
