@@ -58,8 +58,10 @@ def surprisal(model: str) -> Iterator[Row]:
     best = min((8, 32, 128), key=lambda size: timed(partial(peer, size, started[:256]))[0])
     theirs, expected = timed(partial(peer, best))
     ours, found = timed(partial(ensy.surprisal, model, texts))
-    error = np.abs([read.total_bits for read in found] - np.array(expected)).max()
-    note = f"largest difference {error:.1e} bits"
+    error = (
+        np.abs([read.total_bits for read in found] - np.array(expected)) / [len(read.bits) for read in found]
+    ).max()
+    note = f"they differ by at most {error:.1e} bits a token"
     yield Row("1,000 minimal pairs", ours, "s", theirs, f"minicons, batches of {best}", "3", note)
 
 

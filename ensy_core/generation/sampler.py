@@ -67,7 +67,7 @@ class Sampler:
             return model, model
         uncut = model if self.repetition_penalty == 1 else self.uncut(logits, padding_ids, seen)
         floors = uncut.new_tensor([self.floors(row)[-1] for row in uncut.cpu().numpy()])
-        kept = uncut * (uncut >= floors[:, None])
+        kept = uncut.clone().ge_(floors[:, None]).mul_(uncut)
         return model, kept.div_(kept.sum(dim=1, keepdim=True))
 
     def uncut(self, logits: Tensor, padding_ids: Tensor, seen: Ints) -> Tensor:
@@ -82,10 +82,12 @@ class Sampler:
         if self.top_p < 1:
             total = float(chances.sum())
             # The others could not add up to what is cut, so they need no sorting.
-            likely = np.sort(chances[chances >= 0.99 * (1 - self.top_p) * total / len(chances)])[::-1]
+            likely = np.sort(chances.compress(chances >= 0.99 * (1 - self.top_p) * total / len(chances)))[
+                ::-1
+            ]
             last = int(np.cumsum(likely, dtype=float).searchsorted(self.top_p * total))
             by_p = float(likely[min(last, len(likely) - 1)])
-        return np.maximum.accumulate([by_k, by_p, self.min_p * float(chances.max())]).tolist()
+        return [by_k, by_p := max(by_k, by_p), max(by_p, self.min_p and self.min_p * float(chances.max()))]
 
 
 def sampler_for(model: Model, temperature: float, **rules: Unpack[Rules]) -> Sampler:

@@ -16,7 +16,7 @@ from ensy_core.models.decoder import Decoder
 from ensy_core.models.network import Network
 
 ALTERNATIVES = 5
-_NODES, _DEPTH = 1500, 48  # of one tree beyond its trunk
+_NODES, _DEPTH = 400, 48  # of one tree beyond its trunk
 _ROWS = 16  # of logits at once, to stay in the processor's cache
 _BATCH = 1024  # tokens of masked texts in one pass
 

@@ -16,6 +16,8 @@ from ensy_core.models.tree_attention import Sight, Store, sight
 
 _TOKENS = 512  # in one pass: enough to keep the cores busy, few enough to report twice a second
 _PAIRS = 400_000  # of a node and a key in one pass, which bounds the attention scores' memory
+# A tree this deep, with at most so many nodes a level, is quicker attended to whole than gathered.
+_DEEP, _NARROW = 9, 40
 
 
 class PlainTree:
@@ -126,7 +128,12 @@ class PackedTree(PlainTree):
             absent.append(~off_trunk)
             at = np.where(off_trunk, self._parents[at], at)
         trunk = int(at.max()) + 1
-        hidden = np.column_stack([np.arange(trunk) > at[:, None], *absent])
+        if len(lineage) >= _DEEP and (end := nodes[-1] + 1) - trunk <= _NARROW * len(lineage):
+            unrelated = np.arange(end) > at[:, None]
+            unrelated[np.arange(len(nodes)), lineage[1:]] = absent[1:]  # an absent one names the node itself
+            trunk, lineage, hidden = int(end), lineage[:1], np.column_stack([unrelated, absent[0]])
+        else:
+            hidden = np.column_stack([np.arange(trunk) > at[:, None], *absent])
         mask = self._network.tensor(np.where(hidden, np.float32(-np.inf), np.float32(0))[:, None])
         slots = slice(nodes[0], nodes[-1] + 1)
         return Sight(

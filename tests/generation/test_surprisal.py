@@ -19,10 +19,11 @@ TEXTS = [
     LONG + "is",
     LONG + "a b",
 ]
+TEXTS[:0] = ["a new market " * 5 + end for end in ("is old", "a b")]  # with "a", a deep and narrow tree
 
 
 @pytest.mark.parametrize("kind", ["llama", "gpt2", "mamba"])
-@pytest.mark.parametrize("nodes", [1500, 4])
+@pytest.mark.parametrize("nodes", [400, 4])
 def test_each_text_scores_as_in_a_plain_pass_of_its_own(model_named, plain, monkeypatch, kind, nodes):
     monkeypatch.setattr(scoring, "_NODES", nodes)
     found = ensy.surprisal(model := model_named(kind), TEXTS)

@@ -86,7 +86,7 @@ def paced[R: Result](stages: Iterator[Callable[[], R]]) -> Iterator[R]:
     for waiting in stages:
         if (start := monotonic()) >= due:
             yield waiting()
-            pause = max(0.2, 10 * (monotonic() - start), min(2, (start - began) / 3))  # later news is smaller
+            pause = max(0.3, 10 * (monotonic() - start), min(4, start - began))  # later news is smaller
             due, waiting = monotonic() + pause, None
     if waiting:
         yield waiting()
