@@ -50,13 +50,12 @@ def surprisal(model: str) -> Iterator[Row]:
     texts, scorer = minimal_pairs(), IncrementalLMScorer(peer_model(model), "cpu", MENU[model].hub_id)
     started = [f"<|endoftext|>{text}" for text in texts]
 
-    def peer(size: int, texts: list[str] = started) -> list[float]:
-        batches = (texts[start : start + size] for start in range(0, len(texts), size))
+    def peer(size: int) -> list[float]:
+        batches = (started[start : start + size] for start in range(0, len(texts), size))
         total = partial(scorer.sequence_score, reduction=lambda scores: -scores.sum().item(), base_two=True)
         return [bits for batch in batches for bits in total(batch)]
 
-    best = min((8, 32, 128), key=lambda size: timed(partial(peer, size, started[:256]))[0])
-    theirs, expected = timed(partial(peer, best))
+    (theirs, expected), best = min((timed(partial(peer, size)), size) for size in (8, 32, 128))
     ours, found = timed(partial(ensy.surprisal, model, texts))
     error = (
         np.abs([read.total_bits for read in found] - np.array(expected)) / [len(read.bits) for read in found]

@@ -74,8 +74,11 @@ def dedicate(*, computing: bool) -> None:
     A process that is `computing` also keeps its large blocks, which it would otherwise fault in again at
     every step. Any other hands them back at once.
     """
+    import pyarrow
+
     global _dedicated
     _dedicated = True
+    pyarrow.set_memory_pool(pyarrow.system_memory_pool())  # its own would keep what `hand_back` should free
     arena_max, mmap_threshold, trim_threshold = -8, -3, -1
     block, spare = (32 << 20, 200 << 20) if computing else (128 << 10, 4 << 20)
     # oneDNN compiles a kernel for each shape in a millisecond, and would keep a thousand at 0.7 MB each.

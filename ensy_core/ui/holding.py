@@ -14,6 +14,7 @@ from weakref import WeakSet, finalize
 import cloudpickle
 
 from ensy_core.base import settings
+from ensy_core.spaces.row_table import RowTable
 
 _SHARE = 0.05  # of the memory limit
 _SMALL = 250_000  # bytes; a smaller value is not worth an open file
@@ -71,6 +72,8 @@ def _keep_to_budget(newest: Held[Any]) -> None:
 
 def size_of(value: Any) -> int:
     """Roughly the bytes that a result takes: arrays, text, and the lists and dataclasses that hold them."""
+    if isinstance(value, RowTable):  # a page also makes Python strings of it
+        return 2 * size_of(value.arrow)
     if is_dataclass(value):
         return sum(size_of(getattr(value, field.name)) for field in fields(value))
     if isinstance(value, dict | list | tuple):

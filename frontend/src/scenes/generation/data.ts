@@ -8,7 +8,6 @@ export type Rules = Omit<Sampler, "repetition_penalty">;
 export const CUTS = ["top_k", "top_p", "min_p"] as const;
 export const UNCUT = { top_k: 0, top_p: 1, min_p: 0 };
 export const CUT_TITLES = { top_k: "Top-k", top_p: "Top-p", min_p: "Min-p" };
-const ROUNDING = 6e-4; // of a rung's gap
 
 export interface Outcome {
   /** The sum of exp(-gap / T) over the survivors, and the gap of the last of them. */
@@ -65,7 +64,8 @@ export function outcome({ rungs, sizes }: Ladder, row: number, rules: Rules): Ou
   const mean = sum(survivors, (at) => weights[at] * gaps[at]) / total / rules.temperature;
   const after = middles.findIndex((middle) => middle > survivors);
   const share = (survivors - middles[after - 1]) / (middles[after] - middles[after - 1]);
-  const widest = after < 0 ? Infinity : gaps[after - 1] + share * (gaps[after] - gaps[after - 1]) + ROUNDING;
+  const last = after < 0 ? Infinity : gaps[after - 1] + share * (gaps[after] - gaps[after - 1]);
+  const widest = (Math.sqrt(last) + 0.501 / RUNG_UNIT) ** 2; // all that rounds to its rung
   return { total, widest, entropy: (Math.log(total) + mean) / Math.LN2, cuts };
 }
 
