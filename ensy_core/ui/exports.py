@@ -27,17 +27,17 @@ def csv_export(name: str, table: Callable[[], Table]) -> Export:
     return f"{name}.csv", lambda: to_csv(table()).encode("utf-8-sig")
 
 
-def export_menu(exports: Mapping[str, Export], picture: Picture[Any]) -> None:
+def export_menu(exports: Mapping[str, Export], picture: Picture[Any], title: str = "") -> None:
     """The menu also offers the picture as a web page and as SVG, and the Python that repeats and draws it.
 
-    It is shut while the picture is not whole, or not the view's.
+    It is shut while the picture is not whole, or not the view's. `title` is the page's by default.
     """
     menu = st.sidebar.popover("Export", width="stretch", key="export", disabled=not is_finished())
     if not is_finished():
         return
     view = tab().view
     tab().drawn[view.page] = view
-    title, sentence = st.session_state["pages"][view.page].title, picture.caption()
+    title, sentence = title or st.session_state["pages"][view.page].title, picture.caption()
     drawing = picture.drawing_at(view.scene_values())
     page = (
         f"{title.lower()}.html",

@@ -17,4 +17,4 @@ def show_reading(view: PromptView, heading: Heading) -> None:
     words = csv_export(
         "surprisal-words", lambda: [{"side": s} | row for s, read in sides for row in read.word_table()]
     )
-    export_menu({"Tokens (CSV)": tokens, "Words (CSV)": words}, picture)
+    export_menu({"Tokens (CSV)": tokens, "Words (CSV)": words}, picture, "Surprisal")
