@@ -152,5 +152,5 @@ def test_two_prompts_side_by_side_and_a_refusal(visit):
     )  # both, at twice the size
     again = opened(visit, f"/thought_sphere?{urlsplit(page.url).query}", viewport=PHONE)
     expect(again.locator(".readout")).to_contain_text("␣Rome")
-    choose(page, "Model", "bert")
+    choose(page, "Model", "FacebookAI/roberta-base")
     expect(page.get_by_test_id("stAlert").first).to_contain_text("encoder-only")
