@@ -10,18 +10,18 @@ from ensy_core.ui.holding import Held, size_of
 
 
 @pytest.fixture(autouse=True)
-def _ten_megabytes(monkeypatch):
-    monkeypatch.setenv("ENSY_MEMORY_GB", "0.2")
+def _fifteen_megabytes(monkeypatch):
+    monkeypatch.setenv("ENSY_MEMORY_GB", "0.3")
 
 
 def space(seed):
-    """About 4 MB, half of it labels."""
+    """2 MB of numbers, and 2 MB of labels, which a page holds twice."""
     labels = [f"{seed} {row:1000}" for row in range(2000)]
     return ensy.make_space(labels, np.random.default_rng(seed).normal(size=(2000, 250)))
 
 
 def test_sizes_count_text_and_arrays():
-    assert size_of(space(0)) == pytest.approx(4.1e6, rel=0.05)
+    assert size_of(space(0)) == pytest.approx(6e6, rel=0.05)
 
 
 def test_what_is_past_the_budget_goes_to_disk_with_its_downloads_and_comes_back_whole():

@@ -101,6 +101,14 @@ def page_out(address: int, size: int) -> None:
         _GLIBC.madvise(ctypes.c_void_p(start), ctypes.c_size_t(size), page_out_advice)
 
 
+def page_out_libraries(*names: str) -> None:
+    """Those with one of these in their path, which were read as they loaded and will not be again."""
+    for mapped in psutil.Process().memory_maps(grouped=False) if _GLIBC and _dedicated else ():
+        if any(name in mapped.path for name in names):
+            start, end = (int(address, 16) for address in mapped.addr.split("-"))
+            page_out(start, end - start)
+
+
 @contextmanager
 def lasting() -> Iterator[None]:
     """Around imports that make a million lasting objects: each search of those for cycles takes 0.2 s."""

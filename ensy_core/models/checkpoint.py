@@ -7,7 +7,7 @@ from functools import cache
 from importlib import import_module
 from typing import Any
 
-from ensy_core.base import memory
+from ensy_core.base import devices, memory
 from ensy_core.base.errors import EnsyError, listed
 from ensy_core.base.progress import Progress
 from ensy_core.models.hub import Repo
@@ -24,6 +24,8 @@ def import_libraries() -> None:
 
     with ThreadPoolExecutor(1) as thread:
         thread.submit(work).result()
+    if not devices.has_driver():
+        memory.page_out_libraries("/nvidia/", "libtorch_cuda")
 
 
 def loader_for(repo: Repo, causal: bool) -> Any:
