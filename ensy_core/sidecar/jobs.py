@@ -94,6 +94,8 @@ class QueuedJob(Job):
         finally:
             queue.leave(ticket, after=0 if other.done else self.grace)
         queue.look(other)[0].raise_error()
+        if self.lane == "heavy" and self.promise and not self.promise[0]:
+            self.reserve(0)  # a whole class may have been let in while their model took no room yet
         return other.value
 
     def reserve(self, size: float) -> None:

@@ -325,3 +325,23 @@ class ImpatientVisitors(RuleBasedStateMachine):
 
 TestImpatientVisitors = ImpatientVisitors.TestCase
 TestImpatientVisitors.settings = settings(max_examples=60, stateful_step_count=30)
+
+
+def test_jobs_that_waited_for_one_model_go_on_only_as_memory_allows(monkeypatch):
+    jobs, loaded, holding, most = Jobs(quantum=0.01), threading.Event(), set(), []
+    monkeypatch.setattr("ensy_core.base.memory.fits", lambda size=0: not holding)
+
+    def work(job):
+        shared("model", lambda _: loaded.wait(), job.progress)
+        holding.add(job.key)
+        for _ in range(5):
+            time.sleep(0.02)
+            job.progress("Working", 0)
+            most.append(len(holding))
+        holding.remove(job.key)
+
+    class_of_four = [jobs.join(number, f"{number}:", work, lease=60) for number in range(4)]
+    wait_until(lambda: all(job.aside for job in class_of_four))
+    loaded.set()
+    wait_until(lambda: all(job.done for job in class_of_four))
+    assert most == [1] * 20
