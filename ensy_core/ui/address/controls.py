@@ -5,6 +5,7 @@ from collections.abc import Callable, Mapping, Sequence
 from typing import Any
 
 import streamlit as st
+from streamlit.runtime.scriptrunner import RerunException
 
 from ensy_core.ui.address.current import note_controls, tab
 
@@ -53,6 +54,19 @@ def choice(
 def choices(name: str, titles: Mapping[str, str], **options: Any) -> None:
     value: Sequence[str] = _field(name)[1]
     _draw(st.multiselect, name, list(value), **_menu(titles), default=list(value), **options)
+
+
+def button(label: str, act: Callable[[], object], **options: Any) -> None:
+    """`st.button` is true for one run only, so its click is lost if a newer run cuts that one short."""
+    here = tab()
+    st.button(label, on_click=lambda: here.pressed.add(label), width="stretch", **options)
+    if label in here.pressed:
+        try:
+            act()
+        except RerunException:
+            here.pressed.discard(label)
+            raise
+        here.pressed.discard(label)
 
 
 def _field(name: str) -> tuple[Any, Any]:

@@ -28,6 +28,7 @@ class Tab:
     view: View = field(default_factory=View)
     changes: dict[str, Any] = field(default_factory=dict)  # not yet in the view
     controls: dict[str, tuple[str, Any]] = field(default_factory=dict)  # by field: its widget's key and value
+    pressed: set[str] = field(default_factory=set)  # buttons whose work is not yet done
     travelled: bool = False  # the address has just been changed in the browser
     outdated: list[Query] = field(default_factory=list)  # addresses that a lagging browser may still send
     replaced: list[Query] = field(default_factory=list)  # those that the view stands in for in the history
@@ -71,7 +72,7 @@ def open_view[V: View](kind: type[V]) -> V:
 
 def _arrive[V: View](here: Tab, kind: type[V], sent: Query, last_changes: dict[str, Any]) -> V:
     """A link, a reload and Back say what to show. The menu does not, so the page resumes."""
-    here.controls, here.outdated, here.replaced = {}, [], [sent]
+    here.controls, here.pressed, here.outdated, here.replaced = {}, set(), [], [sent]
     if not here.visited:
         return kind(sent)
     here.visited[here.view.page] = left = here.view.changed(**last_changes)

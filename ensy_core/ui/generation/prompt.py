@@ -60,8 +60,8 @@ def prompt_controls(view: PromptView) -> Any:
 
 
 def _take_own_sampler(view: PromptView) -> None:
-    if st.button("Take the model’s own sampler", help=_OWN, width="stretch"):
-        st.session_state["taking sampler"] = view.query()
+    pressed = {"taking sampler": view.query()}
+    controls.button("Take the model’s own sampler", lambda: st.session_state.update(pressed), help=_OWN)
     if st.session_state.get("taking sampler") != view.query():
         st.session_state.pop("taking sampler", None)
         return
@@ -90,12 +90,12 @@ def _take_example() -> None:
 def _generate(view: PromptView) -> None:
     """A response is a swarm of one, by the sampler on screen."""
     side: dict[str, Any] = view.sides()[0] | {"response": ""}
-    if st.button("Generate a response", width="stretch"):
-        seed = secrets.randbelow(MOST_SEED)
-        st.session_state["generating"] = (
-            view.query(),
-            SwarmRequest(**side, particles=1, steps=_GENERATED, seed=seed),
-        )
+
+    def begin() -> None:
+        swarm = SwarmRequest(**side, particles=1, steps=_GENERATED, seed=secrets.randbelow(MOST_SEED))
+        st.session_state["generating"] = view.query(), swarm
+
+    controls.button("Generate a response", begin)
     pressed_at, request = st.session_state.get("generating", (None, None))
     if request is None or {"model", "prompt", "response", "chat"} & {
         *view.differences(type(view)(pressed_at))

@@ -21,6 +21,7 @@ from ensy_core.spaces.embedding import Texts
 from ensy_core.spaces.row_table import RowTable
 from ensy_core.spaces.space import Space
 from ensy_core.tasks.projections.convert import ConvertRequest
+from ensy_core.ui.address import controls
 from ensy_core.ui.address.current import change, tab
 from ensy_core.ui.holding import Held
 from ensy_core.ui.own.openings import LAYOUT
@@ -42,8 +43,7 @@ _FORMATS = (
 def bring_your_own(under: ConvertRequest | None = None) -> None:
     """A button and its dialog. It offers word lists if the view takes one, and a layout of `under`."""
     view = tab().view
-    if st.button("Bring your own…", width="stretch"):
-        st.session_state[_OPEN] = view.query()
+    controls.button("Bring your own…", lambda: st.session_state.update({_OPEN: view.query()}))
     if st.session_state.get(_OPEN) == view.query():
         panels: dict[str, Callable[[], None]] = {"Vectors": _vectors}
         panels |= {"Texts": _texts, "Words": partial(_words, view)} if isinstance(view, ListedView) else {}

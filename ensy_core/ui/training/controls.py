@@ -45,21 +45,24 @@ def run_controls(view: Word2VecView) -> Any:
 
 def train_button(view: Word2VecView, training: bool) -> None:
     if training:
-        if st.button("Cancel", width="stretch"):
-            change_now(draft=st.session_state.pop(AGAIN, None) is None)
+        controls.button("Cancel", lambda: change_now(draft=st.session_state.pop(AGAIN, None) is None))
     elif st.session_state.pop(AGAIN, None):
         st.rerun()
-    elif view.corpus != IMPORT and st.button("Train", type="primary", width="stretch"):
-        try:
-            corpus = _keep_text() if view.corpus == NEW_TEXT else view.corpus
-        except EnsyError as error:
-            st.error(literal(str(error)))
-            return
-        if view.missing():
-            _keep_run(view.changed(corpus=corpus, draft=False))
-        else:
-            st.session_state[AGAIN] = view.run()
-        change_now(corpus=corpus, draft=False, epoch=None)
+    elif view.corpus != IMPORT:
+        controls.button("Train", lambda: _train(view), type="primary")
+
+
+def _train(view: Word2VecView) -> None:
+    try:
+        corpus = _keep_text() if view.corpus == NEW_TEXT else view.corpus
+    except EnsyError as error:
+        st.error(literal(str(error)))
+        return
+    if view.missing():
+        _keep_run(view.changed(corpus=corpus, draft=False))
+    else:
+        st.session_state[AGAIN] = view.run()
+    change_now(corpus=corpus, draft=False, epoch=None)
 
 
 def _keep_run(view: Word2VecView) -> None:
