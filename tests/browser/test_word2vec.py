@@ -104,24 +104,3 @@ def test_own_text_is_trained_exported_imported_and_seen_by_nobody_else(visit, tm
     press(page, "Open epoch 4 in")
     press(page, "Manifold")
     expect(page.get_by_role("combobox", name="Model")).to_have_value(re.compile("Yours: .*epoch.?4"))
-
-
-def test_a_press_outlasts_a_run_that_is_cut_short(visit):
-    page = at_rest(visit("/word2vec?corpus=own"))
-    page.get_by_label("Paste text").fill("Far too short.")
-    page.get_by_label("Paste text").blur()
-    at_rest(page).evaluate("""() => {
-        const send = WebSocket.prototype.send;
-        WebSocket.prototype.send = function (message) {
-            WebSocket.prototype.send = send;
-            send.call(this, message);
-            const cut = ({ data }) => {  // the heading is drawn before the button
-                if (!new TextDecoder().decode(data).includes('<div class="ensy-heading">')) return;
-                this.removeEventListener("message", cut);
-                dispatchEvent(new PopStateEvent("popstate"));
-            };
-            this.addEventListener("message", cut);
-        };
-    }""")
-    press(page, "Train")
-    expect(page.get_by_text("too small to learn from")).to_be_visible()

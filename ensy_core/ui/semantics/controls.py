@@ -77,14 +77,18 @@ def features_controls(view: FeaturesView) -> bool:
     return True
 
 
+def _keep_axis(view: AxesView) -> None:
+    if view.draft():
+        change_now(kept=[*dict.fromkeys([view.draft(), *view.kept])], low="", high="")
+
+
 def _axis_builder(view: AxesView) -> None:
     opened = st.session_state.setdefault("builder opened", bool(view.low or view.high or view.kept))
     with st.expander("Build an axis", expanded=opened, key="builder"):
         controls.text("low", st.text_area, placeholder="tame, gentle, docile", height=68)
         controls.text("high", st.text_area, placeholder="wild, fierce, savage", height=68)
         # Never disabled: the click that leaves the last box comes before the page knows its text.
-        if st.button("Keep this axis", width="stretch") and view.draft():
-            change_now(kept=[*dict.fromkeys([view.draft(), *view.kept])], low="", high="")
+        controls.button("Keep this axis", lambda: _keep_axis(view))
         for text in view.kept:
             rest = {"kept": [other for other in view.kept if other != text]}
             name = "–".join(end.partition(",")[0].strip() for end in text.split("|"))
