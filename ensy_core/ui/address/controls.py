@@ -63,7 +63,7 @@ def button(label: str, act: Callable[[], object], **options: Any) -> None:
     if label in here.pressed:
         try:
             act()
-        except RerunException:
+        except Exception, RerunException:  # all but a stop, after which the next run acts
             here.pressed.discard(label)
             raise
         here.pressed.discard(label)
