@@ -67,10 +67,11 @@ export function create(host: Host): Scene<ReadingData> {
       ),
     );
     const sums = `${count(read.bits.length)} tokens, ${fixed(read.total_bits, 1)} bits, perplexity ${fixed(read.perplexity, 1)}`;
-    const long = read.bits.length * data.results.length > 120;
+    const shown = read.bits.length * data.results.length;
+    const size = shown > 120 ? "long" : shown > 24 ? "" : "short";
     return el(
       "div",
-      { className: long ? "page long" : "page" },
+      { className: `page ${size}` },
       title(`${data.results.length > 1 ? `${"AB"[side]}, ` : ""}${data.titles[side]}: ${sums}`),
       el("div", { className: "text mono", dir: "auto" }, ...tokens[side]),
       remark(read.notes.join(" ")),

@@ -25,6 +25,7 @@ export interface Look {
 
 const HOME = { x: 0, y: 0, z: 0, yaw: 0, pitch: 0, distance: 4.8 };
 const FAINTEST = 0.002; // a probability below which a peak is not named
+const NAMED_GHOSTS = 5; // a cut peak further down the list has only its mark
 const PIXELS_A_NAME = 60; // of the stage's width
 
 export class SpherePicture {
@@ -146,6 +147,7 @@ export class SpherePicture {
     }
     const [x, y] = stage.project([0, 0, 0]);
     for (const [rank, { id, q }] of named.entries()) {
+      if (!q && rank >= NAMED_GHOSTS) continue;
       const reach = Math.hypot(this.tip(rank)[0] - x, this.tip(rank)[1] - y);
       const outside = { x, y, radius: Math.max(1.25 / stage.unitsPerPixel, reach + 12) };
       const font = `${rank ? 500 : 700} ${Math.round(12 + 9 * Math.sqrt(q))}px ${MONO}`;
