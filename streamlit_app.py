@@ -10,6 +10,7 @@ PAGES = {
     "vector_field": "Vector Field",
     "sankey": "Sankey",
     "thought_sphere": "Thought Sphere",
+    "layers": "Layers",
     "semantic_axes": "Semantic Axes",
     "features": "Features",
     "word2vec": "Word2Vec",

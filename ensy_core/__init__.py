@@ -16,10 +16,15 @@ if TYPE_CHECKING:
     from ensy_core.generation.likeliest import likeliest as likeliest
     from ensy_core.generation.next_tokens import next_tokens as next_tokens
     from ensy_core.generation.sphere import thought_sphere as thought_sphere
+    from ensy_core.generation.steering import Steering as Steering
     from ensy_core.generation.surprisal import surprisal as surprisal
     from ensy_core.generation.swarm import swarm as swarm
     from ensy_core.geometry.anisotropy import anisotropy as anisotropy
     from ensy_core.geometry.silhouette import silhouette as silhouette
+    from ensy_core.layers.attention import attention as attention
+    from ensy_core.layers.lens import logit_lens as logit_lens
+    from ensy_core.layers.omissions import leave_out as leave_out
+    from ensy_core.layers.trace import trace as trace
     from ensy_core.models.handle import Model as Model
     from ensy_core.models.loading import load_model as load_model
     from ensy_core.notebook.tables import coranking as coranking

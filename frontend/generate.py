@@ -13,9 +13,11 @@ from pydantic import BaseModel
 from ensy_core.base.arrays import Floats, Ints
 from ensy_core.generation import bands, forecast, sphere, swarm, text_tree
 from ensy_core.geometry import sphere_surface
+from ensy_core.layers import attention
 from ensy_core.semantics.views import Analogy, Pair, Wander
 from ensy_core.tasks.projections.project import TABLE_K
 from ensy_core.ui import payloads
+from ensy_core.ui.generation.steering import STRENGTHS
 from ensy_core.ui.generation.views import SLIDERS, SphereView
 from ensy_core.ui.manifold import selecting
 
@@ -34,6 +36,10 @@ CONSTANTS = {
     "RINGS": sphere_surface.RINGS,
     "SELECTING": selecting.SELECTING,
     "SLIDERS": SLIDERS,
+    "SKETCH": attention.SKETCH,
+    "STRENGTH": SphereView().strength,
+    "STRENGTHS": STRENGTHS,
+    "WEIGHT_UNIT": attention.UNIT,
     "TABLE_K": TABLE_K,
 }
 HEAD = """// Written by generate.py from ensy_core, where the comments are. Do not edit.
@@ -93,7 +99,7 @@ def interface(record: Any, names: dict[Any, str]) -> str:
     bases = parents(record)
     inherited = {name for base in bases for name in members(get_origin(base) or base)}
     variables = "".join(f"<{each.__name__}>" for each in getattr(record, "__parameters__", ()))
-    extends = "".join(f" extends {written(base, names)}" for base in bases)
+    extends = f" extends {', '.join(written(base, names) for base in bases)}" * bool(bases)
     own = {name: kind for name, kind in members(record).items() if name not in inherited}
     lines = "".join(f"  {name}: {written(kind, names)};\n" for name, kind in own.items())
     return f"\nexport interface {names[record]}{variables}{extends} {{\n{lines}}}\n"

@@ -1,5 +1,7 @@
 """The exceptions that users see."""
 
+from typing import Any
+
 
 class EnsyError(Exception):
     """A refusal. The message names the cause and the remedy."""
@@ -22,3 +24,11 @@ def listed(names: list[str], most: int = 8) -> str:
     """Quote the first few names for a message, and count the rest."""
     shown = ", ".join(f"“{name}”" for name in names[:most])
     return shown if len(names) <= most else f"{shown} and {len(names) - most:,} more"
+
+
+def complaint(errors: Any) -> str:
+    """The first of Pydantic's faults as one sentence."""
+    faults = (
+        f"{'.'.join(str(part)[:40] for part in e['loc'] if part != 'body')}: {e['msg']}" for e in errors[:5]
+    )
+    return "; ".join(faults).lstrip(": ") + "."

@@ -6,7 +6,7 @@ from typing import TYPE_CHECKING
 import numpy as np
 
 from ensy_core.generation.reading import Reading
-from ensy_core.generation.sampler import softmax
+from ensy_core.generation.sampler import Sampler, softmax
 
 if TYPE_CHECKING:
     from torch import Tensor
@@ -34,6 +34,16 @@ class Branches:
         """The model's whole distribution after each path."""
         for logits in self.logits(paths):
             yield from softmax(logits, temperature, self._decoder.padding_ids).cpu().numpy()
+
+    def drawn(self, path: Path, sampler: Sampler, uniform: float) -> Path:
+        """One token longer, unless it has ended."""
+        from ensy_core.generation.particles import sample
+
+        if self.has_ended(path):
+            return path
+        seen = np.array([[*self.reading.passage.context(), *path]])
+        chances = sampler.both(next(self.logits([path])), self._decoder.padding_ids, seen)[1]
+        return (*path, int(sample(chances, np.array([[uniform]]))))
 
     def _run(self, paths: Iterable[Path]) -> None:
         tree = self.reading.tree

@@ -114,7 +114,7 @@ def field_contrast(
     progress: Progress,
 ) -> Contrast:
     """The arrows whose chance differs most, one for each source."""
-    if sides[0].model.fingerprint != sides[1].model.fingerprint:
+    if sides[0].model.name != sides[1].model.name:
         found = next_token_contrast(sides, response, step, chat, progress)
         return replace(found, notes=[_NO_SHARED_GRID, *found.notes])
     grids = [lay_grid(side.model, side.prompt, response, chat, grid, projection, progress) for side in sides]

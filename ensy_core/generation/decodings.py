@@ -45,26 +45,15 @@ def decodings(
     """Greedy decoding takes the sampler's penalty, and the beam search none of its settings."""
     passage = read_passage(model, prompt, response, chat=chat, ahead=steps - 1)
     reading = Reading(model, passage, (WIDTH + 2) * steps, steps, progress)
-    branches, padding_ids = Branches(reading), reading.decoder.padding_ids
-    from ensy_core.generation.particles import sample
-
-    def drawn(path: Path, by: Sampler, uniform: float) -> Path:
-        if branches.has_ended(path):
-            return path
-        seen = np.array([[*passage.context(), *path]])
-        chances = by.both(next(branches.logits([path])), padding_ids, seen)[1]
-        return (*path, int(sample(chances, np.array([[uniform]]))))
-
+    branches = Branches(reading)
     beams: list[Scored] = [(1.0, ())]
     greedy: Path = ()
     sampled: Path = ()
     for step, uniform in enumerate(np.random.default_rng(seed).random(steps).tolist()):
         reading.report("Decoding", step / steps)
         branches.logits([greedy, sampled, *(path for _, path in beams)])  # so that they share one pass
-        greedy, sampled = (
-            drawn(greedy, replace(sampler, temperature=0.0), 0),
-            drawn(sampled, sampler, uniform),
-        )
+        greedy = branches.drawn(greedy, replace(sampler, temperature=0.0), 0)
+        sampled = branches.drawn(sampled, sampler, uniform)
         beams = beam_step(branches, beams, WIDTH, 1)
 
     def described(method: str, path: Path) -> Decoding:

@@ -16,6 +16,7 @@ from ensy_core.generation.forecast import Forecast, Spectrum
 from ensy_core.generation.passage import Passage, check_range, read_passage
 from ensy_core.generation.reading import Reading
 from ensy_core.generation.sampler import Rules, Sampler, sampler_for
+from ensy_core.generation.steering import Steer, steered
 from ensy_core.models.handle import AnyModel
 from ensy_core.models.loading import handle_of
 
@@ -117,6 +118,7 @@ def vector_field(
     chat: bool = False,
     response: str = "",
     step: int | None = None,
+    steer: Steer = (),
     progress: Progress = silent,
     **rules: Unpack[Rules],
 ) -> Field:
@@ -125,7 +127,7 @@ def vector_field(
     Of the response, the first `step` tokens are read, or all. An inner layer is read through the logit lens.
     Asking again at another temperature runs no model. The sampler is as in `next_tokens`.
     """
-    sampler = sampler_for(handle_of(model), temperature, **rules)
+    sampler = sampler_for(model := steered(model, steer, progress), temperature, **rules)
     check_range("top", top, 1, MOST_TOP)
     reading, layout = lay_grid(model, prompt, response, chat, grid, projection, progress)
     from_layer, to_layer = layout.checked_layers(from_layer, to_layer)

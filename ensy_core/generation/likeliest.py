@@ -13,8 +13,8 @@ from ensy_core.generation.branches import Branches, Path, likeliest_of
 from ensy_core.generation.passage import Passage, check_range, read_passage
 from ensy_core.generation.reading import Reading
 from ensy_core.generation.sampler import Sampler
+from ensy_core.generation.steering import Steer, steered
 from ensy_core.models.handle import AnyModel
-from ensy_core.models.loading import handle_of
 
 MOST_STEPS, MOST_COUNT, BUDGET, MOST_BUDGET = 32, 200, 3000, 50_000
 _AT_ONCE = 96  # prefixes
@@ -62,6 +62,7 @@ def likeliest(
     budget: int = BUDGET,
     chat: bool = False,
     response: str = "",
+    steer: Steer = (),
     progress: Progress = silent,
 ) -> Likeliest:
     """The `count` likeliest continuations of prompt and response that have `steps` tokens, or end sooner.
@@ -72,7 +73,7 @@ def likeliest(
     check_range("count", count, 1, MOST_COUNT)
     check_range("budget", budget, 1, MOST_BUDGET)
     Sampler(temperature)
-    model = handle_of(model)
+    model = steered(model, steer, progress)
     passage = read_passage(model, prompt, response, chat=chat, ahead=steps - 1)
     reading = Reading(model, passage, budget + count * steps, steps, progress)
     branches = Branches(reading)

@@ -12,8 +12,8 @@ from ensy_core.generation.branches import likeliest_of
 from ensy_core.generation.passage import Passage, read_passage
 from ensy_core.generation.reading import Reading
 from ensy_core.generation.sampler import CUTS, Rules, Sampler, entropy, sampler_for
+from ensy_core.generation.steering import Steer, steered
 from ensy_core.models.handle import AnyModel
-from ensy_core.models.loading import handle_of
 
 _LISTED = 50
 
@@ -62,6 +62,7 @@ def next_tokens(
     chat: bool = False,
     response: str = "",
     step: int | None = None,
+    steer: Steer = (),
     progress: Progress = silent,
     **rules: Unpack[Rules],
 ) -> NextTokens:
@@ -70,7 +71,7 @@ def next_tokens(
     `top_k`, `top_p`, `min_p` and `repetition_penalty` set the sampler, or `generation_config=True` takes the
     model's own. Asking again with another sampler runs no model.
     """
-    sampler = sampler_for(model := handle_of(model), temperature, **rules)
+    sampler = sampler_for(model := steered(model, steer, progress), temperature, **rules)
     reading = Reading(model, read_passage(model, prompt, response, chat=chat, ahead=0), 0, 0, progress)
     step = reading.passage.checked_step(step)
     given = reading.logits[step, None], reading.decoder.padding_ids, reading.seen(step)

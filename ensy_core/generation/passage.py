@@ -1,5 +1,6 @@
 """A prompt and a response as the model reads them."""
 
+import re
 from dataclasses import dataclass, field
 from typing import Any
 
@@ -14,6 +15,7 @@ from ensy_core.models.menu import title_of
 MOST_CHARACTERS = 100_000
 MOST_TOKENS = 8192
 MOST_RESPONSE = 128  # tokens
+_BLANK = re.compile(r"_{3,}|\[MASK\]|<mask>")
 
 _TRAILING_SPACE = (
     "The prompt ends in a space. A word's token begins with its own space, so the model now expects "
@@ -46,9 +48,13 @@ class Passage(Result):
         return len(self.response_ids) if step is None else step
 
 
-def read_passage(model: Model, prompt: str, response: str, *, chat: bool, ahead: int) -> Passage:
+def read_passage(
+    model: Model, prompt: str, response: str, *, chat: bool, ahead: int, or_encoder: bool = False
+) -> Passage:
     """Tokenise, and refuse before any weights are loaded. The view needs `ahead` more positions."""
-    if (kind := model.architecture) != "decoder-only":
+    if (kind := model.architecture) == "encoder-only" and or_encoder and not chat:
+        prompt, response = with_masks(model, tidy_text(prompt) + tidy_text(response)), ""
+    elif kind != "decoder-only":
         raise EnsyError(
             f"{model.title} is an {kind} model: it does not continue a text token by token. "
             "Choose a causal model, such as smollm2 or gpt2, or read the text's surprisal."
@@ -70,6 +76,17 @@ def read_passage(model: Model, prompt: str, response: str, *, chat: bool, ahead:
     labels = vocabulary.labels(ids + answer)
     prompt_ids, response_ids = np.array(ids, np.int32), np.array(answer, np.int32)
     return Passage(model.name, text, prompt_ids, response_ids, labels, notes, dtype=model.dtype)
+
+
+def mask_of(model: Model) -> int | None:
+    """The token that an encoder fills in."""
+    ids = map(model.vocabulary().tokenizer.token_to_id, ("[MASK]", "<mask>"))
+    return next((id for id in ids if id is not None), None) if model.architecture == "encoder-only" else None
+
+
+def with_masks(model: Model, text: str) -> str:
+    """Each blank, such as ___, as an encoder's own mask token."""
+    return text if (mask := mask_of(model)) is None else _BLANK.sub(model.vocabulary().text(mask), text)
 
 
 def context_of(model: Model) -> int:

@@ -24,12 +24,27 @@ if TYPE_CHECKING:
 
 
 class Reading:
-    """Its tree's trunk is the passage, with room for `branches` more nodes up to `depth` deep."""
+    """Its tree's trunk is the passage, with room for `branches` more nodes up to `depth` deep.
 
-    def __init__(self, model: Model, passage: Passage, branches: int, depth: int, progress: Progress) -> None:
+    With `layer`, it reads that one through the logit lens, or the last if there is none so deep.
+    """
+
+    def __init__(
+        self,
+        model: Model,
+        passage: Passage,
+        branches: int,
+        depth: int,
+        progress: Progress,
+        layer: int | None = None,
+    ) -> None:
         self.model, self.passage, self.progress = model, passage, progress
-        self.branches, self._depth = branches, depth
-        self._overall: list[tuple[str, float]] = []
+        self.branches, self._depth, self._layer = branches, depth, layer
+        self._overall = overall = list[tuple[str, float]]()
+        # Not a method, as the tree's cycle through `self` would delay freeing it.
+        self.tick: Progress = lambda stage, fraction: progress(
+            *(overall[0] if overall else (stage, fraction))
+        )
         self._tree: PlainTree | None = None
         self._own_logits: Tensor | None = None
 
@@ -43,20 +58,20 @@ class Reading:
         return self.model.decoder(self.progress)
 
     @property
+    def layer(self) -> int:
+        return self.decoder.layers if self._layer is None else min(self._layer, self.decoder.layers)
+
+    @property
     def tree(self) -> PlainTree:
-        # A cycle through `self` would delay freeing the tree.
-        progress, overall = self.progress, self._overall
-
-        def tick(stage: str, fraction: float) -> None:
-            progress(*(overall[0] if overall else (stage, fraction)))
-
-        self._tree = self._tree or self.decoder.tree(self.passage.context(), self.branches, self._depth, tick)
+        self._tree = self._tree or self.decoder.tree(
+            self.passage.context(), self.branches, self._depth, self.tick, self.layer
+        )
         return self._tree
 
     def naming(self, passage: Passage, *ids: Ints, notes: Sequence[str] = ()) -> dict[str, Any]:
         """The fields of `passage`, to start a result that also holds the tokens `ids`."""
         more = np.unique(np.concatenate([part.ravel() for part in ids]))
-        remarks = [*self.passage.notes, *self.model.precision_notes, *notes]
+        remarks = [*self.passage.notes, *self.model.notes, *notes]
         if obstacle := self.decoder.obstacle(len(self.passage.context()) + self._depth):
             remarks.append(
                 f"{self.model.title} ran in plain batches, which is slower than a packed tree: {obstacle}."
@@ -68,7 +83,7 @@ class Reading:
 
     def key(self, step: int | None = None) -> Hashable:
         """Names what the model has read after `step` tokens of the response."""
-        return self.model.fingerprint, self.passage.context(step).tobytes()
+        return self.model.fingerprint, self.passage.context(step).tobytes(), self._layer
 
     def seen(self, steps: Ints | int, tokens: Ints | None = None) -> Ints:
         """[n, any]: the tokens that were read, if each of `tokens` came after that many `steps`."""

@@ -2,7 +2,7 @@
 
 from dataclasses import dataclass
 from functools import partial
-from typing import Unpack
+from typing import TYPE_CHECKING, Any, Unpack
 
 import numpy as np
 
@@ -15,10 +15,14 @@ from ensy_core.generation.forecast import Forecast
 from ensy_core.generation.passage import Passage, check_range, read_passage
 from ensy_core.generation.reading import Reading
 from ensy_core.generation.sampler import Rules, Sampler, sampler_for
+from ensy_core.generation.steering import Steer, steered
 from ensy_core.geometry import sphere_surface as surface
 from ensy_core.geometry.mesh import relaxed
 from ensy_core.models.handle import AnyModel
 from ensy_core.models.loading import handle_of
+
+if TYPE_CHECKING:
+    from torch import Tensor
 
 WIDTH, EXPONENT = 6.0, 1.5
 WIDTHS, EXPONENTS, EXAGGERATIONS = (3.0, 60.0), (0.5, 4.0), (1.0, 4.0)
@@ -59,6 +63,8 @@ class SphereFrames(Passage):
     A height is the peaks' probabilities times `profile`, plus the mass that they leave times `tails`.
     """
 
+    layer: int  # that was read
+    layers: int
     along: Forecast  # [R + 1, peaks]
     response_gaps: Floats  # [R]
     cells: Ints  # [R + 1, peaks]: each peak's place in the grid of rings and meridians
@@ -84,18 +90,21 @@ def thought_sphere(
     chat: bool = False,
     response: str = "",
     step: int | None = None,
+    layer: int | None = None,
+    steer: Steer = (),
     progress: Progress = silent,
     **rules: Unpack[Rules],
 ) -> Sphere:
     """Radius = 1 + the sum over tokens of p * exp(-(angle / width) ** exponent), with angles in degrees.
 
     `relax` keeps the peaks there and leaves the rest of the unit sphere as rigid as possible (`mesh` extra).
-    Of the response, the first `step` tokens are read, or all. Asking again with another sampler, which is
-    as in `next_tokens`, runs no model.
+    Of the response, the first `step` tokens are read, or all. An inner `layer` is read through the logit
+    lens. Asking again with another sampler, which is as in `next_tokens`, runs no model.
     """
-    sampler = sampler_for(handle_of(model), temperature, **rules)
+    sampler = sampler_for(model := steered(model, steer, progress), temperature, **rules)
     check_range("exaggeration", exaggeration, *EXAGGERATIONS)
-    reading, layout = _read(model, prompt, response, chat, width, exponent, progress)
+    reading, layout = _read(model, prompt, response, chat, width, exponent, layer, progress)
+    check_range("layer", layer or 0, 0, reading.decoder.layers)
     step = reading.passage.checked_step(step)
     both = sampler.both(reading.logits[step, None], reading.decoder.padding_ids, reading.seen(step))
     probabilities, sampling = (each[0, : len(layout.directions)].cpu().numpy().copy() for each in both)
@@ -132,32 +141,45 @@ def sphere_frames(
     width: float,
     exponent: float,
     repetition_penalty: float,
+    layer: int | None,
+    steer: Steer,
     progress: Progress,
 ) -> SphereFrames:
-    reading, layout = _read(model, prompt, response, chat, width, exponent, progress)
-    along = reading.along(PEAKS, repetition_penalty)
+    handle = steered(model, steer, progress)
+    reading, layout = _read(handle, prompt, response, chat, width, exponent, layer, progress)
+    shape = surfaces(reading, layout, reading.logits, width, exponent, repetition_penalty)
+    along = shape["along"]
 
     def look_ahead() -> Forecast:
         leaders, steps = along.ids[:, :_LEADERS], np.arange(len(along.ids))[:, None]
-        logits = partial(reading.decoder.logits, reading.trying(leaders, steps)[reading.decoder.layers])
+        logits = partial(reading.decoder.logits, reading.trying(leaders, steps)[reading.layer])
         return reading.forecast(logits, _ONWARD, repetition_penalty, reading.seen(steps, leaders))
 
     onward = memo.get(("onward", reading.key(), len(along.ids), repetition_penalty), look_ahead, most=16)
-    tails, scales = zip(
-        *(_tails(reading, layout, step, ids, width, exponent) for step, ids in enumerate(along.ids)),
-        strict=True,
-    )
+    named = reading.naming(reading.passage, along.ids, onward.ids)
     return SphereFrames(
-        **reading.naming(reading.passage, along.ids, onward.ids),
-        along=along,
-        response_gaps=reading.response_gaps(),
-        cells=layout.cells[along.ids],
-        onward=onward,
-        profile=surface.bump(_PROFILE, width, exponent).astype(np.float32),
-        tail_temperatures=_TAIL_TEMPERATURES,
-        tails=np.stack(tails),
-        tail_scales=np.stack(scales),
+        **named, **shape, layer=reading.layer, response_gaps=reading.response_gaps(), onward=onward
     )
+
+
+def surfaces(
+    reading: Reading, layout: SphereLayout, logits: Tensor, width: float, exponent: float, penalty: float
+) -> dict[str, Any]:
+    """The fields of `SphereFrames` that follow from the logits at each step."""
+    along = reading.forecast(lambda: [logits.clone()], PEAKS, penalty, reading.seen(np.arange(len(logits))))
+    tails = []
+    for step, (row, ids) in enumerate(zip(logits, along.ids, strict=True)):
+        reading.tick("Shaping the surface", step / len(logits))
+        tails.append(_tails(row, layout, ids, width, exponent))
+    return {
+        "layers": reading.decoder.layers,
+        "along": along,
+        "cells": layout.cells[along.ids],
+        "profile": surface.bump(_PROFILE, width, exponent).astype(np.float32),
+        "tail_temperatures": _TAIL_TEMPERATURES,
+        "tails": np.stack([levels for levels, _ in tails]),
+        "tail_scales": np.stack([scales for _, scales in tails]),
+    }
 
 
 def _read(
@@ -167,22 +189,22 @@ def _read(
     chat: bool,
     width: float,
     exponent: float,
+    layer: int | None,
     progress: Progress,
 ) -> tuple[Reading, SphereLayout]:
     check_range("width", width, *WIDTHS)
     check_range("exponent", exponent, *EXPONENTS)
     model = handle_of(model)
     passage = read_passage(model, prompt, response, chat=chat, ahead=1)
-    reading = Reading(model, passage, _LEADERS * (len(passage.response_ids) + 1), 1, progress)
+    reading = Reading(model, passage, _LEADERS * (len(passage.response_ids) + 1), 1, progress, layer)
     return reading, sphere_layout(model, progress)
 
 
 def _tails(
-    reading: Reading, layout: SphereLayout, step: int, peak_ids: Ints, width: float, exponent: float
+    row: Tensor, layout: SphereLayout, peak_ids: Ints, width: float, exponent: float
 ) -> tuple[Ints, Floats]:
     """The surface that all other tokens would make if they held the whole mass, at a few temperatures."""
-    reading.progress("Shaping the surface", step / len(reading.logits))
-    logits = reading.logits[step, : len(layout.cells)].cpu().numpy().astype(float)
+    logits = row[: len(layout.cells)].cpu().numpy().astype(float)
     logits[peak_ids] = -1e9
     weights = np.exp((logits - logits.max()) / np.array(_TAIL_TEMPERATURES)[:, None])
     shapes = np.stack([surface.heights(layout.cells, row / row.sum(), width, exponent) for row in weights])

@@ -1,6 +1,5 @@
 """A model's reading of a text: how many bits each token and each word cost it."""
 
-import re
 from collections.abc import Iterable
 from dataclasses import dataclass
 from pathlib import Path
@@ -15,14 +14,13 @@ from ensy_core.base.progress import Progress, silent
 from ensy_core.base.result import Result, ResultList
 from ensy_core.base.spreadsheet import Table
 from ensy_core.files.texts import read_texts
-from ensy_core.generation.passage import context_of, tidy_text
+from ensy_core.generation.passage import context_of, mask_of, tidy_text, with_masks
+from ensy_core.generation.steering import Steer, steered
 from ensy_core.models.handle import AnyModel, Model
 from ensy_core.models.in_context import tokens_of_words
-from ensy_core.models.loading import handle_of
 from ensy_core.models.states import frame
 
 MOST_TEXTS = 100_000
-_BLANK = re.compile(r"_{3,}|\[MASK\]|<mask>")
 _BOTH_WAYS = (
     "{} reads both ways, so each token is hidden in turn and guessed from all the others. This is a "
     "pseudo-log-likelihood, which cannot be compared with a causal model's. Write ___ for a blank to fill."
@@ -78,25 +76,27 @@ class Surprisals(ResultList[Surprisal]):
 
 
 @overload
-def surprisal(model: AnyModel, text: str, *, progress: Progress = silent) -> Surprisal: ...  # type: ignore[overload-overlap]
+def surprisal(model: AnyModel, text: str, *, steer: Steer = (), progress: Progress = silent) -> Surprisal: ...  # type: ignore[overload-overlap]
 @overload
-def surprisal(model: AnyModel, text: Iterable[str] | Path, *, progress: Progress = silent) -> Surprisals: ...
 def surprisal(
-    model: AnyModel, text: str | Iterable[str] | Path, *, progress: Progress = silent
+    model: AnyModel, text: Iterable[str] | Path, *, steer: Steer = (), progress: Progress = silent
+) -> Surprisals: ...
+def surprisal(
+    model: AnyModel, text: str | Iterable[str] | Path, *, steer: Steer = (), progress: Progress = silent
 ) -> Surprisal | Surprisals:
     """Of a text; or of each of a list, or of a `Path` to a file of texts, with common prefixes run once.
 
     A causal model reads its start token first. An encoder guesses each token from all the others.
     """
     if isinstance(text, str):
-        return surprisal(model, [text], progress=progress)[0]
-    handle = handle_of(model)
+        return surprisal(model, [text], steer=steer, progress=progress)[0]
+    handle = steered(model, steer, progress)
     texts = read_texts(text, progress=progress).labels if isinstance(text, Path) else list(text)
     texts, encodings = encoded(handle, texts)
     network = handle.network(progress)  # first, since it imports PyTorch its own way
     from ensy_core.generation import scoring
 
-    vocabulary, (before, after), mask = handle.vocabulary(), frame(handle), _mask_of(handle)
+    vocabulary, (before, after), mask = handle.vocabulary(), frame(handle), mask_of(handle)
     if mask is None:
         paths = [tuple(encoding.ids) for encoding in encodings]
         by_path = scoring.left_to_right(handle.decoder(progress), before[0], paths, progress)
@@ -127,7 +127,7 @@ def surprisal(
             total_bits=float(bits.sum()),
             perplexity=2 ** (float(bits.sum()) / max(1, int(given.sum()))),
             labels=vocabulary.labels([*encoding.ids, *scores.alternative_ids.ravel().tolist()]),
-            notes=[note, *handle.precision_notes],
+            notes=[note, *handle.notes],
         )
 
     return Surprisals(map(described, texts, encodings, found, strict=True))
@@ -138,9 +138,9 @@ def encoded(model: Model, texts: list[str]) -> tuple[list[str], list[Encoding]]:
     if not 1 <= len(texts) <= MOST_TEXTS:
         raise EnsyError(f"Give from 1 to {MOST_TEXTS:,} texts; got {len(texts):,}.")
     texts, tokenizer = [*map(tidy_text, texts)], model.vocabulary().tokenizer
-    (before, after), mask = frame(model), _mask_of(model)
+    (before, after), mask = frame(model), mask_of(model)
     if mask is not None:
-        texts = [_BLANK.sub(model.vocabulary().text(mask), text) for text in texts]
+        texts = [with_masks(model, text) for text in texts]
     elif model.architecture != "decoder-only" or not before:
         raise EnsyError(f"{model.title} has neither a start token nor a mask token. Choose another model.")
     encodings = tokenizer.encode_batch(texts, add_special_tokens=False)
@@ -155,8 +155,3 @@ def encoded(model: Model, texts: list[str]) -> tuple[list[str], list[Encoding]]:
         if max(encoding.ids) >= model.config.get("vocab_size", np.inf):
             raise EnsyError(f"{which} holds a special token that {model.title} has no embedding for.")
     return texts, encodings
-
-
-def _mask_of(model: Model) -> int | None:
-    ids = map(model.vocabulary().tokenizer.token_to_id, ("[MASK]", "<mask>"))
-    return next((id for id in ids if id is not None), None) if model.architecture == "encoder-only" else None

@@ -16,6 +16,7 @@ from ensy_core.generation.bands import ENDED, OTHER, Column, column
 from ensy_core.generation.passage import Passage, check_range, read_passage
 from ensy_core.generation.reading import Reading
 from ensy_core.generation.sampler import Rules, Sampler, sampler_for, softmax
+from ensy_core.generation.steering import Steer, steered
 from ensy_core.models.handle import AnyModel
 from ensy_core.models.loading import handle_of
 
@@ -107,10 +108,12 @@ def swarm(
     rows: int = ROWS,
     chat: bool = False,
     response: str = "",
+    steer: Steer = (),
     progress: Progress = silent,
     **rules: Unpack[Rules],
 ) -> Swarm:
     """Sample continuations, with a sampler as in `next_tokens`. Each column names its `rows` likeliest."""
+    model = steered(model, steer, progress)
     stages = swarm_stages(
         model, prompt, particles, steps, temperature, seed, rows, chat, response, progress, **rules
     )

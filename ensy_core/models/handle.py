@@ -1,12 +1,15 @@
 """The model handle: all that ENSy asks of a model, wherever it comes from."""
 
 from abc import ABC, abstractmethod
+from copy import copy
+from dataclasses import dataclass
 from functools import cached_property
 from pathlib import Path
-from typing import TYPE_CHECKING, Any
+from typing import TYPE_CHECKING, Any, Self
 
 from ensy_core.base.arrays import Floats, Ints
 from ensy_core.base.errors import EnsyError
+from ensy_core.base.packing import digest
 from ensy_core.base.progress import Progress, silent
 from ensy_core.models.menu import title_of
 from ensy_core.models.vocabulary import Vocabulary
@@ -18,11 +21,18 @@ if TYPE_CHECKING:
 _DECODERS = ("ForCausalLM", "LMHeadModel")
 
 
+@dataclass(frozen=True)
+class Pushes:
+    vectors: dict[int, Floats]  # by layer: what is added to its state
+    notes: list[str]  # where each came from
+
+
 class Model(ABC):
     """Only `network` and `decoder` import PyTorch or read more of the weights than the embedding table."""
 
     name: str  # what a request calls it
     id: str  # its hub id or folder
+    pushes: Pushes | None = None
 
     def __str__(self) -> str:
         return self.name
@@ -40,9 +50,13 @@ class Model(ABC):
         """For the cache key of whatever depends only on the tokenizer and the embedding table."""
 
     @property
-    @abstractmethod
     def fingerprint(self) -> str:
         """For the cache key of whatever depends on a forward pass."""
+        return self._weights_key + (f" {digest(self.pushes.vectors)}" if self.pushes else "")
+
+    @property
+    @abstractmethod
+    def _weights_key(self) -> str: ...
 
     @property
     @abstractmethod
@@ -64,8 +78,17 @@ class Model(ABC):
         """[len(ids), d] float32."""
 
     @abstractmethod
+    def _plain_network(self, progress: Progress) -> Network: ...
+
     def network(self, progress: Progress = silent) -> Network:
         """Hold it only while a job runs, so that evicting it frees its memory."""
+        network = self._plain_network(progress)
+        return network.steered(self.pushes.vectors) if self.pushes else network
+
+    def steered(self, pushes: Pushes) -> Self:
+        twin = copy(self)
+        twin.pushes = pushes
+        return twin
 
     @abstractmethod
     def check(self) -> None:
@@ -104,11 +127,12 @@ class Model(ABC):
         return False
 
     @property
-    def precision_notes(self) -> list[str]:
-        rounded = self.dtype in ("bfloat16", "float16")
-        return [
-            f"{self.title} ran in {self.dtype}, so these numbers are less exact than float32's."
-        ] * rounded
+    def notes(self) -> list[str]:
+        """What sets its numbers apart from the plain model's in float32."""
+        rounded = f"{self.title} ran in {self.dtype}, so these numbers are less exact than float32's."
+        return [rounded] * (self.dtype in ("bfloat16", "float16")) + (
+            self.pushes.notes if self.pushes else []
+        )
 
     def decoder(self, progress: Progress = silent) -> Decoder:
         network = self.network(progress)  # first, since it imports PyTorch its own way

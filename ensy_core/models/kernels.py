@@ -12,8 +12,9 @@ from transformers.pytorch_utils import Conv1D
 from ensy_core.base import devices
 from ensy_core.models.anatomy import Swap
 
-# PyTorch multiplies through MKL, which leaves an AMD core's AVX-512 idle. oneDNN uses it, and else is slower.
-_ONEDNN = torch.backends.cpu.get_cpu_capability() == "AVX512" and torch.backends.mkldnn.is_available()
+# PyTorch multiplies through MKL, which on AMD's cores is up to twice as slow as oneDNN. Without AVX-512,
+# oneDNN is the slower one for weights that are stored transposed, as GPT-2's are.
+_INSTRUCTIONS = torch.backends.mkldnn.is_available() and torch.backends.cpu.get_cpu_capability()
 _NATIVE = {torch.float32, torch.float64, *[torch.bfloat16] * torch.cpu._is_avx512_bf16_supported()}
 _WIDENED = 2_000_000  # weights at once, which then stay in the processor's cache
 
@@ -22,7 +23,8 @@ def linear(inputs: Tensor, weight: Tensor, bias: Tensor | None = None) -> Tensor
     """`torch.nn.functional.linear`, by the fastest kernel at hand."""
     if weight.is_cpu and weight.dtype not in _NATIVE:  # such a processor's own half products are far slower
         return linear_in_float32(inputs, weight, bias).to(weight.dtype)
-    if weight.is_cpu and _ONEDNN and inputs.dtype == weight.dtype != torch.float64:
+    by_onednn = _INSTRUCTIONS == "AVX512" or (_INSTRUCTIONS == "AVX2" and weight.is_contiguous())
+    if weight.is_cpu and by_onednn and inputs.dtype == weight.dtype != torch.float64:
         return torch.ops.mkldnn._linear_pointwise(inputs, weight, bias, "none", [], "")
     return nn.functional.linear(inputs, weight, bias)
 
@@ -51,3 +53,16 @@ def faster_layers(model: Any, head: nn.Module | None) -> Iterator[Swap]:
                 "forward",
                 partial(linear_in_float32 if part is head else linear, weight=weight, bias=part.bias),
             )
+
+
+def only_rows(head: nn.Module, rows: list[int]) -> Iterator[Swap]:
+    """A plain head then works out these logits, and gives 0 for the others."""
+
+    def forward(inputs: Tensor) -> Tensor:
+        logits = inputs.new_zeros(*inputs.shape[:-1], len(weight), dtype=torch.float32)
+        logits[..., rows] = linear_in_float32(inputs, weight[rows], None if bias is None else bias[rows])
+        return logits
+
+    if type(head) is nn.Linear and type(head.weight) is nn.Parameter and "forward" not in vars(head):
+        weight, bias = head.weight, head.bias
+        yield head, "forward", forward

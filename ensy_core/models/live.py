@@ -61,7 +61,7 @@ class LiveModel(Model):
         return digest.hexdigest()
 
     @property
-    def fingerprint(self) -> str:
+    def _weights_key(self) -> str:
         return f"{self.name} {self._call}"
 
     @property
@@ -91,7 +91,7 @@ class LiveModel(Model):
     def check(self) -> None:
         self._check_one_stack()
 
-    def network(self, progress: Progress = silent) -> Network:
+    def _plain_network(self, progress: Progress) -> Network:
         self.check()
         self._network = self._network or self._prepared(self._module)
         return self._network

@@ -47,6 +47,8 @@ def load_model(
 
 def handle_of(model: AnyModel) -> Model:
     """The model as it is now. Nothing is loaded yet."""
+    if isinstance(model, Model) and model.pushes:  # which its name does not carry
+        return model
     source, options = split_options(name := name_of(model))
     if options and for_visitor.get():
         raise EnsyError("The server's host chooses the dtype and the device. Name only the model.")

@@ -1,22 +1,24 @@
-"""The one forward pass. It reads states and attention weights, edits states, and starts or stops anywhere.
+"""The one forward pass. It reads and edits states and the parts of blocks, and starts or stops anywhere.
 
-Layer 0 is what enters the first block, and layer n what leaves the n-th. A pass runs the model's own code,
-and leaves the model as it found it.
+Layer 0 is what enters the first block, and layer n what leaves the n-th. Blocks count from 0, so block n
+reads layer n. A pass runs the model's own code, and leaves the model as it found it.
 """
 
 import threading
 from collections.abc import Callable, Collection, Iterator, Mapping, Sequence
 from contextlib import contextmanager, suppress
+from copy import copy
 from dataclasses import dataclass, field
-from functools import partial
-from typing import Any
+from functools import cache, partial
+from inspect import signature
+from typing import Any, Self
 
 import numpy as np
 import torch
 from torch import Tensor, nn
 
 from ensy_core.base import devices
-from ensy_core.base.arrays import Ints
+from ensy_core.base.arrays import Floats, Ints
 from ensy_core.base.errors import EnsyError
 from ensy_core.models.anatomy import (
     Swap,
@@ -28,7 +30,8 @@ from ensy_core.models.anatomy import (
     with_hooks,
     without_hooks,
 )
-from ensy_core.models.kernels import faster_layers
+from ensy_core.models.block_parts import BlockParts, Part, find_parts
+from ensy_core.models.kernels import faster_layers, only_rows
 
 _LOGITS = 8_200_000  # at once: under 32 MiB, which the allocator reuses instead of asking the system again
 
@@ -39,7 +42,6 @@ Edit = Callable[[Tensor], Tensor]  # from a layer's state to the one that goes o
 @dataclass
 class Pass:
     states: States = field(default_factory=dict)  # [batch, L, d], after any edit
-    attentions: States = field(default_factory=dict)  # [batch, heads, L, L], of the layers that attend
     logits: Tensor | None = None  # [batch, L, rows] float32
 
 
@@ -60,6 +62,14 @@ class Network:
             self.anatomy = find_anatomy(module, self.tensor(np.array([[1, 2]])), self.layers, title)
         # The state after the final norm counts as one more layer. Without blocks it stands for the last.
         self.normed = self.layers + bool(self.anatomy.blocks)
+        self.parts = cache(self._find_parts)
+        self._pushes: States = {}
+
+    def steered(self, pushes: Mapping[int, Floats]) -> Self:
+        """The same weights, with each vector added to its layer's state at every position of every pass."""
+        twin = copy(self)
+        twin._pushes = {layer: self.tensor(vector) for layer, vector in pushes.items()}
+        return twin
 
     def tensor(self, array: np.ndarray) -> Tensor:
         return torch.from_numpy(array).to(self.device)
@@ -69,28 +79,30 @@ class Network:
         ids: Ints,
         states: Collection[int] = (),
         *,
-        attentions: Collection[int] = (),
         logits: bool = False,
         edits: Mapping[int, Edit] | None = None,
+        parts: Mapping[tuple[Part, int], Edit] | None = None,
         start: tuple[int, Tensor] | None = None,
         attend_by: str | None = None,
         **inputs: Tensor,
     ) -> Pass:
         """Run `ids` [batch, L] as far as the deepest thing that is asked for.
 
-        `start` is a layer and its state: no block up to there is run. `attend_by` names an attention function
-        that Transformers knows, and `inputs` go to the model as they are.
+        `start` is a layer and its state: no block up to there is run. `parts` edits, by block, the heads'
+        outputs or the MLP's, both [batch, L, any], or is shown the attention weights [batch, heads, L, L].
+        `attend_by` names an attention function that Transformers knows. `inputs` go to the model as they are.
         """
         found, edits, skipped = Pass(), dict(edits or {}), start[0] if start else 0
-        if not self.anatomy.blocks and {*states, *attentions, *edits} - {self.normed}:
+        if not self.anatomy.blocks and {*states, *edits, *self._pushes} - {self.normed}:
             raise EnsyError(f"ENSy cannot read the inner layers of {self.title}. Use its last layer.")
-        stop = None if logits else max((*states, *attentions))
+        stop = None if logits else max(states)
         if start:
             edits[skipped] = partial(_given, start[1], edits.get(skipped))
         if skipped < self.layers and getattr(self.config, "num_kv_shared_layers", None):
             skipped = 0  # later blocks read the keys and values of earlier ones
 
         def reach(layer: int, state: Tensor) -> Tensor:
+            state = state + self._pushes[layer].to(state) if layer in self._pushes else state
             state = edits[layer](state) if layer in edits else state
             if layer in states:
                 found.states[layer] = state
@@ -98,9 +110,12 @@ class Network:
                 raise _Reached
             return state
 
-        swaps = [*self._running, *self._through_blocks({*states, *attentions, *edits}, skipped, reach)]
-        swaps += [swap for layer in attentions for swap in self._watch_attention(layer, found.attentions)]
-        if attend_by := "eager" if attentions else attend_by:
+        swaps = [*self._running, *self._through_blocks({*states, *edits, *self._pushes}, skipped, reach)]
+        if parts:
+            swaps += self._into_parts(parts, skipped, ids.shape)
+        if any(part == "weights" for part, _ in parts or ()):
+            attend_by, inputs = "eager", inputs | self._asking_for_weights()
+        if attend_by:
             swaps.append((self.anatomy.stack.config, "_attn_implementation_internal", attend_by))
         with self._changed(swaps), suppress(_Reached):
             output = self.module(
@@ -117,6 +132,13 @@ class Network:
         logits = self.run(ids, logits=True, start=(self.layers, states[:, None])).logits
         assert logits is not None
         return logits[:, 0].to(self.device)
+
+    def logits_of(self, states: Tensor, tokens: list[int]) -> Tensor:
+        """[n, tokens]: the same numbers, with the rest of the head left unread."""
+        head = self.module.get_output_embeddings()
+        twin = copy(self)
+        twin._running = [*self._running, *([] if self.hooked else only_rows(head, tokens))]
+        return twin.unembed(states)[:, tokens]
 
     def logits(self, states: Tensor) -> Iterator[Tensor]:
         """The same, some rows at a time."""
@@ -173,17 +195,43 @@ class Network:
         if self.normed in layers:
             yield intercept(self.anatomy.stack, finish)
 
-    def _watch_attention(self, layer: int, found: States) -> Iterator[Swap]:
-        """The part of a block that attends is the one that also returns weights."""
+    def _find_parts(self) -> list[BlockParts]:
+        if not self.anatomy.blocks:
+            raise EnsyError(f"ENSy cannot read the inner layers of {self.title}. Choose another model.")
+        eager = (self.anatomy.stack.config, "_attn_implementation_internal", "eager")
+        inputs = {"input_ids": self.tensor(np.array([[1, 2]])), **self._asking_for_weights()}
+        with self._changed([*self._running, eager, *map(without_hooks, self.module.modules())]):
+            return find_parts(
+                self.anatomy.blocks, self.config.hidden_size, partial(self.module, use_cache=False, **inputs)
+            )
 
-        def call(part: nn.Module, *arguments: Any, **options: Any) -> Any:
-            output = with_hooks(part)(*arguments, **options)
-            if isinstance(output, tuple) and len(output) > 1 and getattr(output[1], "ndim", 0) == 4:
-                found[layer] = output[1]
-            return output
+    def _asking_for_weights(self) -> dict[str, Any]:
+        """Older architectures give attention weights only when asked. Newer ones would then keep all."""
+        return dict.fromkeys(
+            {"output_attentions"} & {*signature(self.anatomy.stack.forward).parameters}, True
+        )
 
-        for part in list(self.anatomy.blocks[layer - 1].modules())[1:]:
-            yield intercept(part, partial(call, part))
+    def _into_parts(
+        self, edits: Mapping[tuple[Part, int], Edit], skipped: int, shape: tuple[int, ...]
+    ) -> Iterator[Swap]:
+        def call(part: Part, module: nn.Module, turns: Iterator[int], *arguments: Any, **options: Any) -> Any:
+            edit, real = edits.get((part, next(turns)), lambda given: given), with_hooks(module)
+
+            def by_token(values: Tensor) -> Tensor:  # some blocks flatten batch and position into one
+                return edit(values.reshape(*shape, -1)).reshape(values.shape)
+
+            if part == "heads":
+                return real(by_token(arguments[0]), *arguments[1:], **options)
+            output = real(*arguments, **options)
+            if part == "weights":
+                edit(output[1])
+                return output
+            return by_token(output) if isinstance(output, Tensor) else (by_token(output[0]), *output[1:])
+
+        blocks = self.parts()
+        for part, module in {(part, getattr(blocks[block], part)) for part, block in edits}:
+            turns = [block for block in range(skipped, self.layers) if getattr(blocks[block], part) is module]
+            yield intercept(module, partial(call, part, module, iter(turns)))
 
 
 def _given(state: Tensor, edit: Edit | None, computed: Tensor) -> Tensor:

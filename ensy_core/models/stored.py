@@ -31,7 +31,7 @@ class StoredModel(Model):
         return self.repo.revision
 
     @property
-    def fingerprint(self) -> str:
+    def _weights_key(self) -> str:
         return f"{self.id}@{self.revision} {self.dtype}"
 
     @cached_property
@@ -72,9 +72,9 @@ class StoredModel(Model):
         self._check_one_stack()
         devices.check(loaded_size(self.repo, self.dtype), self._device, self.title, _SMALLER)
 
-    def network(self, progress: Progress = silent) -> Network:
+    def _plain_network(self, progress: Progress) -> Network:
         return memo.load(
-            ("network", self.fingerprint, self._device or settings.device()), self._load, progress
+            ("network", self._weights_key, self._device or settings.device()), self._load, progress
         )
 
     def _load(self, progress: Progress) -> Network:

@@ -1,7 +1,8 @@
 """Prefix trees: the model's state at each node, with every distinct prefix computed once."""
 
-from collections.abc import Collection, Iterator
+from collections.abc import Callable, Collection, Iterator
 from functools import cached_property
+from typing import Any
 
 import numpy as np
 import torch
@@ -18,6 +19,10 @@ _TOKENS = 512  # in one pass: enough to keep the cores busy, few enough to repor
 _PAIRS = 400_000  # of a node and a key in one pass, which bounds the attention scores' memory
 # A tree this deep, with at most so many nodes a level, is quicker attended to whole than gathered.
 _DEEP, _NARROW = 9, 40
+RERUN_TOKENS = 256  # in one pass of reruns, whose attention grows with the square of this
+
+# From each token's run and position, both shaped as the pass's ids, to further arguments of `Network.run`.
+Change = Callable[[Ints, Ints], dict[str, Any]]
 
 
 class PlainTree:
@@ -62,6 +67,16 @@ class PlainTree:
         """Forget the nodes from this number on, so that their room can be used again."""
         self.size = size
 
+    def rerun(self, firsts: Ints, change: Change, position: int = -1) -> Iterator[Tensor]:
+        """Run the trunk once more for each of `firsts`, with a change that touches no token before that one.
+
+        Gives the last layer's states [runs, width] at `position`, some runs at a time.
+        """
+        for batch in self._batches(np.arange(len(firsts)), max(1, self._most // self._length)):
+            runs, positions = np.meshgrid(batch, np.arange(self._length), indexing="ij")
+            arguments: dict[str, Any] = {"ids": self._tokens[positions]} | change(runs, positions)
+            yield self._network.run(states=[self._last], **arguments).states[self._last][:, position]
+
     def _run_trunk(self) -> None:
         states = self._network.run(self._tokens[None, : self._length], [self._last]).states
         self._trunk_states = [states[self._last][0]]
@@ -98,6 +113,37 @@ class PackedTree(PlainTree):
         """The memory that one more node takes."""
         return sum(half[:, 0].nbytes for pair in self._store.values() for half in pair)
 
+    def rerun(self, firsts: Ints, change: Change, position: int = -1) -> Iterator[Tensor]:
+        """Each run is a branch from the token before its first, so only the last position can be read.
+
+        The tree needs room for RERUN_TOKENS more nodes than the trunk has.
+        """
+        assert position in (-1, self._length - 1)
+        self.trunk()
+        lengths = self._length - firsts
+        passes = -(-lengths.sum() // RERUN_TOKENS)
+        turns = (lengths.cumsum() - lengths) * passes // lengths.sum()
+        for turn in np.unique(turns):
+            self._progress("Running the model", turn / passes)
+            batch = np.flatnonzero(turns == turn)
+            runs, ends = batch.repeat(lengths[batch]), lengths[batch].cumsum() - 1
+            positions = np.concatenate([np.arange(first, self._length) for first in firsts[batch]])
+            nodes = self._length + np.arange(len(runs))
+            self._parents[nodes] = np.where(positions == firsts[runs], positions, nodes) - 1
+            self._positions[nodes] = positions
+            arguments = {"ids": self._tokens[None, positions]} | change(runs[None], positions[None])
+            yield self._pass(nodes, {self._last}, **arguments)[self._last][0, ends]
+
+    def _pass(self, nodes: Ints, layers: set[int], **arguments: Any) -> States:
+        before = sight.set(self._sight(nodes))
+        try:
+            positions = self._network.tensor(self._positions[None, nodes])
+            return self._network.run(
+                states=layers, attend_by=tree_attention.NAME, position_ids=positions, **arguments
+            ).states
+        finally:
+            sight.reset(before)
+
     def _run_trunk(self) -> None:
         self._run(np.arange(0), {self._last})
 
@@ -108,14 +154,7 @@ class PackedTree(PlainTree):
         for batch in self._batches(
             nodes, min(self._most, devices.batch(_PAIRS, network.device) // self._length)
         ):
-            ids, positions = self._tokens[None, batch], network.tensor(self._positions[None, batch])
-            before = sight.set(self._sight(batch))
-            try:
-                states = network.run(
-                    ids, layers, attend_by=tree_attention.NAME, position_ids=positions
-                ).states
-            finally:
-                sight.reset(before)
+            states = self._pass(batch, layers, ids=self._tokens[None, batch])
             if on_trunk := int((batch < self._length).sum()):
                 self._trunk_states.append(states[self._last][0, :on_trunk])
             parts.append({layer: state[0, on_trunk:] for layer, state in states.items()})

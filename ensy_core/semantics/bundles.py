@@ -24,6 +24,9 @@ class Feature:
     url: str | None = None
     by_token: list[float] = field(default_factory=list)  # its activation at each of the text's tokens
     promotes: list[str] = field(default_factory=list)  # next tokens
+    direction: str = (
+        ""  # of a built-in feature, whose number holds for one training only: signed bytes in base 64
+    )
 
     @property
     def weight(self) -> float:
@@ -69,6 +72,7 @@ class Report:
     dead: float | None  # share of the features that no word or held-out sentence fires
     unexplained_in_text: float | None = None  # the same share, for the tokens of held-out sentences
     training: str | None = None  # of the built-in one; another's features have other numbers
+    steers: str | None = None  # the causal model whose states it reads, as a request names it
 
     def sentence(self) -> str:
         words = f"{self.words:,} words"

@@ -1,6 +1,8 @@
 """Read any word or short phrase as a bundle of an autoencoder's features."""
 
+import base64
 from collections.abc import Sequence
+from dataclasses import replace
 from functools import partial
 from pathlib import Path
 
@@ -63,9 +65,10 @@ def read_features(
         for text, read in zip(texts, bundles, strict=True)
         if text != read.text
     ]
-    reading = Reading(
-        reader.survey.report, list(bundles), similarity, respelt + notes + model.precision_notes
+    report = replace(
+        reader.survey.report, steers=model.name if model.architecture == "decoder-only" else None
     )
+    reading = Reading(report, list(bundles), similarity, respelt + notes + model.notes)
     if neuronpedia:
         from ensy_core.semantics.neuronpedia import with_explanations
 
@@ -101,6 +104,10 @@ class Reader:
             feature.promotes.extend(
                 map(vocabulary.label, [] if promoted is None else promoted[feature.index].tolist())
             )
+        if trained := self.survey.trained:
+            bundle.features[:] = [
+                replace(each, direction=_as_text(trained.decoder[each.index])) for each in bundle.features
+            ]
         return bundle, code
 
     def _encoded(self, model: Model, ids: list[int], ends: Ints, progress: Progress) -> tuple[Floats, float]:
@@ -112,6 +119,11 @@ class Reader:
         states = self._sae.prepare(stream.of_texts([ids]))
         codes, missed = encode(self._sae, states)
         return codes.toarray(), float(missed[ends].sum() / np.square(states[ends] - self.survey.mean).sum())
+
+
+def _as_text(direction: Floats) -> str:
+    levels = np.rint(direction * (127 / np.abs(direction).max())).astype(np.int8)
+    return base64.urlsafe_b64encode(levels.tobytes()).decode()
 
 
 def _tokens(model: Model, text: str) -> tuple[list[int], Ints]:
@@ -150,3 +162,25 @@ def _reader(model: Model, layer: int | None, published: Published | None, progre
         return Reader(found, published)
 
     return memo.load(("reader", key), build, progress, most=2)
+
+
+def feature_direction(model: Model, index: int, sae: str | None, progress: Progress) -> tuple[int, Floats]:
+    """The layer that the autoencoder reads, and what the feature adds to its state."""
+    published = describe(sae) if sae else None
+    layer = _target(model, None, published)[1]
+    if published:
+        assert layer is not None
+        weights = memo.load(
+            ("decoder rows", published.name),
+            lambda report: published.load(False, report).decoder,
+            progress,
+            most=1,
+        )
+    else:
+        found = _reader(model, layer, None, progress).survey
+        assert found.trained
+        assert found.report.layer is not None
+        layer, weights = found.report.layer, found.trained.decoder
+    if index >= len(weights):
+        raise EnsyError(f"The autoencoder has features 0 to {len(weights) - 1:,}; got {index:,}.")
+    return layer, weights[index]

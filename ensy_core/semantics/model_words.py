@@ -75,7 +75,7 @@ def model_words(model: Model, centre: bool, remove: int, progress: Progress) -> 
         table.vectors,  # type: ignore[arg-type]
         Origin(model.title, model.id, model.revision),
         table.token_ids,
-        notes=table.cleaning.notes() + model.precision_notes * encodes,
+        notes=table.cleaning.notes() + model.notes * encodes,
         model=model.name,
         cleaning=table.cleaning,
         families=table.families,

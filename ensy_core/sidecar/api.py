@@ -17,7 +17,7 @@ from starlette.exceptions import HTTPException
 
 from ensy_core import tasks
 from ensy_core.base import memory, store
-from ensy_core.base.errors import EnsyError, TemporaryError
+from ensy_core.base.errors import EnsyError, TemporaryError, complaint
 from ensy_core.base.packing import unpack
 from ensy_core.files import Upload
 from ensy_core.files.kept import keep, keep_texts
@@ -31,7 +31,7 @@ from ensy_core.spaces.projection import MOST_K
 from ensy_core.spaces.space import Space, make_space
 from ensy_core.tasks import results
 from ensy_core.tasks.projections.project import ProjectRequest
-from ensy_core.tasks.task import Task, complaint
+from ensy_core.tasks.task import Task
 
 Reply = tuple[Status, bytes]  # the bytes are a result, or empty if there is no news
 Seconds = Annotated[float, Query(ge=0, le=600, description="How long to wait for the result.")]

@@ -79,7 +79,7 @@ def context_spaces(
             standardised(states),
             Origin(f"{model.title}, layer {layer}", *record),
             columns=columns,
-            notes=[_METHOD, *model.precision_notes, *lacking],
+            notes=[_METHOD, *model.notes, *lacking],
         )
         for layer, states in enumerate(read.states)
     )

@@ -86,7 +86,7 @@ def embedding_stages(
 
     def so_far(count: int) -> Space:
         table = texts.row_table if count == len(texts) else texts.row_table.take(range(count))
-        notes = [*texts.notes, *encoder.precision_notes]
+        notes = [*texts.notes, *encoder.notes]
         if long := int(cut[:count].sum()):
             notes.append(f"{long:,} of {count:,} texts are longer than {encoder.title} reads, and were cut.")
         origin = Origin(

@@ -51,7 +51,7 @@ def estimate(model: Model, pieces: list[list[int]], progress: Progress) -> tuple
         f"Of {tried} words that {model.title} holds, forced to split, {found / max(tried, 1):.0%} came back "
         f"among their estimate's {_NEAREST} nearest."
     )
-    return estimator.estimate(_states(model, pieces, progress)), " ".join([trust, *model.precision_notes])
+    return estimator.estimate(_states(model, pieces, progress)), " ".join([trust, *model.notes])
 
 
 def _states(model: Model, pieces: list[list[int]], progress: Progress) -> Floats:

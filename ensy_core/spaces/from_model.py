@@ -68,7 +68,7 @@ def listed_space(
     kept: dict[str, Word] = {
         text: word for text, word in found.items() if first.setdefault(word.label, text) == text
     }
-    notes = notes_on(found) + model.precision_notes * model.encodes_sentences
+    notes = notes_on(found) + model.notes * model.encodes_sentences
     if absent := [word for word in typed if word not in found]:
         notes.append(left_out(f", as {model.title} has no vector for them", absent))
     labels, ids = [word.label for word in kept.values()], np.array([word.token_id for word in kept.values()])

@@ -15,7 +15,7 @@ _LOOP = """for request in requests:
     print(*request.remarks(result), *request.table(result)[:20], sep="\\n")
 """
 # Controls of a scene that stand for a field of its requests.
-_FIELDS = {name: name for name in ("step", "exaggeration")}
+_FIELDS = {name: name for name in ("step", "exaggeration", "patch")}
 _FIELDS |= {name + mark: name for name in ("temperature", *CUTS, "grown") for mark in ("", "2")}
 _FIELDS |= {"from": "from_layer", "to": "to_layer"}
 

@@ -8,7 +8,7 @@ from typing import Annotated, Any, ClassVar, Self, TypeVar
 from pydantic import AfterValidator, BaseModel, BeforeValidator, ConfigDict, Field, ValidationError
 
 from ensy_core.base import disk
-from ensy_core.base.errors import EnsyError, listed
+from ensy_core.base.errors import EnsyError, complaint, listed
 from ensy_core.base.job import Lane
 from ensy_core.base.packing import digest, pack, plain
 from ensy_core.base.progress import Progress
@@ -127,11 +127,3 @@ def _check_names(value: Any, depth: int = 4) -> None:
             )
         for item in value.values():
             _check_names(item, depth - 1)
-
-
-def complaint(errors: Any) -> str:
-    """The first of Pydantic's faults as one sentence."""
-    faults = (
-        f"{'.'.join(str(part)[:40] for part in e['loc'] if part != 'body')}: {e['msg']}" for e in errors[:5]
-    )
-    return "; ".join(faults).lstrip(": ") + "."

@@ -7,10 +7,16 @@ from ensy_core.generation.contrast import Contrast
 from ensy_core.generation.field import FieldFrames
 from ensy_core.generation.sampler import Sampler
 from ensy_core.generation.sphere import SphereFrames
+from ensy_core.generation.sphere_stops import Stop
+from ensy_core.generation.steering_cost import SteeringCost
 from ensy_core.generation.surprisal import Surprisal
 from ensy_core.generation.swarm import Swarm
 from ensy_core.generation.text_tree import TextTree
 from ensy_core.geometry.quality import Side
+from ensy_core.layers.attention import Heads, OneHead
+from ensy_core.layers.lens import Lens
+from ensy_core.layers.omissions import Omissions
+from ensy_core.layers.trace import Trace
 from ensy_core.semantics.bundles import Reading
 from ensy_core.semantics.history import Closeness, Standings
 from ensy_core.spaces.selection import Standout
@@ -179,12 +185,19 @@ class Compared(TypedDict):
     view: dict[str, float]  # the scene's controls that it was computed for
 
 
+class Steered(TypedDict):
+    strength: float | None  # if all directions have the same
+    names: list[str]  # of each side's steering
+    cost: SteeringCost | None
+
+
 class Sides[R](TypedDict):
     name: str
     titles: list[str]  # of each result's model
     results: list[R]  # one, or two side by side
     contrast: Compared | None
     fixed: list[float] | None  # each result's temperature, where it holds no other
+    steered: Steered | None
 
 
 class FieldData(Sides[FieldFrames]):
@@ -218,6 +231,27 @@ class SphereData(Sides[SphereFrames]):
     directions: list[Floats]  # for each model
     quality: str
     surfaces: list[Surface | None]  # for each result, where Python has shaped it
+    stops: list[list[Stop]]  # for each result
+
+
+# Layers
+
+
+class LensData(Sides[Lens]):
+    """It needs nothing but the lenses."""
+
+
+class AttentionData(Sides[Heads]):
+    chosen: list[tuple[int, int]]  # each side's head
+    whole: list[OneHead | None]  # its weights, where the sketches do not hold them all
+
+
+class TraceData(Sides[Trace]):
+    """It needs nothing but the one result."""
+
+
+class OmissionsData(Sides[Omissions]):
+    """It needs nothing but the one result."""
 
 
 # Semantic Axes and Features

@@ -15,6 +15,10 @@ export const PAGE = 30;
 export const RINGS = 91;
 export const SELECTING = ["like", "contains", "where", "topic", "lasso"];
 export const SLIDERS = {"temperature": [1.0, 0.0, 2.0, 0.05], "top_k": [0, 0, 200, 1], "top_p": [1.0, 0.0, 1.0, 0.01], "min_p": [0.0, 0.0, 1.0, 0.01]};
+export const SKETCH = 32;
+export const STRENGTH = 0.4;
+export const STRENGTHS = [-0.8, 0.8, 0.1];
+export const WEIGHT_UNIT = 65535;
 export const TABLE_K = 10;
 
 export interface Classes {
@@ -201,12 +205,40 @@ export interface Moment {
   divergence: number | null;
 }
 
+export interface Steered {
+  strength: number | null;
+  names: string[];
+  cost: SteeringCost | null;
+}
+
+export interface SteeringCost extends Passage {
+  texts: SteeredText[];
+}
+
+export interface Passage {
+  model: string;
+  text: string;
+  prompt_ids: Ints;
+  response_ids: Ints;
+  labels: Record<number, string>;
+  notes: string[];
+  dtype: string;
+}
+
+export interface SteeredText {
+  steering: string;
+  text: string;
+  divergence: number;
+  perplexity: number;
+}
+
 export interface Sides<R> {
   name: string;
   titles: string[];
   results: R[];
   contrast: Compared | null;
   fixed: number[] | null;
+  steered: Steered | null;
 }
 
 export interface FieldData extends Sides<FieldFrames> {
@@ -225,16 +257,6 @@ export interface Grid extends Passage {
   layers: number;
   vertices: Floats;
   source_ids: Ints;
-}
-
-export interface Passage {
-  model: string;
-  text: string;
-  prompt_ids: Ints;
-  response_ids: Ints;
-  labels: Record<number, string>;
-  notes: string[];
-  dtype: string;
 }
 
 export interface Frame {
@@ -367,9 +389,12 @@ export interface SphereData extends Sides<SphereFrames> {
   directions: Floats[];
   quality: string;
   surfaces: (Surface | null)[];
+  stops: Stop[][];
 }
 
 export interface SphereFrames extends Passage {
+  layer: number;
+  layers: number;
   along: Forecast;
   response_gaps: Floats;
   cells: Ints;
@@ -378,6 +403,87 @@ export interface SphereFrames extends Passage {
   tail_temperatures: number[];
   tails: Ints;
   tail_scales: Floats;
+}
+
+export interface Stop {
+  step: number;
+  strength: number | null;
+  sphere: SphereFrames;
+}
+
+export interface LensData extends Sides<Lens> {
+}
+
+export interface Lens extends Passage, Cells {
+  layers: number;
+  first: number;
+  position: number;
+  target_id: number;
+  attention_bits: Floats;
+  mlp_bits: Floats;
+  attends: boolean;
+}
+
+export interface Cells {
+  top_ids: Ints;
+  top_probabilities: Floats;
+  entropy: Floats;
+  target_probabilities: Floats;
+  target_ranks: Ints;
+  curve_ids: Ints;
+  curves: Floats;
+}
+
+export interface AttentionData extends Sides<Heads> {
+  chosen: [number, number][];
+  whole: (OneHead | null)[];
+}
+
+export interface Heads extends HeadScores {
+  sketches: Ints;
+}
+
+export interface HeadScores extends Passage {
+  blocks: number[];
+  previous: Floats;
+  first: Floats;
+  induction: Floats | null;
+  off: [number, number][];
+  next_ids: Ints;
+  next_plain: Floats;
+  next_off: Floats;
+}
+
+export interface OneHead extends Passage {
+  head: [number, number];
+  weights: Ints;
+}
+
+export interface TraceData extends Sides<Trace> {
+}
+
+export interface Trace extends Passage {
+  other_ids: Ints;
+  sources: Ints;
+  patch: "states" | "heads" | "mlps";
+  layers: number;
+  target_id: number;
+  foil_id: number;
+  prompt_difference: number;
+  other_difference: number;
+  logit_differences: Floats;
+  pending: number;
+}
+
+export interface OmissionsData extends Sides<Omissions> {
+}
+
+export interface Omissions extends Passage {
+  target_id: number;
+  probability: number;
+  positions: Ints;
+  probabilities: Floats;
+  likeliest_ids: Ints;
 }
 
 export interface WithTrail<R> {
@@ -407,6 +513,7 @@ export interface SemanticsReport {
   dead: number | null;
   unexplained_in_text: number | null;
   training: string | null;
+  steers: string | null;
 }
 
 export interface Bundle {
@@ -429,6 +536,7 @@ export interface Feature {
   url: string | null;
   by_token: number[];
   promotes: string[];
+  direction: string;
 }
 
 export interface Similar {

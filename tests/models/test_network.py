@@ -45,11 +45,13 @@ def test_states_lens_edits_and_a_late_start(tiny_model, kind):
 
 @pytest.mark.parametrize("kind", sorted(set(QUIRKS) - {"mamba"}))
 def test_attention_weights(kind):
-    found = Network(made(kind), kind).run(IDS, attentions=[1, 2, 3]).attentions
+    network, found = Network(made(kind), kind), []
+    attending = [block for block, parts in enumerate(network.parts()) if parts.weights]
+    network.run(IDS, [3], parts={("weights", block): found.append for block in attending})
     (model := made(kind)).set_attn_implementation("eager")
     expected = [weights for weights in own(model, output_attentions=True).attentions if weights is not None]
     assert expected
-    torch.testing.assert_close(list(found.values()), expected, atol=1e-5, rtol=0)
+    torch.testing.assert_close(found, expected, atol=1e-5, rtol=0)
 
 
 def test_a_pass_runs_only_the_blocks_that_it_needs():

@@ -18,6 +18,8 @@ SPACE = {"model": OTHER, "words": W[:30], "without": W[1::2]}
 WORDS = {"model": OTHER, "centre": False, "remove": 1}
 BANK = WORDS | {"bank": {"axes": [{"pairs": [W[:2], W[2:4]]}]}}
 PROMPT = {"model": OTHER, "prompt": "of the", "chat": True, "response": f" {W[5]} {W[6]}"}
+STEER = {"steer": [{"toward": [W[7]], "layer": 1}]}
+PROMPT |= STEER
 PROMPTED = {"model": MODEL, "prompt": "the", "response": f" {W[3]} {W[4]}"}
 RULES = {"temperature": 0.5, "top_k": 3, "top_p": 0.5, "min_p": 0.5, "repetition_penalty": 5}
 SAMPLED = PROMPT | RULES | {"generation_config": True}
@@ -61,6 +63,7 @@ CASES = {
         | {f"{name}2": value for name, value in RULES.items()}
         | {
             "model2": OTHER,
+            "steer2": STEER["steer"],
             "prompt2": "an",
             "step": 1,
             "grid": 5,
@@ -103,7 +106,7 @@ CASES = {
     "own_sampler": ([{"model": MODEL}], {"model": "{sampling}"}),
     "surprisal": (
         [{"model": MODEL} | texts for texts in ({"text": "a"}, {"texts": ["a"]}, {"file": "{table}"})],
-        {"model": OTHER, "text": "the", "texts": ["the"], "file": "{labels}", "by": "word"},
+        {"model": OTHER, "text": "the", "texts": ["the"], "file": "{labels}", "by": "word"} | STEER,
     ),
     "tree": (
         [PROMPTED | {"steps": 1, "count": 2}],
@@ -154,8 +157,18 @@ CASES = {
         [{"model": MODEL, "word": W[0], "other": W[1]}],
         BANK | {"word": W[2], "other": W[3], "k": 3},
     ),
-    "sphere": ([PROMPTED], SAMPLED | BUMP | {"exaggeration": 2, "relax": True, "step": 1}),
-    "sphere_frames": ([PROMPTED], PROMPT | BUMP | {"repetition_penalty": 2}),
+    "sphere": ([PROMPTED], SAMPLED | BUMP | {"exaggeration": 2, "relax": True, "step": 1, "layer": 1}),
+    "sphere_frames": ([PROMPTED], PROMPT | BUMP | {"repetition_penalty": 2, "layer": 1}),
+    "sphere_stops": (
+        [PROMPTED, PROMPTED | {"steer": [{"axis": "size"}], "strengths": [0.2]}],
+        PROMPT | BUMP | {"repetition_penalty": 2, "layer": 1, "step": 1, "strengths": [0.3]},
+    ),
+    "steering": ([PROMPTED | {"steer": [{"axis": "size"}], "steps": 3}], SAMPLED | {"steps": 2, "seed": 1}),
+    "lens": ([PROMPTED], PROMPT | {"target": f" {W[8]}", "follow": [9], "position": 0, "last": 1}),
+    **dict.fromkeys(("attention", "heads"), ([PROMPTED], PROMPT | {"off": [[0, 1]]})),
+    "head": ([PROMPTED | {"block": 1}], PROMPT | {"block": 2, "head": 1, "off": [[0, 1]]}),
+    "trace": ([PROMPTED | {"other": "a"}], PROMPT | {"other": "an", "target": 8, "foil": 9, "patch": "mlps"}),
+    "leave_out": ([PROMPTED], PROMPT | {"target": 8}),
     "sphere_layout": ([{"model": MODEL}], {"model": OTHER}),
     "stability": (
         [{"model": MODEL, "words": 20, "engine": "tsne", "seeds": 2}],

@@ -13,9 +13,11 @@ from ensy_core.generation.field import MOST_GRID
 from ensy_core.generation.passage import MOST_CHARACTERS, Passage, read_passage
 from ensy_core.generation.sampler import HOTTEST, MOST_K, PENALTIES, Sampler, sampler_for
 from ensy_core.generation.sphere import EXPONENTS, WIDTHS
+from ensy_core.generation.steering import MOST_DIRECTIONS, Steering, steered
 from ensy_core.generation.swarm import MOST_SEED
+from ensy_core.models.handle import Model
 from ensy_core.models.loading import handle_of
-from ensy_core.tasks.task import ModelName, Task
+from ensy_core.tasks.task import Many, ModelName, Task
 
 Text = Annotated[str, Field(max_length=MOST_CHARACTERS)]
 Temperature = Annotated[float, Field(ge=0, le=HOTTEST, description="From 0, which is greedy, to 2.")]
@@ -34,6 +36,15 @@ FromLayer = Annotated[int, Field(ge=0, description="Where arrows start; 0 is the
 ToLayer = Annotated[int | None, Field(ge=1, description="Where arrows end; the last layer by default.")]
 Width = Annotated[float, Field(ge=WIDTHS[0], le=WIDTHS[1], description="Of a bump, in degrees.")]
 Exponent = Annotated[float, Field(ge=EXPONENTS[0], le=EXPONENTS[1], description="Of a bump; 2 is Gaussian.")]
+Layer = Annotated[int | None, Field(ge=0, description="Read this layer by the logit lens; else the last.")]
+Directions = Annotated[
+    Many[Steering],
+    Field(
+        max_length=MOST_DIRECTIONS,
+        description='As JSON: directions to add, such as [{"axis": "happiness", "strength": 0.4}].',
+        exclude_if=lambda directions: not directions,
+    ),
+]
 
 SETTINGS = tuple(vars(Sampler()))
 OPENING: dict[str, Any] = vars(examples.OPENING)
@@ -47,6 +58,10 @@ class Prompted[R: Result](Task[R]):
     prompt: Text = Field(default="", description="The text so far.")
     chat: bool = Field(default=False, description="Wrap the prompt in the model's chat template.")
     response: Text = Field(default="", description="Text that follows the prompt.")
+    steer: Directions = ()
+
+    def handle(self, progress: Progress) -> Model:
+        return steered(self.model, self.steer, progress)
 
     def depends_on(self) -> Any:
         return handle_of(self.model).fingerprint, atlas.VERSION

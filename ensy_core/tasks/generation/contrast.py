@@ -7,9 +7,9 @@ from pydantic import Field, model_validator
 
 from ensy_core.base.progress import Progress
 from ensy_core.generation.contrast import Contrast, Side, field_contrast, next_token_contrast
-from ensy_core.models.loading import handle_of
 from ensy_core.tasks.generation._prompted import (
     SETTINGS,
+    Directions,
     GridSize,
     MapName,
     MinP,
@@ -37,6 +37,7 @@ class ContrastRequest(Sampled[Contrast]):
     top_p2: TopP = 1.0
     min_p2: MinP = 0.0
     repetition_penalty2: Penalty = 1.0
+    steer2: Directions = ()
     step: Step = None
     grid: GridSize | None = Field(default=None, description="Compare fields on this grid, not next tokens.")
     projection: MapName = "pca"
@@ -53,7 +54,7 @@ class ContrastRequest(Sampled[Contrast]):
         return self
 
     def _sides(self) -> list[NextTokensRequest]:
-        own = {name: getattr(self, f"{name}2") for name in ("model", "prompt", *SETTINGS)}
+        own = {name: getattr(self, f"{name}2") for name in ("model", "prompt", "steer", *SETTINGS)}
         second = {name: value for name, value in own.items() if value is not None}
         return [self.recast(NextTokensRequest, **changes) for changes in ({}, second)]
 
@@ -65,7 +66,7 @@ class ContrastRequest(Sampled[Contrast]):
             side.check(progress)
 
     def steps(self, progress: Progress) -> Iterator[Contrast]:
-        first, second = (Side(handle_of(side.model), side.prompt, side.sampler()) for side in self._sides())
+        first, second = (Side(side.handle(progress), side.prompt, side.sampler()) for side in self._sides())
         common = ((first, second), self.response, self.step, self.chat)
         if self.grid is None:
             yield next_token_contrast(*common, progress)

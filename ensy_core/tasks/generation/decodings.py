@@ -7,7 +7,6 @@ from pydantic import ConfigDict, Field
 from ensy_core.base.progress import Progress
 from ensy_core.generation.decodings import Decodings, decodings
 from ensy_core.generation.swarm import MOST_STEPS
-from ensy_core.models.loading import handle_of
 from ensy_core.tasks.generation._prompted import Sampled, Seed
 
 
@@ -22,5 +21,5 @@ class DecodingsRequest(Sampled[Decodings]):
         return self.length - 1
 
     def steps(self, progress: Progress) -> Iterator[Decodings]:
-        passage = handle_of(self.model), self.prompt, self.response, self.chat
+        passage = self.handle(progress), self.prompt, self.response, self.chat
         yield decodings(*passage, self.length, self.sampler(), self.seed, progress)

@@ -33,7 +33,7 @@ class FieldFramesRequest(Prompted[FieldFrames]):
 
     def steps(self, progress: Progress) -> Iterator[FieldFrames]:
         reading, grid = lay_grid(
-            self.model, self.prompt, self.response, self.chat, self.grid, self.projection, progress
+            self.handle(progress), self.prompt, self.response, self.chat, self.grid, self.projection, progress
         )
         yield from paced(
             field_frames(reading, grid, self.from_layer, self.to_layer, self.sweep, self.repetition_penalty)

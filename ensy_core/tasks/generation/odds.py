@@ -11,7 +11,6 @@ from ensy_core.base.spreadsheet import Table
 from ensy_core.generation.passage import read_passage
 from ensy_core.generation.reading import Reading
 from ensy_core.generation.sampler import entropy
-from ensy_core.models.loading import handle_of
 from ensy_core.tasks.generation._prompted import Sampled
 
 
@@ -35,7 +34,7 @@ class OddsRequest(Sampled[Odds]):
 
     def steps(self, progress: Progress) -> Iterator[Odds]:
         passage = read_passage(
-            model := handle_of(self.model), self.prompt, self.response, chat=self.chat, ahead=0
+            model := self.handle(progress), self.prompt, self.response, chat=self.chat, ahead=0
         )
         reading, said = Reading(model, passage, 0, 0, progress), passage.response_ids
         both = self.sampler().both(

@@ -9,7 +9,7 @@ from ensy_core.base.packing import plain
 from ensy_core.base.progress import Progress
 from ensy_core.generation.sphere import EXAGGERATIONS, EXPONENT, WIDTH, Sphere, thought_sphere
 from ensy_core.geometry.mesh import MESH_SUFFIXES, mesh_bytes
-from ensy_core.tasks.generation._prompted import Exponent, Sampled, Step, Width
+from ensy_core.tasks.generation._prompted import Exponent, Layer, Sampled, Step, Width
 
 
 class SphereRequest(Sampled[Sphere]):
@@ -22,6 +22,7 @@ class SphereRequest(Sampled[Sphere]):
     )
     relax: bool = Field(default=False, description="Pin only the peaks and relax the rest (mesh extra).")
     step: Step = None
+    layer: Layer = None
 
     def steps(self, progress: Progress) -> Iterator[Sphere]:
         yield thought_sphere(**dict(self), progress=progress)

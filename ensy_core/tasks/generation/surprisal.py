@@ -15,7 +15,7 @@ from ensy_core.files.sources import TextSource, open_texts
 from ensy_core.generation import examples
 from ensy_core.generation.surprisal import MOST_TEXTS, Surprisal, encoded, surprisal
 from ensy_core.models.loading import handle_of
-from ensy_core.tasks.generation._prompted import Text
+from ensy_core.tasks.generation._prompted import Directions, Text
 from ensy_core.tasks.task import Many, ModelName, Task
 
 
@@ -46,6 +46,7 @@ class SurprisalRequest(Task[TextsRead]):
         default=None,
         description="A row for each token, word or text. Default: token for one text, else text.",
     )
+    steer: Directions = ()
 
     @model_validator(mode="after")
     def _one_source(self) -> Self:
@@ -65,7 +66,7 @@ class SurprisalRequest(Task[TextsRead]):
 
     def steps(self, progress: Progress) -> Iterator[TextsRead]:
         by = self.by or ("text" if self.text is None else "token")
-        yield TextsRead([*surprisal(self.model, self._texts(), progress=progress)], by)
+        yield TextsRead([*surprisal(self.model, self._texts(), steer=self.steer, progress=progress)], by)
 
     def remarks(self, result: TextsRead) -> list[str]:
         first = result.texts[0]

@@ -1,7 +1,7 @@
 """Sample many continuations of a prompt, and list the commonest."""
 
 from collections.abc import Iterator
-from typing import Self
+from typing import Any, Self
 
 from pydantic import ConfigDict, Field
 
@@ -30,7 +30,8 @@ class SwarmRequest(Sampled[Swarm]):
         return self.length - 1
 
     def steps(self, progress: Progress) -> Iterator[Swarm]:
-        yield from paced(swarm_stages(**self.model_dump(), progress=progress))
+        arguments: dict[str, Any] = self.model_dump(exclude={"steer"}) | {"model": self.handle(progress)}
+        yield from paced(swarm_stages(**arguments, progress=progress))
 
     @classmethod
     def shipped(cls) -> list[Self]:

@@ -8,7 +8,6 @@ from pydantic import ConfigDict, Field
 from ensy_core.base.progress import Progress
 from ensy_core.generation.passage import read_passage
 from ensy_core.generation.text_tree import DEEPEST, MOST_GROWN, TextTree, text_tree
-from ensy_core.models.loading import handle_of
 from ensy_core.tasks import results
 from ensy_core.tasks.generation._prompted import Sampled, Seed
 from ensy_core.tasks.generation.decodings import DecodingsRequest
@@ -33,7 +32,7 @@ class TreeRequest(Sampled[TextTree]):
         return DEEPEST
 
     def steps(self, progress: Progress) -> Iterator[TextTree]:
-        model, sampler = handle_of(self.model), self.sampler()
+        model, sampler = self.handle(progress), self.sampler()
         best = results.run(self.recast(LikeliestRequest, temperature=sampler.temperature), progress)
         decoded = results.run(self.recast(DecodingsRequest, steps=DecodingsRequest().length), progress)
         passage = read_passage(model, self.prompt, self.response, chat=self.chat, ahead=self.ahead())

@@ -6,8 +6,9 @@ from ensy_core.ui.address.view import View
 
 _SIDE = ("model", "prompt", "temperature", "top_k", "top_p", "min_p", "repetition_penalty")
 _PROMPT = [*_SIDE, *(f"{name}2" for name in _SIDE), "response", "generated", "chat", "compare"]
+_PROMPT += ["steer", "toward", "away", "strength", "steer_layer", "random"]
 FOLLOWING = {  # pages, and the fields that follow a visitor among them
-    ("vector_field", "sankey", "thought_sphere"): _PROMPT,
+    ("vector_field", "sankey", "thought_sphere", "layers"): _PROMPT,
     ("semantic_axes", "features"): ["word"],
     ("manifold", "metrics_grid"): ["list", "only", "texts", "k"],
 }
@@ -18,5 +19,7 @@ def resumed[V: View](kind: type[V], visited: Mapping[str, View]) -> V:
     view = kind(visited[kind.page].query() if kind.page in visited else {})
     for pages, names in FOLLOWING.items():
         if kind.page in pages and (relatives := [other for other in visited if other in pages]):
-            view = view.changed(**{name: visited[relatives[-1]][name] for name in names})
+            latest = visited[relatives[-1]]
+            if {*latest.query(), *view.query()} & {*names}:  # else each page keeps its own opening example
+                view = view.changed(**{name: latest[name] for name in names})
     return view

@@ -1,6 +1,16 @@
 """What "How it works" says on each of the three pages."""
 
-_SHARED = r"""
+STEERING = r"""
+**Steering** adds a direction $v$ to one layer's state at every position:
+$h \leftarrow h + s\,\lVert h \rVert_{\text{typical}}\, v / \lVert v \rVert$, with $s$ the strength. For two
+lists, $v$ is the mean state of one less that of the other. Side B is steered. Its cost is
+its KL divergence from the plain model along a text that it writes, and that text's perplexity
+under the plain model.
+"""
+
+_SHARED = (
+    STEERING
+    + r"""
 Every probability is the model's own, over its whole vocabulary, at the temperature $T$ on screen:
 $p_i = e^{z_i/T} / \sum_j e^{z_j/T}$. Temperature 0 is greedy. Tokens that are not drawn keep their share,
 as "other". In a token, ␣ is a space, ↵ a new line, and `\xf0` one byte of a longer character.
@@ -11,6 +21,7 @@ left; min-p keeps those with that share of the best chance. The survivors are sc
 
 Drag to move the picture, and scroll or pinch to zoom. Click a token of the response to play up to it.
 """
+)
 
 FIELD = (
     r"""

@@ -8,21 +8,26 @@ from ensy_core.base.result import Result
 from ensy_core.generation.contrast import swarm_contrast
 from ensy_core.generation.passage import Passage
 from ensy_core.generation.sampler import CUTS
+from ensy_core.generation.sphere_stops import Stop
 from ensy_core.generation.surprisal import Surprisal
 from ensy_core.generation.swarm import Swarm
 from ensy_core.models.menu import title_of
+from ensy_core.tasks.generation._prompted import Prompted
 from ensy_core.tasks.generation.contrast import ContrastRequest
 from ensy_core.tasks.generation.field import FieldRequest
 from ensy_core.tasks.generation.field_frames import FieldFramesRequest
 from ensy_core.tasks.generation.sphere import SphereRequest
 from ensy_core.tasks.generation.sphere_frames import SphereFramesRequest
 from ensy_core.tasks.generation.sphere_layout import SphereLayoutRequest
+from ensy_core.tasks.generation.sphere_stops import SphereStopsRequest
+from ensy_core.tasks.generation.steering import SteeringRequest
 from ensy_core.tasks.generation.surprisal import SurprisalRequest
 from ensy_core.tasks.generation.swarm import SwarmRequest
 from ensy_core.tasks.generation.token_map import TokenMapRequest
 from ensy_core.tasks.generation.tree import TreeRequest
 from ensy_core.tasks.task import Task
 from ensy_core.ui.fetching import Fetcher
+from ensy_core.ui.generation.steering import STOPS
 from ensy_core.ui.payloads import (
     Compared,
     FieldData,
@@ -30,6 +35,7 @@ from ensy_core.ui.payloads import (
     SankeyData,
     Sides,
     SphereData,
+    Steered,
     Surface,
 )
 from ensy_core.ui.picture import Picture
@@ -40,7 +46,7 @@ _SLOTS = ("side-0", "side-1")
 
 def field_picture(asked: list[FieldRequest], fetch: Fetcher) -> Picture[Scene]:
     frames = [_frames_for(request, fetch.earlier(slot)) for request, slot in zip(asked, _SLOTS, strict=False)]
-    fields = _each(frames, fetch)
+    fields = each_side(frames, fetch)
     first, deepest = fields[0], max(field.layers for field in fields)
     start, end = asked[0].from_layer, asked[0].to_layer
     requests = [
@@ -74,15 +80,19 @@ def field_picture(asked: list[FieldRequest], fetch: Fetcher) -> Picture[Scene]:
     filled = f"{len(first.source_ids)} of {first.grid**2} vertices have a token near them"
     return Picture(
         say_field(fields),
-        Scene("field", data, controls),
+        steered_scene(Scene("field", data, controls), requests, fetch),
         requests,
         [f"{first.projection.upper()} of {len(data['coords'][0]):,} tokens; {filled}."],
     )
 
 
 def sankey_picture(requests: list[SwarmRequest], fetch: Fetcher) -> Picture[Scene]:
-    swarms = _each(requests, fetch)
-    return Picture(say_swarm(swarms), Scene("sankey", sankey_data(swarms), _controls(requests)), requests)
+    swarms = each_side(requests, fetch)
+    return Picture(
+        say_swarm(swarms),
+        steered_scene(Scene("sankey", sankey_data(swarms), _controls(requests)), requests, fetch),
+        requests,
+    )
 
 
 def sankey_data(swarms: list[Swarm]) -> SankeyData:
@@ -97,17 +107,19 @@ def sankey_data(swarms: list[Swarm]) -> SankeyData:
 
 
 def tree_picture(requests: list[TreeRequest], fetch: Fetcher) -> Picture[Scene]:
-    trees = _each(requests, fetch)
+    trees = each_side(requests, fetch)
     return Picture(
         f"{_titles(trees)}’s likeliest ways to go on, each as wide as its exact probability.",
-        Scene("tree", sides_of("tree", trees), _controls(requests)),
+        steered_scene(Scene("tree", sides_of("tree", trees), _controls(requests)), requests, fetch),
         requests,
         hint="Click a branch to grow it.",
     )
 
 
 def reading_picture(requests: list[SurprisalRequest], fetch: Fetcher) -> Picture[Scene]:
-    return replace(readings_picture([found.texts[0] for found in _each(requests, fetch)]), requests=requests)
+    return replace(
+        readings_picture([found.texts[0] for found in each_side(requests, fetch)]), requests=requests
+    )
 
 
 def readings_picture(readings: list[Surprisal]) -> Picture[Scene]:
@@ -120,7 +132,12 @@ def readings_picture(readings: list[Surprisal]) -> Picture[Scene]:
 
 def sides_of[R: Passage](name: str, results: list[R], contrast: Compared | None = None) -> Sides[R]:
     return Sides(
-        name=name, titles=[each.title for each in results], results=results, contrast=contrast, fixed=None
+        name=name,
+        titles=[each.title for each in results],
+        results=results,
+        contrast=contrast,
+        fixed=None,
+        steered=None,
     )
 
 
@@ -136,26 +153,68 @@ def sphere_picture(asked: list[SphereRequest], fetch: Fetcher) -> Picture[Scene]
             exaggeration=request.exaggeration,
         )
 
-    spheres = _each([request.recast(SphereFramesRequest) for request in asked], fetch)
+    spheres = each_side([request.recast(SphereFramesRequest) for request in asked], fetch)
     requests = [
-        request.model_copy(update={"step": _step(request, sphere)})
+        request.model_copy(
+            update={
+                "step": _step(request, sphere),
+                "layer": request.layer and min(request.layer, sphere.layers),
+            }
+        )
         for request, sphere in zip(asked, spheres, strict=True)
     ]
     layouts = [
         fetch.need(SphereLayoutRequest(model=model), f"layout-{number}")
         for number, model in enumerate(_models(spheres))
     ]
+    inner = any(sphere.layer < sphere.layers for sphere in spheres)  # the contrast is of the last layers
     data = SphereData(
-        **sides_of("sphere", spheres, _contrast(requests, fetch, "of the probability moved.")),
+        **sides_of(
+            "sphere", spheres, None if inner else _contrast(requests, fetch, "of the probability moved.")
+        ),
         directions=[layout.directions for layout in layouts],
         quality=str(layouts[0].quality),
         surfaces=[relaxed(*numbered) for numbered in enumerate(requests)],
+        stops=[_stops(request, fetch, number) for number, request in enumerate(requests)],
     )
+    layer = {} if asked[0].layer is None else {"layer": max(request.layer or 0 for request in requests)}
+    controls = _controls(requests, step=requests[0].step, exaggeration=asked[0].exaggeration, **layer)
     return Picture(
         say_sphere(spheres),
-        Scene("sphere", data, _controls(requests, step=requests[0].step, exaggeration=asked[0].exaggeration)),
+        steered_scene(Scene("sphere", data, controls), requests, fetch),
         requests,
     )
+
+
+def steered_scene(scene: Scene, requests: Sequence[Prompted[Any]], fetch: Fetcher | None = None) -> Scene:
+    """With each side's steering, if there is any. Given `fetch`, with what the last side's costs too."""
+    strengths = {direction.strength for request in requests for direction in request.steer}
+    if not strengths:
+        return scene
+    steered = Steered(
+        strength=strengths.pop() if len(strengths) == 1 else None,
+        names=[
+            " + ".join(dict.fromkeys(each.title for each in request.steer)) or "plain" for request in requests
+        ],
+        cost=None,
+    )
+    if fetch and requests[-1].steer:
+        cost = requests[-1].recast(SteeringRequest, response="", steps=SteeringRequest().length)
+        steered["cost"] = fetch.want(cost, "steering")
+    view = {} if steered["strength"] is None else {"strength": str(steered["strength"])}
+    return Scene(scene.name, scene.data | {"steered": steered}, scene.view | view)
+
+
+def _stops(request: SphereRequest, fetch: Fetcher, number: int) -> list[Stop]:
+    """At every strength if it is steered, and at every layer once the visitor has reached for one."""
+    wanted: dict[str, SphereStopsRequest] = {}
+    if request.layer is not None:
+        wanted["layers"] = request.recast(SphereStopsRequest, layer=None)
+    if request.steer:
+        at_any = [each.model_copy(update={"strength": None}) for each in request.steer]
+        wanted["strengths"] = request.recast(SphereStopsRequest, steer=at_any, strengths=STOPS)
+    found = (fetch.want(each, f"{name}-{number}") for name, each in wanted.items())
+    return [stop for stops in found if stops for stop in stops.stops]
 
 
 def say_field(fields: Sequence[Passage]) -> str:
@@ -193,7 +252,7 @@ def _frames_for(request: FieldRequest, earlier: Any) -> FieldFramesRequest:
     return plain.model_copy(update=layers | {"sweep": request.step})
 
 
-def _each[R: Result](requests: Sequence[Task[R]], fetch: Fetcher) -> list[R]:
+def each_side[R: Result](requests: Sequence[Task[R]], fetch: Fetcher) -> list[R]:
     return [fetch.need(request, slot) for request, slot in zip(requests, _SLOTS, strict=False)]
 
 
@@ -219,7 +278,7 @@ def _contrast(
         return None
     first, second = requests
     view = _sliders(requests) | {"step": max(first.step or 0, second.step or 0)}
-    own = {f"{name}2": getattr(second, name) for name in ("model", "prompt", "repetition_penalty")}
+    own = {f"{name}2": getattr(second, name) for name in ("model", "prompt", "repetition_penalty", "steer")}
     request = first.recast(ContrastRequest, **view, **more, **own)
     layer: dict[str, float] = {"to": request.to_layer} if request.to_layer else {}
     found = fetch.want(request, "contrast")

@@ -9,6 +9,7 @@ from ensy_core.generation.forecast import TEMPERATURES
 from ensy_core.generation.passage import MOST_RESPONSE
 from ensy_core.generation.sampler import HOTTEST
 from ensy_core.generation.sphere import EXAGGERATIONS, EXPONENT, EXPONENTS, WIDTH, WIDTHS
+from ensy_core.generation.steering import STRENGTH, Steering, at_random
 from ensy_core.generation.swarm import MOST_SEED, MOST_STEPS, ROWS
 from ensy_core.generation.text_tree import DEEPEST, MOST_GROWN
 from ensy_core.models.menu import MENU
@@ -19,6 +20,7 @@ from ensy_core.tasks.generation.sphere import SphereRequest
 from ensy_core.tasks.generation.surprisal import SurprisalRequest
 from ensy_core.tasks.generation.swarm import SwarmRequest
 from ensy_core.ui.address.view import Choice, Field, InScene, Model, Number, Switch, Text, View
+from ensy_core.ui.generation.steering import STRENGTHS, Directions, direction_of, suits_any_model, typed_texts
 from ensy_core.ui.own.sources import usual_model
 
 CAUSAL = [name for name, entry in MENU.items() if entry.kind == "decoder"]
@@ -53,6 +55,12 @@ class PromptView(View):
     min_p2 = Number("Min-p B", *SLIDERS["min_p"], in_scene=True)
     repetition_penalty = Number("Repetition penalty", *_PENALTY)
     repetition_penalty2 = Number("Repetition penalty B", *_PENALTY)
+    steer = Directions("Directions", ())
+    toward = Text("Toward")
+    away = Text("Away from")
+    strength = Number("Strength", STRENGTH, *STRENGTHS, in_scene=True)
+    steer_layer = Number[int | None]("At layer", None, 0, _DEEPEST)
+    random = Switch("Beside a random direction", False)
     reading = Switch("Surprisal", False)
     token = InScene()
     step = Number("Step", 0, 0, MOST_RESPONSE, in_scene=True)
@@ -69,6 +77,8 @@ class PromptView(View):
             "chat",
         }:  # other tokens now stand at each position
             effects |= dict.fromkeys(self.fields.keys() & {"step", "token", "node", "grown", "grown2"})
+        if changed & {"model", "model2", "compare"} and self._steered_model != before._steered_model:
+            effects |= {"steer": [*filter(suits_any_model, self.steer)], "steer_layer": None}
         if "response" in changed:
             effects["generated"] = False
         elif "prompt" in changed:
@@ -82,13 +92,28 @@ class PromptView(View):
     def second_prompt(self) -> str:
         return OPENING.prompt if self.prompt2 is None else self.prompt2
 
+    @property
+    def _steered_model(self) -> str:
+        return self.model2 if self.compare else self.model
+
+    def steering(self) -> tuple[Steering, ...]:
+        """Every direction, at the slider's strength."""
+        directions = [*filter(None, map(direction_of, self.steer))]
+        if any(ends := (typed_texts(self.toward), typed_texts(self.away))):
+            directions.append(Steering(toward=ends[0], away=ends[1]))
+        layer = {} if self.steer_layer is None else {"layer": self.steer_layer}
+        return tuple(each.model_copy(update={"strength": self.strength} | layer) for each in directions)
+
     def sides(self) -> list[dict[str, Any]]:
-        """What every request about a prompt takes: for one side, or for two to compare."""
-        return [
+        """What every request about a prompt takes: for one side, or for two, of which B has any steering."""
+        sides = [
             {name: self[name + mark] for name in ("model", *SETTINGS)}
             | {"prompt": prompt, "response": self.response, "chat": self.chat}
             for mark, prompt in [("", self.prompt), ("2", self.second_prompt)][: 1 + self.compare]
         ]
+        if not (steer := self.steering()):
+            return [side | {"steer": ()} for side in sides]
+        return [sides[0] | {"steer": at_random(steer) * self.random}, sides[-1] | {"steer": steer}]
 
     @property
     def reads(self) -> bool:
@@ -97,7 +122,7 @@ class PromptView(View):
 
     def readings(self) -> list[SurprisalRequest]:
         return [
-            SurprisalRequest(model=side["model"], text=side["prompt"] + self.response)
+            SurprisalRequest(model=side["model"], text=side["prompt"] + self.response, steer=side["steer"])
             for side in self.sides()
         ]
 
@@ -152,9 +177,10 @@ class SphereView(PromptView):
     relax = Switch("Relax the surface", False)
     exaggeration = Number("Exaggeration", 2.0, *EXAGGERATIONS, 0.1, in_scene=True)
     arrows = InScene()
+    layer = Number[int | None]("Layer", None, 0, _DEEPEST, in_scene=True)
 
     def requests(self) -> list[SphereRequest]:
-        own = {name: self[name] for name in ("width", "exponent", "relax", "exaggeration", "step")}
+        own = {name: self[name] for name in ("width", "exponent", "relax", "exaggeration", "step", "layer")}
         return [SphereRequest(**side, **own) for side in self.sides()]
 
 

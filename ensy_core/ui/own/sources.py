@@ -27,9 +27,16 @@ def is_upload(entry: str) -> bool:
 
 
 def with_its_model(entry: str) -> Carried:
-    """A word opens on the word pages in the space that it came from. Features needs a model to run."""
+    """A word opens on the word pages in the space that it came from. Features needs a model to run,
+    and steering a causal one.
+    """
     runs = not (is_upload(entry) or is_glove(entry))
-    return {"semantic_axes": {"model": entry}, "features": {"model": entry} if runs else {}}
+    steers = entry in menu.MENU and menu.MENU[entry].kind == "decoder"
+    return {
+        "semantic_axes": {"model": entry},
+        "features": {"model": entry} if runs else {},
+        "thought_sphere": {"model": entry} if steers else {},
+    }
 
 
 def source_of(entry: str) -> str:

@@ -6,6 +6,7 @@ from typing import Any, NamedTuple
 
 from ensy_core.base.errors import EnsyError
 from ensy_core.tasks.generation._prompted import SETTINGS
+from ensy_core.tasks.layers.heads import HeadsRequest
 from ensy_core.tasks.projections.shared_words import SharedWords
 from ensy_core.tasks.task import Task
 from ensy_core.tasks.training.word2vec import TrainRequest
@@ -19,6 +20,7 @@ from ensy_core.ui.generation.pictures import (
     tree_picture,
 )
 from ensy_core.ui.generation.views import SLIDERS
+from ensy_core.ui.layers.pictures import attention_picture, lens_picture, trace_picture
 from ensy_core.ui.manifold import comparisons
 from ensy_core.ui.manifold.grid_payload import ANCHOR, grid_picture
 from ensy_core.ui.manifold.payload import posed
@@ -119,7 +121,8 @@ def _sides(
         each.model_copy(update=vars(each.sampler()) | {"generation_config": False}) for each in requests
     ]
     shared = [
-        request.model_dump(exclude={"model", "prompt", "step", "grown", *SETTINGS}) for request in requests
+        request.model_dump(exclude={"model", "prompt", "step", "grown", "steer", "layer", *SETTINGS})
+        for request in requests
     ]
     if requests[0].model != requests[-1].model:  # whose depths may differ
         shared = [each | {"from_layer": 0, "to_layer": None} for each in shared]
@@ -129,8 +132,12 @@ def _sides(
                 "to_layer": max(r.to_layer or 0 for r in requests) or None,
             }
             requests = [request.model_copy(update=layers) for request in requests]
+    if getattr(requests[0], "layer", None) is not None:  # the scene has one for both sides
+        requests = [
+            each.model_copy(update={"layer": max(r.layer or 0 for r in requests)}) for each in requests
+        ]
     if shared[0] != shared[-1]:
-        raise EnsyError("The two sides of a figure may differ only in model, prompt and sampler.")
+        raise EnsyError("The two sides of a figure may differ only in model, prompt, sampler and steering.")
     for name, (_, _, most, stop) in SLIDERS.items():
         values = [getattr(request, name) for request in requests]
         if any(value > most or abs(value / stop - round(value / stop)) > 1e-6 for value in values):
@@ -145,6 +152,10 @@ def _readings(requests: list[Any], fetch: InScript, view: Values) -> Drawn:
     if any(request.text is None for request in requests):
         raise EnsyError("A figure shows the surprisal of one text, or of two requests. Give text.")
     return reading_picture(requests, fetch)
+
+
+def _attention(requests: list[Any], fetch: InScript, view: Values) -> Drawn:
+    return attention_picture([each.recast(HeadsRequest) for each in requests], fetch, view.get("head", ""))
 
 
 def _word2vec(requests: list[Any], fetch: InScript, view: Values) -> Drawn:
@@ -166,6 +177,13 @@ DRAWERS = {
     "field": Drawer("Vector Field", 2, partial(_sides, field_picture)),
     "swarm": Drawer("Sankey", 2, partial(_sides, sankey_picture)),
     "tree": Drawer("Sankey", 2, partial(_sides, tree_picture)),
+    "lens": Drawer("Layers", 2, lambda requests, fetch, _: lens_picture(requests, fetch)),
+    "attention": Drawer("Layers", 2, _attention),
+    "heads": Drawer("Layers", 2, _attention),
+    **dict.fromkeys(
+        ("trace", "leave_out"),
+        Drawer("Layers", 1, lambda requests, fetch, _: trace_picture(requests[0], fetch)),
+    ),
     "surprisal": Drawer("Surprisal", 2, _readings),
     "sphere": Drawer("Thought Sphere", 2, partial(_sides, sphere_picture)),
     **dict.fromkeys(

@@ -57,6 +57,7 @@ def spheres(found: Sequence[Sphere]) -> Picture[Scene]:
         results=[*map(_peaks, found)],
         directions=[first.directions],
         quality=str(first.quality),
+        stops=[[] for _ in found],
         surfaces=[
             Surface(
                 vertices=each.vertices,
@@ -90,6 +91,7 @@ def _sides(name: str, found: Sequence[Field | Sphere]) -> dict[str, Any]:
         "name": name,
         "titles": [each.title for each in found],
         "contrast": None,
+        "steered": None,
         "fixed": [each.temperature for each in found],
     }
 
@@ -123,6 +125,8 @@ def _peaks(sphere: Sphere) -> SphereFrames:
     ids, nothing = sphere.peak_ids[None], np.zeros((0, 1), np.int32)
     return SphereFrames(
         **_as_read(sphere, Passage),
+        layer=0,
+        layers=0,
         along=_forecast(ids, sphere.probabilities[ids], sphere.sampling[ids]),
         response_gaps=_NONE,
         cells=nearest_cells(sphere.directions[sphere.peak_ids])[None],

@@ -20,6 +20,10 @@ from ensy_core.geometry.anisotropy import Anisotropy
 from ensy_core.geometry.layout import Layout
 from ensy_core.geometry.quality import Quality
 from ensy_core.geometry.vectors import as_matrix
+from ensy_core.layers.attention import Attention
+from ensy_core.layers.lens import Lens
+from ensy_core.layers.omissions import Omissions
+from ensy_core.layers.trace import Trace
 from ensy_core.notebook.tables import coordinates
 from ensy_core.semantics.bundles import Features
 from ensy_core.semantics.similarity import Neighbors
@@ -34,6 +38,7 @@ from ensy_core.training.atlas import chart
 from ensy_core.training.report import Run
 from ensy_core.ui.fetching import InScript
 from ensy_core.ui.generation.pictures import readings_picture
+from ensy_core.ui.layers.pictures import lenses_picture, traced_picture, weights_picture
 from ensy_core.ui.manifold import comparisons
 from ensy_core.ui.manifold.pictures import layers_picture, layout_picture
 from ensy_core.ui.picture import Picture
@@ -57,6 +62,12 @@ def picture_of(subjects: tuple[Any, ...], fetch: InScript, view: Values) -> tupl
             return "Thought Sphere", passages.spheres(subjects)
         case [Surprisal()] | [Surprisal(), Surprisal()]:
             return "Surprisal", readings_picture([*subjects])
+        case [Lens()] | [Lens(), Lens()]:
+            return "Layers", lenses_picture(subjects)
+        case [Attention()] | [Attention(), Attention()]:
+            return "Layers", weights_picture(subjects, view.get("head", ""))
+        case [Trace() | Omissions() as found]:
+            return "Layers", traced_picture(found)
         case [Result(source=Task()), *_] if all(map(_has_page, subjects)):
             known = [(result.source, result) for result in subjects]
             return draw_requests([request for request, _ in known], replace(fetch, known=known), view)

@@ -32,11 +32,16 @@ export function create(host: Host): Scene<WithTrail<Placed>> {
   const across = new ScaleMenu(host, "axis", "Axis of the spectrum", draw);
   const up = new ScaleMenu(host, "up", "Upward axis", draw);
   const [list, upNote, stripNote] = [part("list"), el("small"), el("small")];
+  const steer = across.steerButton(() => data.axes);
   const sheet = part(
     "sheet two bank",
     part("near", title("Agreement", "each pair with the others; hatched if weak"), list),
     part("panel", part("head", el("h2", {}, "Upward"), up.element, upNote), plane.element),
-    part("panel strip", part("head", el("h2", {}, "Across"), across.element, stripNote), strip.element),
+    part(
+      "panel strip",
+      part("head", el("h2", {}, "Across"), across.element, steer, stripNote),
+      strip.element,
+    ),
   );
   const showTrail = toolbar(host, sheet, "features", "Features");
   plane.onHover = strip.onHover = (label) => {
@@ -50,6 +55,7 @@ export function create(host: Host): Scene<WithTrail<Placed>> {
     const [x, y] = [across.offer(scales, 0), up.offer(scales, danger < 0 ? 1 : danger)];
     fill(list, ...across.adopt(data.axes.map(axisRow)));
     plane.element.hidden = strip.element.hidden = !x;
+    if (steer) steer.hidden = !x;
     if (!x || !y) return;
     const marks = data.labels.map((label) => ({ label, colour: palette.categories[0] }));
     upNote.textContent = upNote.title = anchors(data.axes[scales.indexOf(y)]);

@@ -1,4 +1,5 @@
 // A text as a bundle of features. A feature opens the words that fire it, and those open their bundles.
+import { button } from "../../controls/inputs";
 import { key, marker } from "../../controls/legend";
 import { type Child, count, el, fill, fixed } from "../../host/dom";
 import type { Host, Scene } from "../../host/host";
@@ -121,6 +122,16 @@ export function create(host: Host): Scene<FeaturesData> {
     ];
   }
 
+  /** A built-in feature travels as its direction, so that the link holds on any server. */
+  function steerButton(feature: Feature): Child {
+    const { steers: model, sae, layer } = data.report;
+    const source = feature.direction ? { vector: feature.direction } : { feature: feature.index, sae };
+    const steer = JSON.stringify({ name: `feature: ${name(feature).slice(0, 80)}`, layer, ...source });
+    return (
+      host.live && model && button("Steer with this", () => host.open("thought_sphere", { model, steer }))
+    );
+  }
+
   function open(feature: Feature): Child[] {
     const { top_words: words, top_activations: values, url } = feature;
     return [
@@ -128,6 +139,7 @@ export function create(host: Host): Scene<FeaturesData> {
         `Feature ${feature.index}`,
         url && el("a", { href: url, target: "_blank", rel: "noreferrer" }, "Neuronpedia ↗"),
       ),
+      steerButton(feature),
       unopened(),
       feature.explanation && el("p", {}, feature.explanation),
       ...firing(feature),

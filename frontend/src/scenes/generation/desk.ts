@@ -8,6 +8,7 @@ import { type Passage, type Sides, SLIDERS } from "../../python";
 import type { Stage } from "../../stage/stage";
 import { CUT_TITLES, CUTS, percent, type Rules, UNCUT } from "./data";
 import { chanceScale, entry, remark, Strip, title } from "./parts";
+import { costs, near, STRENGTH_SLIDER, sideName } from "./steering";
 
 export { default as deskCss } from "./desk.css";
 
@@ -34,6 +35,7 @@ export abstract class Desk<Data extends Sides<Passage>, Picture extends { stage:
   protected data!: Data;
   protected readonly panes: Pane<Picture>[] = [];
   protected readonly step: Scrubber;
+  protected readonly strength: Scrubber;
   /** A view adds its own controls to the first, and says how to read it in the second. */
   protected readonly controls = el("div", { className: "controls" });
   protected readonly legend = el("div", { className: "keys" });
@@ -41,6 +43,7 @@ export abstract class Desk<Data extends Sides<Passage>, Picture extends { stage:
   protected readonly responseKeys = el("div", { className: "response-keys" });
   private readonly readout = el("div", { className: "readout" });
   private readonly pictures = el("div", { className: "pictures" });
+  private readonly costs = el("div", { className: "costs" });
   private readonly cuts = el("details", { className: "cuts" }, el("summary", {}, "Top-k, top-p, min-p"));
   private readonly scrubbers = new Map<string, Scrubber>();
   private readonly usual = new Map<string, number>();
@@ -57,10 +60,13 @@ export abstract class Desk<Data extends Sides<Passage>, Picture extends { stage:
       playRate: 1.1,
     });
     this.cuts.open = CUTS.some((name) => name in host.view || sided(name, 1) in host.view) && host.live;
-    this.controls.append(this.cuts, this.step.element);
+    this.strength = this.scrubber("strength", STRENGTH_SLIDER);
+    this.controls.append(this.strength.element, this.cuts, this.step.element);
     this.responseKeys.append(chanceScale(host));
     const side = el("div", { className: "side" }, this.controls, this.readout, this.legend);
-    host.root.append(Object.assign(el("div", { className: "desk" }, this.pictures, side), { desk: this }));
+    host.root.append(
+      Object.assign(el("div", { className: "desk" }, this.pictures, this.costs, side), { desk: this }),
+    );
   }
 
   protected abstract picture(): Picture;
@@ -75,10 +81,14 @@ export abstract class Desk<Data extends Sides<Passage>, Picture extends { stage:
     this.data = data;
     while (this.panes.length < data.results.length) this.addPane();
     for (const [index, { element, sliders, name }] of this.panes.entries()) {
-      for (const part of [element, ...sliders.map((each) => each.element)])
-        part.hidden = index >= data.results.length;
-      name.textContent = SIDES[index] + (new Set(data.titles).size > 1 ? ` · ${data.titles[index]}` : "");
+      element.hidden = index >= data.results.length;
+      for (const slider of sliders) slider.element.hidden = element.hidden || (index > 0 && this.oneSampler);
+      name.textContent = sideName(data, index);
     }
+    this.strength.element.hidden = (data.steered?.strength ?? null) === null;
+    this.strength.lock(!this.host.live && !this.morphs);
+    this.costs.hidden = !data.steered;
+    fill(this.costs, ...costs(data.steered?.cost ?? null));
     this.cuts.hidden = !!data.fixed;
     this.host.root.classList.toggle("pair", data.results.length > 1);
     this.step.element.hidden = this.responseKeys.hidden = !data.results[0].response_ids.length;
@@ -99,12 +109,29 @@ export abstract class Desk<Data extends Sides<Passage>, Picture extends { stage:
     return true;
   }
 
+  /** Whether it can show other strengths than the one that it was computed for. */
+  protected get morphs(): boolean {
+    return false;
+  }
+
+  protected get strengthHolds(): boolean {
+    return near(this.data.steered?.strength ?? this.strength.value, this.strength.value);
+  }
+
+  /** Steered beside plain, with no Compare: one set of sliders serves both sides. */
+  private get oneSampler(): boolean {
+    return this.host.live && !!this.data.steered && this.host.view.compare !== "true";
+  }
+
   protected refresh(): void {
+    if (this.oneSampler)
+      for (const [at, slider] of this.panes[1].sliders.entries()) slider.set(this.panes[0].sliders[at].value);
+    this.costs.classList.toggle("behind", !this.strengthHolds);
     for (const [index, result] of this.data.results.entries()) {
       const pane = this.panes[index];
       const { chances, current } = this.draw(pane, index);
       pane.strip.show(result, chances, this.step.value, this.canStep());
-      pane.element.classList.toggle("outdated", !current);
+      pane.element.classList.toggle("outdated", !current || !(this.morphs || this.strengthHolds));
     }
     this.tell();
   }
@@ -196,20 +223,22 @@ export abstract class Desk<Data extends Sides<Passage>, Picture extends { stage:
     const read = [...prompt_ids, ...response_ids.subarray(0, this.step.value)];
     const text = read.slice(-16).map((id) => labels[id].replaceAll("␣", " "));
     const settings = [...this.scrubbers]
-      .filter(([, slider]) => !slider.element.hidden && !this.panes[1 - index]?.sliders.includes(slider))
+      .filter(([, slider]) => !slider.element.hidden)
+      .filter(([, slider]) => this.oneSampler || !this.panes[1 - index]?.sliders.includes(slider))
       .map(([, { element }]) =>
         [...element.querySelectorAll("span, output")].map((part) => part.textContent).join(" "),
       )
       .filter((setting) => !setting.endsWith(" off"));
-    return `${this.data.titles[index]} after “${read.length > 16 ? "…" : ""}${text.join("")}” · ${settings.join(" · ")}`;
+    return `${[this.data.titles[index], this.data.steered?.names[index]].filter(Boolean).join(", ")} after “${read.length > 16 ? "…" : ""}${text.join("")}” · ${settings.join(" · ")}`;
   }
 
   /** Whether it was worked out for the controls as they stand. */
   protected contrastHolds(): boolean {
     const { contrast, fixed: temperatures } = this.data;
-    const stands = ([name, value]: [string, number]) =>
-      Math.abs((this.scrubbers.get(name)?.value ?? 0) - value) < 1e-6;
-    return !!contrast && (!!temperatures || Object.entries(contrast.view).every(stands));
+    const stands = ([name, value]: [string, number]) => near(this.scrubbers.get(name)?.value ?? 0, value);
+    return (
+      !!contrast && this.strengthHolds && (!!temperatures || Object.entries(contrast.view).every(stands))
+    );
   }
 
   private changes(): Child[] {

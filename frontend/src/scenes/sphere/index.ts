@@ -4,9 +4,11 @@ import { key, marker, scale, stroke } from "../../controls/legend";
 import type { Scrubber } from "../../controls/scrubber";
 import { type Child, clamp, el, fill } from "../../host/dom";
 import type { Host, Scene } from "../../host/host";
-import { EXAGGERATION, EXAGGERATIONS, type SphereData } from "../../python";
+import { EXAGGERATION, EXAGGERATIONS, type SphereData, type SphereFrames } from "../../python";
 import { percent, responseChances, sameRules } from "../generation/data";
 import { Desk, deskCss, type Pane } from "../generation/desk";
+import { remark } from "../generation/parts";
+import { near } from "../generation/steering";
 import { chart } from "./chart";
 import { SpherePicture } from "./picture";
 import { heightColours } from "./surface";
@@ -16,6 +18,7 @@ export const create = (host: Host): Scene<SphereData> => new SphereDesk(host);
 
 class SphereDesk extends Desk<SphereData, SpherePicture> {
   private readonly exaggeration: Scrubber;
+  private readonly layer: Scrubber;
   private readonly heights = el("div");
   private readonly arrowSwitch: HTMLElement;
   private arrows: boolean;
@@ -32,6 +35,16 @@ class SphereDesk extends Desk<SphereData, SpherePicture> {
       value: EXAGGERATION,
       format,
     });
+    // Its value stays in the address even at the last layer, as that is what has the others computed.
+    const onRelease = (layer: number) => host.remember({ layer });
+    this.layer = this.scrubber("layer", {
+      label: "Layer",
+      min: 0,
+      max: 0,
+      value: 999,
+      playRate: 3,
+      onRelease,
+    });
     this.arrows = host.text("arrows") !== "off";
     const arrows = toggle("Arrows to where likely tokens lead", this.arrows, (on) => {
       this.arrows = on;
@@ -39,7 +52,7 @@ class SphereDesk extends Desk<SphereData, SpherePicture> {
       this.refresh();
     });
     this.arrowSwitch = arrows.element;
-    this.controls.append(this.exaggeration.element, this.arrowSwitch);
+    this.controls.append(this.layer.element, this.exaggeration.element, this.arrowSwitch);
     this.legend.append(
       key(marker(host.palette.faint), "Every token, as dust at radius 2"),
       key(stroke(host.palette.ink), "Where a peak leads; bolder is likelier"),
@@ -52,19 +65,53 @@ class SphereDesk extends Desk<SphereData, SpherePicture> {
     return new SpherePicture(this.host);
   }
 
+  protected ends(): Record<string, number> {
+    return { ...super.ends(), layer: Math.max(...this.data.results.map(({ layers }) => layers)) };
+  }
+
+  protected get morphs(): boolean {
+    return true;
+  }
+
+  protected comparing(): boolean {
+    return super.comparing() && this.strengthHolds && this.layer.value === this.ends().layer;
+  }
+
+  /** What was computed for the layer and the strength that the sliders stand at, with its step there. */
+  private computed(index: number, step: number): [SphereFrames, number] | undefined {
+    const [own, stops] = [this.data.results[index], this.data.stops[index]];
+    const atLayer = ({ layer }: SphereFrames) => layer === Math.min(this.layer.value, own.layers);
+    const asGiven = this.strengthHolds || this.data.steered?.names[index] === "plain";
+    if (asGiven && atLayer(own)) return [own, step];
+    const stop = stops.find(
+      (each) =>
+        each.step === step &&
+        atLayer(each.sphere) &&
+        (each.strength === null ? asGiven : near(each.strength, this.strength.value)),
+    );
+    return stop && [stop.sphere, 0];
+  }
+
   protected draw({ picture, rules }: Pane<SpherePicture>, index: number) {
     const [sphere, shaped] = [this.data.results[index], this.data.surfaces[index]];
     const step = Math.min(this.step.value, sphere.response_ids.length);
     const exaggeration = this.data.fixed && shaped ? shaped.exaggeration : this.exaggeration.value;
     this.exaggeration.element.hidden = this.arrowSwitch.hidden = !!this.data.fixed;
+    this.layer.element.hidden = !!this.data.fixed || !(this.host.live || "layer" in this.host.view);
+    if (this.layer.busy && !("layer" in this.host.view)) this.host.remember({ layer: this.layer.value }, 0);
+    const computed = this.computed(index, step);
     const matches =
-      shaped?.step === step && sameRules(shaped.sampler, rules()) && shaped.exaggeration === exaggeration;
+      computed?.[0] === sphere &&
+      shaped?.step === step &&
+      sameRules(shaped.sampler, rules()) &&
+      shaped.exaggeration === exaggeration;
     const chances = responseChances(sphere, rules().temperature);
     const vertices = matches ? shaped.vertices : undefined;
+    const [shown, row] = computed ?? [picture.look?.sphere ?? sphere, picture.look?.step ?? step];
     picture.show({
-      sphere,
+      sphere: shown,
       directions: this.data.directions[index] ?? this.data.directions[0],
-      step,
+      step: row,
       rules: rules(),
       exaggeration,
       chances,
@@ -83,7 +130,7 @@ class SphereDesk extends Desk<SphereData, SpherePicture> {
         ]),
       );
     }
-    return { chances, current: true };
+    return { chances, current: !!computed };
   }
 
   protected refresh(): void {
@@ -99,8 +146,12 @@ class SphereDesk extends Desk<SphereData, SpherePicture> {
     this.faced = read;
   }
 
-  protected describe({ picture: { look, peaks } }: Pane<SpherePicture>): Child[] {
+  protected describe(): Child[] {
+    const { look, peaks } = this.panes[this.data.results.length - 1].picture;
+    const inner = look && look.sphere.layer < look.sphere.layers;
     return [
+      inner && remark(`Layer ${look.sphere.layer}, through the logit lens: a rough reading.`),
+      this.data.results.length > 1 && remark("Side B:"),
       ...(look ? chart(look.sphere, look.step, peaks, look.rules) : []),
       el("p", { className: "muted quality" }, this.data.quality),
     ];

@@ -66,7 +66,7 @@ export class SpherePicture {
 
   show(look: Look): void {
     const { sphere, step, rules, exaggeration, vertices } = look;
-    const seconds = sphere === this.look?.sphere && step === this.look.step ? 0.25 : 0.7;
+    const seconds = sphere.text === this.look?.sphere.text && step === this.look.step ? 0.25 : 0.7;
     this.look = look;
     this.peaks = candidates(sphere.along, step, rules);
     this.dust.set(look.directions, 3);

@@ -33,12 +33,17 @@ export function create(host: Host): Scene<WithTrail<Wander>> {
     draw();
   });
   const [side, list, mapNote, stripNote] = [part("side"), part("list"), el("small"), el("small")];
+  const steer = across.steerButton(() => data.axes);
   const sheet = part(
     "sheet wander",
     side,
     part("panel", part("head", plots.element, up.element, mapNote), map.element),
     part("near", title("Nearest", "cosine"), list),
-    part("panel strip", part("head", el("h2", {}, "Spectrum"), across.element, stripNote), strip.element),
+    part(
+      "panel strip",
+      part("head", el("h2", {}, "Spectrum"), across.element, steer, stripNote),
+      strip.element,
+    ),
   );
   const showTrail = toolbar(host, sheet, "features", "Features");
 
@@ -73,6 +78,7 @@ export function create(host: Host): Scene<WithTrail<Wander>> {
     const scales = [...scalesOf(data), ...discovered(data)];
     const [x, y] = [across.offer(scales, data.salient[0]), up.offer(scales, data.salient[1] ?? 1)];
     const flat = plot() === "scatter" && x && y;
+    if (steer) steer.hidden = !data.axes.some(({ name }) => name === x?.name);
     up.element.hidden = !flat;
     mapNote.textContent = flat
       ? "upward, against the spectrum's axis"

@@ -10,7 +10,7 @@ export const part = (className: string, ...children: Child[]) => el("div", { cla
 export const title = (text: string, hint: Child = "") => el("h2", {}, text, " ", el("small", {}, hint));
 
 /** Without the mark of an estimate. */
-const asTyped = (label: string) => label.replace(/^≈/, "");
+export const asTyped = (label: string) => label.replace(/^≈/, "");
 
 /** Make this the word. The bank has none of its own, so it gives way to the view of one word. */
 export function goTo(host: Host, label: string): void {

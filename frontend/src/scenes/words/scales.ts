@@ -1,9 +1,10 @@
 // The visitor's two chosen axes: one for the spectrum and the scatter's width, one for the scatter's height.
+import { button } from "../../controls/inputs";
 import { el, fill } from "../../host/dom";
 import type { Host } from "../../host/host";
-import type { Placed } from "../../python";
+import type { FittedAxis, Placed } from "../../python";
 import type { Scale } from "./figures";
-import { agreementText } from "./parts";
+import { agreementText, asTyped } from "./parts";
 
 export interface NamedScale extends Scale {
   name: string;
@@ -45,6 +46,18 @@ export class ScaleMenu {
       ...names.map((name) => el("option", { value: name, defaultSelected: name === chosen.name }, name)),
     );
     return chosen;
+  }
+
+  /** A button that steers a model along the chosen axis. */
+  steerButton(axes: () => FittedAxis[]): HTMLElement | false {
+    const steer = () => {
+      const { high, low, pairs } = axes().find(({ name }) => name === this.element.value) as FittedAxis;
+      const [toward, away] = [0, 1].map((end) => [...new Set(pairs.map((pair) => asTyped(pair[end])))]);
+      this.host.open("thought_sphere", {
+        steer: JSON.stringify({ name: `${high}, not ${low}`, toward, away }),
+      });
+    };
+    return this.host.live && Object.assign(button("Steer with this", steer), { className: "steer" });
   }
 
   /** Make these buttons choose the scale that each has as its value. */

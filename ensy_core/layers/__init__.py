@@ -1,0 +1,1 @@
+"""Inside one forward pass: the logit lens, attention and activation patching."""
