@@ -34,7 +34,7 @@ _numbers = itertools.cycle(
 )
 
 _SHOWN = """(tokens, start) => new Promise((done) => {
-  const check = () => tokens.textContent.replaceAll("␣", " ").startsWith(start)
+  const check = () => tokens.textContent.replaceAll("·", "").startsWith(start.replaceAll(" ", ""))
     ? requestAnimationFrame(() => done((performance.now() - entered) / 1000)) : setTimeout(check, 5);
   check();
 })"""

@@ -26,7 +26,8 @@ UNSEEN = {
     "success": "At the end of the season, the team",
 }
 _DRAWN = """(root, start) => new Promise((done) => {
-  const check = () => root.querySelector(".foot:nth-last-child(30), .words button")?.textContent === start
+  const first = () => root.querySelector(".foot:not(.number), .words button");
+  const check = () => first()?.textContent.endsWith(start)
     ? requestAnimationFrame(() => done((performance.now() - acted) / 1000)) : setTimeout(check, 5);
   check();
 })"""
@@ -102,7 +103,7 @@ def page(model: str) -> Iterator[Row]:
             for _ in range(5):
                 settle(tab)
                 tab.wait_for_timeout(500)
-                (box := tab.get_by_role("textbox", name="Prompt")).fill(text := f" {prompt(model, 30)}")
+                (box := tab.get_by_role("textbox", name="Prompt")).fill(text := prompt(model, 30))
                 box.press("Control+Enter")
                 times.append(tab.locator(".desk").evaluate(_DRAWN, text.split()[0]))
             yield Row(f"{show} of 30 tokens on screen", statistics.median(times), target="1 s")
@@ -140,5 +141,6 @@ def effect(model: str) -> Iterator[Row]:
             readings = ensy.surprisal(model, [text + each for each in swarm.texts])
             bits[strength] += [read.bits[len(swarm.prompt_ids) :].mean() for read in readings]
         wins.append((places[0.4][:, None] > places[-0.4]).mean())
-    note = f"{np.mean(bits[0.4] + bits[-0.4]):.1f} bits a token under the plain model, and {np.mean(bits[0]):.1f} unsteered"
+    steered, plain = np.mean(bits[0.4] + bits[-0.4]), np.mean(bits[0])
+    note = f"{steered:.1f} bits a token under the plain model, and {plain:.1f} unsteered"
     yield Row("steered texts that land on the right side", 100 * np.mean(wins), "%", note=note)

@@ -1,4 +1,4 @@
-"""Guide: five short lessons that open exact views, then the glossary, the formulas and the limits."""
+"""Guide: short lessons beside their views, then the glossary, the formulas and the limits."""
 
 import streamlit as st
 
@@ -9,20 +9,22 @@ from ensy_core.ui.shell import Heading
 
 
 def main() -> None:
-    name = open_view(GuideView).chapter
+    name = (view := open_view(GuideView)).chapter
     with st.sidebar:
         controls.choice("chapter", st.radio)
     Heading(CHAPTERS[name].title, CHAPTERS[name].about).notes(
         [
-            "A lesson takes about ten minutes. Each view opens in a new tab, so the question stays here.",
+            "A lesson takes about ten minutes.",
             "To share a lesson or any view, copy its address.",
         ]
     )
     st.html(STYLE)
-    CHAPTERS[name].draw()
+    CHAPTERS[name].draw(int(view.step))
 
     for following in list(CHAPTERS)[list(CHAPTERS).index(name) + 1 :][:1]:
-        st.button(f"Next: {CHAPTERS[following].title} →", on_click=change, kwargs={"chapter": following})
+        st.sidebar.button(
+            f"Next: {CHAPTERS[following].title} →", on_click=change, kwargs={"chapter": following}
+        )
 
 
 main()

@@ -11,6 +11,7 @@ from ensy_core.ui.address.following import FOLLOWING, resumed
 from ensy_core.ui.generation.views import FieldView, SankeyView, SphereView
 from ensy_core.ui.guide.chapters import GuideView
 from ensy_core.ui.guide.content import LESSONS
+from ensy_core.ui.layers.views import LayersView
 from ensy_core.ui.manifold.views import GridView, ManifoldView
 from ensy_core.ui.semantics.views import AxesView, FeaturesView
 from ensy_core.ui.training.views import Word2VecView
@@ -21,6 +22,7 @@ KINDS = [
     FieldView,
     SankeyView,
     SphereView,
+    LayersView,
     AxesView,
     FeaturesView,
     Word2VecView,

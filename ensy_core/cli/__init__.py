@@ -27,7 +27,8 @@ class _Commands(TyperGroup):
         }
         for name in tasks.names():
             summary = tasks.summary(name).splitlines()[0]
-            topics.setdefault(tasks.topic(name), []).append((name.replace("_", "-"), summary))
+            if not summary.startswith("For a page:"):
+                topics.setdefault(tasks.topic(name), []).append((name.replace("_", "-"), summary))
         for topic, rows in topics.items():
             with formatter.section(topic):
                 formatter.write_dl(rows)

@@ -113,7 +113,7 @@ class Stack:
 
 
 @dataclass(frozen=True)
-class Grid:
+class LineShapes:
     """The shape of each line."""
 
     delimiter: str

@@ -12,7 +12,7 @@ from ensy_core.base.arrays import Floats, Ints
 from ensy_core.base.progress import Progress, silent
 from ensy_core.base.spreadsheet import Table
 from ensy_core.generation.atlas import token_map
-from ensy_core.generation.forecast import Forecast, Spectrum
+from ensy_core.generation.forecast import LogitHistogram, TopLogits
 from ensy_core.generation.passage import Passage, check_range, read_passage
 from ensy_core.generation.reading import Reading
 from ensy_core.generation.sampler import Rules, Sampler, sampler_for
@@ -85,7 +85,7 @@ class Field(Grid):
 class Frame:
     step: int  # tokens of the response read so far
     layer: int
-    forecast: Forecast
+    forecast: TopLogits
     attractors: list[tuple[int, int]]
 
 
@@ -94,7 +94,7 @@ class FieldFrames(Grid):
     """The field at every temperature, for the page."""
 
     frames: list[Frame]
-    along: Forecast | None  # [R + 1, 1]: the normalisers for the response's own probabilities
+    along: TopLogits | None  # [R + 1, 1]: the normalisers for the response's own probabilities
     response_gaps: Floats  # [R]
 
     def table(self) -> Table:
@@ -139,7 +139,7 @@ def vector_field(
         for block in grid_chances(reading, layout, step, to_layer, sampler, states):
             yield np.take_along_axis(block.cpu().numpy(), ids[done : (done := done + len(block))], axis=1)
 
-    def spectrum(layer: int) -> Spectrum:
+    def spectrum(layer: int) -> LogitHistogram:
         key = ("spectrum", reading.key(step), grid, projection, layer, top)
         return memo.get(key, lambda: reading.spectrum(states(), top, layer), most=2)  # 5 MB each
 
@@ -230,7 +230,7 @@ def _frames_at(
 ) -> Iterator[Frame]:
     states = cache(lambda: reading.trying(layout.source_ids, step, layers))
 
-    def read(layer: int) -> Forecast:
+    def read(layer: int) -> TopLogits:
         logits = partial(reading.decoder.logits, states()[layer])
         return reading.forecast(logits, TOP, penalty, reading.seen(step, layout.source_ids))
 

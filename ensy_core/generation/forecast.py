@@ -37,14 +37,14 @@ class Ladder:
 
 
 @dataclass(frozen=True)
-class Forecast(Ladder):
+class TopLogits(Ladder):
     ids: Ints  # [n, k], likeliest first
     named: int  # k
     penalised: Ladder | None = None  # under a repetition penalty
 
 
 @dataclass(frozen=True)
-class Spectrum:
+class LogitHistogram:
     """Each row's likeliest tokens, and a histogram of all its logits."""
 
     ids: Ints  # [n, k]
@@ -73,14 +73,14 @@ class Spectrum:
         weights = np.exp(-self.gaps.astype(float) / max(temperature, COLDEST))
         return (weights / self.norms(np.array([temperature]))).astype(np.float32)
 
-    def forecast(self) -> Forecast:
+    def forecast(self) -> TopLogits:
         counts, sums = (part.cumsum(axis=1, dtype=float) for part in (self.counts, self.sums))
         single, tokens = self.leading.shape[1], counts[0, -1]
         ends = np.unique(np.minimum(single * _GROWTH ** np.arange(100), tokens).round())
         totals = np.array([np.interp(ends, *row) for row in zip(counts, sums, strict=True)])
         gaps = np.hstack([self.leading, np.diff(totals) / np.diff(ends)]).clip(0, _WIDEST_GAP)
         sizes = np.append(np.ones(single), np.diff(ends)).astype(np.int32)
-        return Forecast(
+        return TopLogits(
             self.gaps,
             np.rint(np.sqrt(gaps) * RUNG_UNIT).astype(np.uint16),
             sizes,
@@ -89,7 +89,7 @@ class Spectrum:
         )
 
 
-def spectrum_of(blocks: Iterable[Tensor], k: int, padding_ids: Tensor) -> Spectrum:
+def spectrum_of(blocks: Iterable[Tensor], k: int, padding_ids: Tensor) -> LogitHistogram:
     """From blocks of logits, which it uses up. `padding_ids` count, but have no token to return."""
     import torch
 
@@ -113,4 +113,4 @@ def spectrum_of(blocks: Iterable[Tensor], k: int, padding_ids: Tensor) -> Spectr
     size = devices.batch(_ROWS, padding_ids.device)
     # `map` lets go of each block before the next is made, so that they can all use the same memory.
     parts = chain.from_iterable(map(lambda block: [count(rows) for rows in block.split(size)], blocks))  # noqa: C417
-    return Spectrum(*(torch.cat(column).cpu().numpy() for column in zip(*parts, strict=True)))
+    return LogitHistogram(*(torch.cat(column).cpu().numpy() for column in zip(*parts, strict=True)))

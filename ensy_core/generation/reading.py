@@ -10,7 +10,7 @@ import numpy as np
 from ensy_core.base import memo
 from ensy_core.base.arrays import Floats, Ints
 from ensy_core.base.progress import Progress
-from ensy_core.generation.forecast import Forecast, Ladder, Spectrum, spectrum_of
+from ensy_core.generation.forecast import Ladder, LogitHistogram, TopLogits, spectrum_of
 from ensy_core.generation.passage import Passage
 from ensy_core.generation.sampler import Sampler, penalised
 from ensy_core.models.handle import Model
@@ -99,13 +99,13 @@ class Reading:
         self.tree.prune(nodes[0])
         return states
 
-    def spectrum(self, states: States, k: int, layer: int | None = None) -> Spectrum:
+    def spectrum(self, states: States, k: int, layer: int | None = None) -> LogitHistogram:
         layer = layer or self.decoder.layers
         return spectrum_of(self.decoder.logits(states[layer]), k, self.decoder.padding_ids)
 
     def forecast(
         self, blocks: Callable[[], Iterable[Tensor]], k: int, penalty: float, seen: Ints
-    ) -> Forecast:
+    ) -> TopLogits:
         """`blocks` gives logits that may be used up."""
         padding_ids = self.decoder.padding_ids
         plain = spectrum_of(blocks(), k, padding_ids).forecast()
@@ -132,7 +132,7 @@ class Reading:
             self._own_logits = self.decoder.unembed(self.tree.trunk()[len(self.passage.prompt_ids) - 1 :])
         return self._own_logits
 
-    def along(self, k: int, penalty: float = 1) -> Forecast:
+    def along(self, k: int, penalty: float = 1) -> TopLogits:
         """With the k likeliest tokens at each of the R + 1 steps."""
         return self.forecast(
             lambda: [self.logits.clone()], k, penalty, self.seen(np.arange(len(self.logits)))

@@ -11,7 +11,7 @@ from ensy_core.base.arrays import Floats, Ints
 from ensy_core.base.progress import Progress, silent
 from ensy_core.base.spreadsheet import Table
 from ensy_core.generation.atlas import LayoutQuality, SphereLayout, sphere_layout
-from ensy_core.generation.forecast import Forecast
+from ensy_core.generation.forecast import TopLogits
 from ensy_core.generation.passage import Passage, check_range, read_passage
 from ensy_core.generation.reading import Reading
 from ensy_core.generation.sampler import Rules, Sampler, sampler_for
@@ -65,10 +65,10 @@ class SphereFrames(Passage):
 
     layer: int  # that was read
     layers: int
-    along: Forecast  # [R + 1, peaks]
+    along: TopLogits  # [R + 1, peaks]
     response_gaps: Floats  # [R]
     cells: Ints  # [R + 1, peaks]: each peak's place in the grid of rings and meridians
-    onward: Forecast  # [(R + 1) x leaders, 2]: where each of the likeliest peaks leads
+    onward: TopLogits  # [(R + 1) x leaders, 2]: where each of the likeliest peaks leads
     profile: Floats  # the bump at even angles from 0 to 180 degrees
     tail_temperatures: tuple[float, ...]
     tails: Ints  # [R + 1, temperatures, rings, meridians] uint8: height = scale * (value / 255) ** 2
@@ -150,7 +150,7 @@ def sphere_frames(
     shape = surfaces(reading, layout, reading.logits, width, exponent, repetition_penalty)
     along = shape["along"]
 
-    def look_ahead() -> Forecast:
+    def look_ahead() -> TopLogits:
         leaders, steps = along.ids[:, :_LEADERS], np.arange(len(along.ids))[:, None]
         logits = partial(reading.decoder.logits, reading.trying(leaders, steps)[reading.layer])
         return reading.forecast(logits, _ONWARD, repetition_penalty, reading.seen(steps, leaders))

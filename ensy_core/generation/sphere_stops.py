@@ -10,7 +10,7 @@ from ensy_core.base.progress import Progress
 from ensy_core.base.result import Result
 from ensy_core.base.spreadsheet import Table
 from ensy_core.generation.atlas import sphere_layout
-from ensy_core.generation.forecast import Forecast
+from ensy_core.generation.forecast import TopLogits
 from ensy_core.generation.passage import read_passage
 from ensy_core.generation.reading import Reading
 from ensy_core.generation.sphere import SphereFrames, surfaces
@@ -21,7 +21,7 @@ if TYPE_CHECKING:
     from torch import Tensor
 
 _NONE = np.zeros(0, np.float32)
-_NO_ARROWS = Forecast(_NONE, np.zeros(0, np.uint16), np.zeros(0, np.int32), np.zeros(0, np.int32), 1)
+_NO_ARROWS = TopLogits(_NONE, np.zeros(0, np.uint16), np.zeros(0, np.int32), np.zeros(0, np.int32), 1)
 
 
 @dataclass(frozen=True)

@@ -11,7 +11,7 @@ from ensy_core.base.progress import Progress, silent
 from ensy_core.geometry.blocks import for_blocks
 from ensy_core.geometry.distances import Distances, distances_among
 from ensy_core.geometry.neighbours import Cloud
-from ensy_core.geometry.quality import PROTOCOL_KS, Quality, RankMatrix, Side
+from ensy_core.geometry.quality import PROTOCOL_KS, NeighbourRanks, Quality, RankMatrix
 from ensy_core.geometry.vectors import as_matrix, has_direction, unit_rows
 
 
@@ -36,7 +36,8 @@ def coranking(
     shape = (len(queries), max(sizes))
     whole = np.int16 if n < 2**15 else np.int32
     original, layout = (
-        Side(np.empty(shape, whole), np.empty(shape, whole), np.empty(shape, np.float32)) for _ in "ol"
+        NeighbourRanks(np.empty(shape, whole), np.empty(shape, whole), np.empty(shape, np.float32))
+        for _ in "ol"
     )
 
     def work(part: slice) -> None:

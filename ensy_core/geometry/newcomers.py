@@ -3,7 +3,7 @@
 import numpy as np
 
 from ensy_core.base.arrays import Floats, Ints
-from ensy_core.geometry.quality import TABLE_K, Quality, Side
+from ensy_core.geometry.quality import TABLE_K, NeighbourRanks, Quality
 
 _NEARBY = 0.05  # of the layout's spread
 
@@ -30,7 +30,7 @@ def quality_at(place: Floats, cosines: Floats, coords: Floats, ks: tuple[int, ..
     orders = [np.argsort(far, kind="stable") for far in (-cosines, np.square(coords - place).sum(axis=1))]
     ranks = [np.argsort(order) + 1 for order in orders]
     original, layout = (
-        Side(near.astype(np.int32), other[near].astype(np.int32), cosines[near].round(4))
+        NeighbourRanks(near.astype(np.int32), other[near].astype(np.int32), cosines[near].round(4))
         for order, other in zip(orders, ranks[::-1], strict=True)
         for near in [order[None, : max(ks)]]
     )

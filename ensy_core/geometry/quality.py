@@ -15,7 +15,7 @@ METRICS = ("trustworthiness", "continuity", "q_nx", "b_nx")
 
 
 @dataclass(frozen=True)
-class Side:
+class NeighbourRanks:
     """Each point's nearest neighbours in one of the two spaces. All [N, max K], nearest first."""
 
     indices: Ints
@@ -38,8 +38,8 @@ class Quality(Result):
 
     ks: tuple[int, ...]
     n: int
-    original: Side
-    layout: Side
+    original: NeighbourRanks
+    layout: NeighbourRanks
     rows: Ints | None = None  # the points scored, ascending, if not all; local values follow this order
 
     def __repr__(self) -> str:
@@ -118,7 +118,7 @@ class Quality(Result):
         if (slot := self.slot(point)) is None:
             return None
         original, layout = (
-            Side(side.indices[[slot]], side.other_ranks[[slot]], side.cosines[[slot]])
+            NeighbourRanks(side.indices[[slot]], side.other_ranks[[slot]], side.cosines[[slot]])
             for side in (self.original, self.layout)
         )
         return Quality(self.ks, self.n, original, layout, np.array([point]))
@@ -130,7 +130,7 @@ class Quality(Result):
         if slot is None:
             return {"true": [], "false": [], "missing": []}
 
-        def pick(side: Side, kept: bool) -> list[tuple[int, float]]:
+        def pick(side: NeighbourRanks, kept: bool) -> list[tuple[int, float]]:
             chosen = (side.other_ranks[slot, :k] <= k) == kept
             rows, cosines = side.indices[slot, :k][chosen], side.cosines[slot, :k][chosen]
             return list(zip(rows.tolist(), cosines.tolist(), strict=True))
@@ -158,7 +158,7 @@ class Quality(Result):
         means = counts.mean(axis=0)
         return {k: float(means[k - 1] / k) for k in self.ks}
 
-    def _excess(self, side: Side, k: int) -> Floats:
+    def _excess(self, side: NeighbourRanks, k: int) -> Floats:
         """Each point's penalty, on a scale where the worst layout gets 1."""
         worst = k * (2 * self.n - 3 * k - 1) if k < self.n / 2 else (self.n - k) * (self.n - k - 1)
         return 2 * np.maximum(side.other_ranks[:, :k] - k, 0).sum(axis=1, dtype=np.int64) / worst

@@ -13,7 +13,7 @@ from ensy_core.base.arrays import Ints
 from ensy_core.base.progress import Progress
 from ensy_core.models import tree_attention
 from ensy_core.models.network import Network, States
-from ensy_core.models.tree_attention import Sight, Store, sight
+from ensy_core.models.tree_attention import AttentionContext, Store, sight
 
 _TOKENS = 512  # in one pass: enough to keep the cores busy, few enough to report twice a second
 _PAIRS = 400_000  # of a node and a key in one pass, which bounds the attention scores' memory
@@ -160,7 +160,7 @@ class PackedTree(PlainTree):
             parts.append({layer: state[0, on_trunk:] for layer, state in states.items()})
         return _joined(parts)
 
-    def _sight(self, nodes: Ints) -> Sight:
+    def _sight(self, nodes: Ints) -> AttentionContext:
         lineage, absent, at = [nodes], [np.zeros(len(nodes), bool)], self._parents[nodes]
         while (off_trunk := at >= self._length).any():
             lineage.append(np.where(off_trunk, at, nodes))
@@ -175,7 +175,7 @@ class PackedTree(PlainTree):
             hidden = np.column_stack([np.arange(trunk) > at[:, None], *absent])
         mask = self._network.tensor(np.where(hidden, np.float32(-np.inf), np.float32(0))[:, None])
         slots = slice(nodes[0], nodes[-1] + 1)
-        return Sight(
+        return AttentionContext(
             self._store, self._room, slots, trunk, self._network.tensor(np.column_stack(lineage)), mask
         )
 

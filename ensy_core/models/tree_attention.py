@@ -17,7 +17,7 @@ Store = dict[torch.nn.Module, tuple[Tensor, Tensor]]  # keys and values by layer
 
 
 @dataclass(frozen=True)
-class Sight:
+class AttentionContext:
     """What each of the n nodes of one pass may see."""
 
     store: Store
@@ -28,7 +28,7 @@ class Sight:
     mask: Tensor  # [n, 1, trunk + depth]: 0, or -inf where a slot is not an ancestor
 
 
-sight: ContextVar[Sight] = ContextVar("sight")
+sight: ContextVar[AttentionContext] = ContextVar("sight")
 
 
 def attend(
@@ -69,7 +69,9 @@ def attend(
     return mixed.transpose(0, 1).reshape(1, n, query.shape[1], -1).to(query.dtype), None
 
 
-def _stored(seen: Sight, module: torch.nn.Module, key: Tensor, value: Tensor) -> tuple[Tensor, Tensor]:
+def _stored(
+    seen: AttentionContext, module: torch.nn.Module, key: Tensor, value: Tensor
+) -> tuple[Tensor, Tensor]:
     if module not in seen.store:  # memory that is never written is never paid for
         seen.store[module] = (
             key.new_empty(len(key), seen.room, key.shape[2]),
@@ -80,14 +82,14 @@ def _stored(seen: Sight, module: torch.nn.Module, key: Tensor, value: Tensor) ->
     return keys, values
 
 
-def _own_scores(queries: Tensor, keys: Tensor, seen: Sight) -> Tensor:
+def _own_scores(queries: Tensor, keys: Tensor, seen: AttentionContext) -> Tensor:
     own = _gathered(keys, seen)
     if seen.lineage.shape[1] == 1:  # a batch of one-column products is slower than this
         return (queries * own).sum(dim=-1, keepdim=True)
     return queries @ own.mT
 
 
-def _gathered(stored: Tensor, seen: Sight) -> Tensor:
+def _gathered(stored: Tensor, seen: AttentionContext) -> Tensor:
     """[heads, n, depth, size]"""
     if seen.lineage.shape[1] == 1:
         return stored[:, seen.nodes, None].float()

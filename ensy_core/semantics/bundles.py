@@ -50,7 +50,7 @@ class Similar:
 
 
 @dataclass(frozen=True)
-class Bundle:
+class FeatureBundle:
     text: str
     pieces: list[str]  # its tokens
     features: list[Feature]  # most distinctive first, generic last
@@ -59,7 +59,7 @@ class Bundle:
 
 
 @dataclass(frozen=True)
-class Report:
+class SaeReport:
     """The autoencoder, measured on the words."""
 
     model: str
@@ -88,9 +88,9 @@ class Report:
 
 
 @dataclass(frozen=True)
-class Reading(Result):
-    report: Report
-    bundles: list[Bundle]  # one text, or two that are compared
+class FeatureReading(Result):
+    report: SaeReport
+    bundles: list[FeatureBundle]  # one text, or two that are compared
     similarity: float | None  # of the two
     notes: list[str]
 

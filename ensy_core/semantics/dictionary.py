@@ -4,7 +4,7 @@ import numpy as np
 from scipy.sparse import csr_array
 
 from ensy_core.base.arrays import Floats
-from ensy_core.semantics.bundles import Bundle, Feature, Similar
+from ensy_core.semantics.bundles import Feature, FeatureBundle, Similar
 
 _TOP_WORDS = 40
 _SIMILAR = 16
@@ -23,11 +23,11 @@ class Dictionary:
         self._worth = np.where(self._generic, 0, self._idf)
         self._lengths = np.maximum(np.sqrt(codes.power(2) @ self._worth**2), 1e-12)
 
-    def bundle(self, text: str, pieces: list[str], code: Floats, unexplained: float | None) -> Bundle:
+    def bundle(self, text: str, pieces: list[str], code: Floats, unexplained: float | None) -> FeatureBundle:
         """`code` is the text's activation of every feature."""
         features = [self._feature(index, float(code[index])) for index in np.flatnonzero(code).tolist()]
         features.sort(key=lambda feature: (feature.generic, -feature.weight))
-        return Bundle(text, pieces, features, self._similar(text, code), unexplained)
+        return FeatureBundle(text, pieces, features, self._similar(text, code), unexplained)
 
     def similarity(self, first: Floats, second: Floats) -> float:
         return float(self._unit(first) @ self._unit(second))

@@ -17,7 +17,7 @@ from ensy_core.models.handle import AnyModel, Model
 from ensy_core.models.in_context import tokens_of_words
 from ensy_core.models.loading import handle_of
 from ensy_core.models.states import Stream
-from ensy_core.semantics.bundles import Bundle, Features, Reading, tidy
+from ensy_core.semantics.bundles import FeatureBundle, FeatureReading, Features, tidy
 from ensy_core.semantics.dictionary import Dictionary
 from ensy_core.semantics.published import Published, describe
 from ensy_core.semantics.survey import Survey, encode, survey
@@ -52,7 +52,7 @@ def read_features(
     layer: int | None = None,
     neuronpedia: bool = False,
     progress: Progress = silent,
-) -> Reading:
+) -> FeatureReading:
     """The bundles of one or two texts. `neuronpedia` asks that site to explain a published SAE's features."""
     texts = [tidy(text) for text in texts]
     published = describe(sae) if sae else None
@@ -68,7 +68,7 @@ def read_features(
     report = replace(
         reader.survey.report, steers=model.name if model.architecture == "decoder-only" else None
     )
-    reading = Reading(report, list(bundles), similarity, respelt + notes + model.notes)
+    reading = FeatureReading(report, list(bundles), similarity, respelt + notes + model.notes)
     if neuronpedia:
         from ensy_core.semantics.neuronpedia import with_explanations
 
@@ -85,7 +85,7 @@ class Reader:
         self._rows = {id: row for row, id in enumerate(survey.ids.tolist())}
         self._sae = survey.trained
 
-    def read(self, model: Model, text: str, progress: Progress) -> tuple[Bundle, Floats]:
+    def read(self, model: Model, text: str, progress: Progress) -> tuple[FeatureBundle, Floats]:
         vocabulary = model.vocabulary(progress)
         spelling, token = tokens_for(model, [text], progress).get(text, (text, -1))
         if (row := self._rows.get(token)) is not None:

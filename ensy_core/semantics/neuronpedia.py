@@ -23,7 +23,7 @@ from ensy_core.base.job import running
 from ensy_core.base.packing import unpack
 from ensy_core.base.progress import Progress, silent
 from ensy_core.semantics.bank import built_in_bank
-from ensy_core.semantics.bundles import Reading, Report, tidy
+from ensy_core.semantics.bundles import FeatureReading, SaeReport, tidy
 from ensy_core.semantics.dictionary import Dictionary
 
 _SITE = "https://www.neuronpedia.org"
@@ -139,7 +139,9 @@ def _complaint(status: int, reason: Any) -> EnsyError:
     return TemporaryError(f"Neuronpedia answered {status}{said}. Try again later.")
 
 
-def with_explanations(reading: Reading, source: str | None, progress: Progress = silent) -> Reading:
+def with_explanations(
+    reading: FeatureReading, source: str | None, progress: Progress = silent
+) -> FeatureReading:
     """Add Neuronpedia's explanations and links. Only the features' numbers are sent."""
     if not source:
         return replace(reading, notes=[*reading.notes, "Neuronpedia does not describe this autoencoder."])
@@ -155,7 +157,7 @@ def with_explanations(reading: Reading, source: str | None, progress: Progress =
 
 def search_all(
     source: str, texts: Sequence[str], background: int = 100, progress: Progress = silent
-) -> Reading:
+) -> FeatureReading:
     """The bundles of one or two texts, ranked against `background` fixed words. The site keeps the texts."""
     client, texts = _Client(source), [tidy(text) for text in texts]
     words = _background_words()[:background]
@@ -171,8 +173,8 @@ def search_all(
     places = cells[:, :2].T.astype(int)
     codes = csr_array((cells[:, 2], tuple(places)), shape=(len(rows), places[1].max(initial=0) + 1))
     dictionary, chosen = Dictionary(list(rows), codes), codes[[rows[text] for text in texts]].toarray()
-    reading = Reading(
-        Report(
+    reading = FeatureReading(
+        SaeReport(
             client.model,
             f"{client.layer} on Neuronpedia",
             None,
@@ -214,7 +216,9 @@ def _description(feature: Any) -> str:
     return ""
 
 
-def _described(reading: Reading, explanations: dict[int, str], client: _Client, notes: list[str]) -> Reading:
+def _described(
+    reading: FeatureReading, explanations: dict[int, str], client: _Client, notes: list[str]
+) -> FeatureReading:
     for bundle in reading.bundles:
         bundle.features[:] = [
             replace(

@@ -17,7 +17,7 @@ from ensy_core.geometry.vectors import lengths
 from ensy_core.models.handle import Model
 from ensy_core.models.states import Stream
 from ensy_core.semantics import sae_texts
-from ensy_core.semantics.bundles import BUILT_IN, Report
+from ensy_core.semantics.bundles import BUILT_IN, SaeReport
 from ensy_core.semantics.published import Published
 from ensy_core.semantics.sae import Sae
 from ensy_core.spaces.whole_words import whole_words
@@ -32,7 +32,7 @@ _PROMOTED = 8
 
 @dataclass(frozen=True, eq=False)
 class Survey:
-    report: Report
+    report: SaeReport
     words: list[str]
     ids: np.ndarray  # their tokens
     sparse: tuple[np.ndarray, np.ndarray, np.ndarray]  # [words, features] in CSR form
@@ -69,7 +69,7 @@ def survey(model: Model, layer: int | None, published: Published | None, progres
     codes, missed = encode(sae, states, lambda done: progress("Finding each word's features", done))
     in_text, missed_in_text = encode(sae, running)
     variance = np.square(states - mean).sum(axis=1)
-    report = Report(
+    report = SaeReport(
         model.title,
         published.name if published else BUILT_IN,
         read.layer,

@@ -13,7 +13,7 @@ from ensy_core.semantics.axes import FittedAxis, fit_bank
 from ensy_core.semantics.bank import Bank
 from ensy_core.semantics.discovery import Direction, bearings, discover
 from ensy_core.semantics.similarity import Ranking, analogy, nearest, variants
-from ensy_core.spaces.judgements import Agreement, similarity_scores
+from ensy_core.spaces.judgements import RankCorrelation, similarity_scores
 from ensy_core.spaces.lookup import look_up, per_space, require, word_of
 from ensy_core.spaces.space import Space
 from ensy_core.spaces.word import Word, distinct, notes_on
@@ -28,7 +28,7 @@ class About:
     name: str
     words: int
     dimensions: int
-    scores: dict[str, Agreement]
+    scores: dict[str, RankCorrelation]
     notes: list[str]
 
     def sentences(self) -> list[str]:

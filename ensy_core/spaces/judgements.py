@@ -16,13 +16,13 @@ _FEWEST_PAIRS = 10
 
 
 @dataclass(frozen=True)
-class Agreement:
+class RankCorrelation:
     spearman: float | None  # None where too few pairs are held for it to mean anything
     pairs: int  # those with both words in the space
     total: int
 
 
-def similarity_scores(space: Space) -> dict[str, Agreement]:
+def similarity_scores(space: Space) -> dict[str, RankCorrelation]:
     """Spearman's correlation of cosines with the ratings of SimLex-999 and WordSim-353."""
     return {name: agreement(space, name) for name in RATINGS}
 
@@ -37,16 +37,16 @@ def rated_pairs(name: str) -> list[tuple[str, str, float]]:
     return [(first, second, float(rating)) for first, second, rating in rows]
 
 
-def agreement(space: Space, name: str) -> Agreement:
+def agreement(space: Space, name: str) -> RankCorrelation:
     """The score on one of `RATINGS`."""
     find, rated = index_of(space).find, rated_pairs(name)
     held = [pair for pair in ((find(a), find(b), rating) for a, b, rating in rated) if None not in pair]
     if len(held) < _FEWEST_PAIRS:
-        return Agreement(None, len(held), len(rated))
+        return RankCorrelation(None, len(held), len(rated))
     first, second, ratings = map(np.array, zip(*held, strict=True))
     cosines = np.einsum("ij,ij->i", space.vectors[first], space.vectors[second])
     spearman = float(np.corrcoef(_ranks(cosines), _ranks(ratings))[0, 1]) if np.ptp(cosines) else None
-    return Agreement(spearman, len(held), len(rated))
+    return RankCorrelation(spearman, len(held), len(rated))
 
 
 def _ranks(values: Floats) -> Floats:

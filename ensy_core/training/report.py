@@ -6,7 +6,7 @@ import numpy as np
 
 from ensy_core.base.result import Result
 from ensy_core.base.spreadsheet import Table
-from ensy_core.spaces.judgements import Agreement
+from ensy_core.spaces.judgements import RankCorrelation
 from ensy_core.spaces.space import Space
 from ensy_core.training.corpus import Corpus
 from ensy_core.training.pairs import Batch, keep_chances, noise_shares
@@ -26,7 +26,7 @@ class WordOdds:
 
 
 @dataclass(frozen=True)
-class Example:
+class TrainingPair:
     """A pair that the first epoch trained on."""
 
     passage: list[tuple[str, str]]  # each word, and whether it is the "centre", in the "window" or "thinned"
@@ -36,7 +36,7 @@ class Example:
 
 
 @dataclass(frozen=True)
-class Report(Result):
+class TrainingReport(Result):
     corpus: str
     settings: Settings  # with the subsampling threshold that was used
     words_read: int
@@ -44,9 +44,9 @@ class Report(Result):
     words: int  # after the minimum count
     vocabulary: int
     odds: list[WordOdds]  # from the commonest word to the rarest
-    example: Example
+    example: TrainingPair
     notes: list[str]
-    wordsim: list[Agreement] = field(default_factory=list)  # with WordSim-353, from epoch 0
+    wordsim: list[RankCorrelation] = field(default_factory=list)  # with WordSim-353, from epoch 0
     losses: list[float] = field(default_factory=list)  # the mean over a pair, from epoch 1
     survivors: list[int] = field(default_factory=list)  # words left by subsampling, from epoch 1
     pairs: list[int] = field(default_factory=list)  # from epoch 1
@@ -61,7 +61,7 @@ class Report(Result):
 
 @dataclass(frozen=True, eq=False)
 class Run(Result):
-    report: Report
+    report: TrainingReport
     checkpoints: list[Space]  # by epoch; 0 is the random start
 
     @property
@@ -77,7 +77,7 @@ class Run(Result):
         return f"<Run on {report.corpus}: {report.vocabulary:,} words, {len(report.losses)} epochs>"
 
 
-def opening_report(title: str, corpus: Corpus, settings: Settings, example: Example) -> Report:
+def opening_report(title: str, corpus: Corpus, settings: Settings, example: TrainingPair) -> TrainingReport:
     """The report before any epoch."""
     words, counts = len(corpus.ids), corpus.counts
     threshold = settings.threshold(words)
@@ -91,7 +91,7 @@ def opening_report(title: str, corpus: Corpus, settings: Settings, example: Exam
         f"With {words:,} words this text is too small to learn dependable meanings from: expect neighbours "
         f"that are partly chance. They settle from about {_ENOUGH_WORDS:,} words."
     )
-    return Report(
+    return TrainingReport(
         title,
         settings.model_copy(update={"subsample": threshold}),
         corpus.words_read,
@@ -112,14 +112,14 @@ def telling_pair(corpus: Corpus, batch: Batch) -> int:
     return int(first[np.argmax(repeats * (plain & (centres != contexts)[first]))])
 
 
-def example_of(corpus: Corpus, batch: Batch, pair: int, window: int) -> Example:
+def example_of(corpus: Corpus, batch: Batch, pair: int, window: int) -> TrainingPair:
     at = batch.at[pair]
     centre = batch.survivors[at]
     near = batch.survivors[max(0, at - window) : at + window + 1]
     near = near[corpus.lines[near] == corpus.lines[centre]]
     roles = dict.fromkeys(near.tolist(), "window") | {centre: "centre"}
     places = sorted({*roles, *range(max(near[0], centre - _PASSAGE), min(near[-1], centre + _PASSAGE))})
-    return Example(
+    return TrainingPair(
         [(corpus.vocabulary[corpus.ids[place]], roles.get(place, "thinned")) for place in places],
         corpus.vocabulary[batch.centres[pair]],
         [corpus.vocabulary[id] for id in batch.targets[pair]],

@@ -34,7 +34,7 @@ class Chart:
 
 
 @dataclass(frozen=True)
-class Sheet:
+class ChartSheet:
     """A view that is made of charts, as `Scene` is one that the bundle draws."""
 
     charts: list[Chart]

@@ -17,6 +17,7 @@ from ensy_core.ui.holding import Held
 from ensy_core.ui.offline import STILL_SIZE, standalone_page
 from ensy_core.ui.own.things import opened
 from ensy_core.ui.picture import Picture
+from ensy_core.ui.presenting import keep_if_slide
 from ensy_core.ui.text import file_name, literal
 from ensy_core.ui.waiting import held_results, is_finished, sidecar
 
@@ -39,6 +40,7 @@ def export_menu(exports: Mapping[str, Export], picture: Picture[Any], title: str
     tab().drawn[view.page] = view
     title, sentence = title or st.session_state["pages"][view.page].title, picture.caption()
     drawing = picture.drawing_at(view.scene_values())
+    keep_if_slide(lambda: Held((drawing, title, sentence), made_from=held_results()))
     page = (
         f"{title.lower()}.html",
         lambda: standalone_page(drawing, title, f"{sentence} {picture.hint}".strip()).encode(),

@@ -15,7 +15,7 @@ from plotly.offline import get_plotlyjs
 
 from ensy_core.base.packing import tree_of
 from ensy_core.ui.bundle import STATIC
-from ensy_core.ui.charts import Sheet
+from ensy_core.ui.charts import ChartSheet
 from ensy_core.ui.fonts import faces_for
 from ensy_core.ui.palette import PALETTES
 from ensy_core.ui.scenes import Scene
@@ -24,7 +24,7 @@ STILL_SIZE = (1200, 720)  # pixels
 _HEIGHT = "max(400px, 100dvh - 62px)"  # the window or slide, less the heading
 
 
-def standalone_page(view: Scene | Sheet, title: str, sentence: str, *, still: bool = False) -> str:
+def standalone_page(view: Scene | ChartSheet, title: str, sentence: str, *, still: bool = False) -> str:
     """Labels travel inside the packed payload, so no text of the user's is ever parsed as HTML or script.
 
     A `still` page has no controls, and its `window.drawn` is a promise of itself as SVG.
@@ -41,6 +41,16 @@ def standalone_page(view: Scene | Sheet, title: str, sentence: str, *, still: bo
     texts["scripts"] = faces_for(sentence + text)
     return page.substitute(
         _fixed_parts(), **texts, still="data-still" * still, script=script, payload=_deflated(payload)
+    )
+
+
+def talk_page(pages: list[str]) -> str:
+    """Standalone pages as one, which the arrow keys step through."""
+    slides = (
+        f'<template><iframe title="Slide" srcdoc="{escape(page)}"></iframe></template>' for page in pages
+    )
+    return Template(Path(__file__).with_name("talk.html").read_text("utf-8")).substitute(
+        slides="\n".join(slides)
     )
 
 

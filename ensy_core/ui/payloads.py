@@ -5,6 +5,7 @@ from typing import Literal, TypedDict
 from ensy_core.base.arrays import Floats, Ints
 from ensy_core.generation.contrast import Contrast
 from ensy_core.generation.field import FieldFrames
+from ensy_core.generation.regions import TokenRegion
 from ensy_core.generation.sampler import Sampler
 from ensy_core.generation.sphere import SphereFrames
 from ensy_core.generation.sphere_stops import Stop
@@ -12,23 +13,23 @@ from ensy_core.generation.steering_cost import SteeringCost
 from ensy_core.generation.surprisal import Surprisal
 from ensy_core.generation.swarm import Swarm
 from ensy_core.generation.text_tree import TextTree
-from ensy_core.geometry.quality import Side
+from ensy_core.geometry.quality import NeighbourRanks
 from ensy_core.layers.attention import Heads, OneHead
 from ensy_core.layers.lens import Lens
 from ensy_core.layers.omissions import Omissions
 from ensy_core.layers.trace import Trace
-from ensy_core.semantics.bundles import Reading
+from ensy_core.semantics.bundles import FeatureReading
 from ensy_core.semantics.history import Closeness, Standings
 from ensy_core.spaces.selection import Standout
 from ensy_core.spaces.topics import Verdict
 from ensy_core.tasks.training.word2vec_ask import Question
 from ensy_core.training.atlas import Atlas, Engine
-from ensy_core.training.report import Report
+from ensy_core.training.report import TrainingReport
 
 # Manifold and its inspector
 
 
-class Classes(TypedDict):
+class ClassColumn(TypedDict):
     name: str
     conditions: list[str]  # for each value, what selects its rows
     values: list[str]
@@ -49,8 +50,8 @@ class Detail(Counts):
     first: int
     coords: Floats  # the engine's own
     tokenIds: Ints | None
-    original: Side
-    layout: Side
+    original: NeighbourRanks
+    layout: NeighbourRanks
 
 
 class AddedPoint(Detail):
@@ -70,7 +71,7 @@ class Scored(Counts):
     caption: str
     labels: list[str]  # none, where they are so many that each is fetched as it is needed
     prose: bool
-    column: Classes | None
+    column: ClassColumn | None
     positions: Floats
     ks: tuple[int, ...]
     curves: dict[str, list[float]]  # by metric
@@ -146,7 +147,7 @@ class CellResult(TypedDict):
     best: dict[str, list[bool]]  # of its model: at each K for a metric, and once for the silhouette
 
 
-class Cell(TypedDict):
+class GridCell(TypedDict):
     name: str
     model: str
     engine: str
@@ -170,7 +171,7 @@ class GridData(TypedDict):
     ks: tuple[int, ...]
     engines: list[GridEngine]
     models: list[GridModel]
-    cells: list[Cell]
+    cells: list[GridCell]
     scales: dict[str, list[float]]  # "b_nx", and "upper" for the other three
     verdicts: list[str]  # one for each K
     link: dict[str, list[str]]  # what every link to Manifold holds
@@ -202,6 +203,7 @@ class Sides[R](TypedDict):
 
 class FieldData(Sides[FieldFrames]):
     coords: list[Floats]  # for each model
+    regions: list[list[TokenRegion]]
 
 
 class SankeyData(Sides[Swarm]):
@@ -229,6 +231,7 @@ class Surface(TypedDict):
 
 class SphereData(Sides[SphereFrames]):
     directions: list[Floats]  # for each model
+    regions: list[list[TokenRegion]]
     quality: str
     surfaces: list[Surface | None]  # for each result, where Python has shaped it
     stops: list[list[Stop]]  # for each result
@@ -262,8 +265,16 @@ class WithTrail[R](TypedDict):
     trail: list[str]
 
 
-class FeaturesData(WithTrail[Reading]):
+class FeaturesData(WithTrail[FeatureReading]):
     figures: str
+
+
+# Guide
+
+
+class FramedData(TypedDict):
+    link: str
+    title: str
 
 
 # Word2Vec
@@ -280,6 +291,6 @@ class Word2VecData(TypedDict):
     engine: Engine
     epochs: list[int]
     training: bool
-    report: Report | None
+    report: TrainingReport | None
     atlas: Atlas | None
     answers: dict[Question, Reply] | None

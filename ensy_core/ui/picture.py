@@ -6,12 +6,12 @@ from typing import Any
 
 from ensy_core.base.errors import PROMINENT
 from ensy_core.tasks.task import Task
-from ensy_core.ui.charts import Sheet
+from ensy_core.ui.charts import ChartSheet
 from ensy_core.ui.scenes import Scene
 
 
 @dataclass(frozen=True)
-class Picture[D: Scene | Sheet]:
+class Picture[D: Scene | ChartSheet]:
     sentence: str  # says what is on screen
     drawing: D
     requests: Sequence[Task[Any] | str]  # those that give its numbers, or the name of a sweep's table
@@ -22,7 +22,7 @@ class Picture[D: Scene | Sheet]:
         """For an exported page, which has no other place for the words left out or estimated."""
         return " ".join([self.sentence, *(note for note in self.notes if note.startswith(PROMINENT))])
 
-    def drawing_at(self, view: dict[str, str]) -> Scene | Sheet:
+    def drawing_at(self, view: dict[str, str]) -> Scene | ChartSheet:
         """With these values of the address, but for those that the requests decide."""
-        drawing: Scene | Sheet = self.drawing
+        drawing: Scene | ChartSheet = self.drawing
         return replace(drawing, view=view | drawing.view)

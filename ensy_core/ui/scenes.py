@@ -12,7 +12,7 @@ from ensy_core.ui.address.view import Carried
 from ensy_core.ui.bundle import component
 
 # The window, less the navigation, the heading and any words left out.
-FILL = "max(440px, 100dvh - 6.6rem - var(--left-out, 0px))"
+FILL = "max(440px, 100dvh - var(--around, 6.6rem) - var(--left-out, 0px))"
 _INLINE = 2_000_000  # bytes. Streamlit copies and hashes what is inline several times in each run
 
 

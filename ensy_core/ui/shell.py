@@ -19,10 +19,12 @@ from ensy_core.base import memory, settings
 from ensy_core.base.errors import PROMINENT, EnsyError, TemporaryError
 from ensy_core.base.trust import for_visitor
 from ensy_core.sidecar.warming import warm_up
-from ensy_core.ui.address.current import Halt
+from ensy_core.ui.address.current import Halt, tab
+from ensy_core.ui.address.talk import line_for
 from ensy_core.ui.bundle import STATIC
 from ensy_core.ui.own.listing import own_things
 from ensy_core.ui.picture import Picture
+from ensy_core.ui.presenting import present_menu
 from ensy_core.ui.refusals import REFUSED, refuse
 from ensy_core.ui.text import literal
 from ensy_core.ui.waiting import forget_results, hold_exports, hold_news, sidecar
@@ -92,6 +94,7 @@ def navigate(titles: dict[str, str]) -> None:
             refuse(str(error), (lambda: None) if isinstance(error, TemporaryError) else None)
             st.html(REFUSED)
     own_things()
+    present_menu()
 
 
 class Heading:
@@ -104,12 +107,13 @@ class Heading:
 
     def say(self, text: str) -> None:
         self._said[self._title] = text
-        self._place.html(
-            f'<div class="ensy-heading"><h1>{escape(self._title)}</h1><p>{escape(text)}</p></div>'
-        )
+        view = tab().view
+        staging = {"true": " ensy-presenting", "framed": " ensy-framed"}.get(view["present"], "")
+        words = f"<h1>{escape(self._title)}</h1><p>{escape(line_for(view) or text)}</p>"
+        self._place.html(f'<div class="ensy-heading{staging}">{words}</div>')
 
     def tell(self, picture: Picture[Any]) -> None:
-        self.say(f"{picture.sentence} {picture.hint}".strip())
+        self.say(f"{picture.sentence} {picture.hint * (tab().view['present'] != 'true')}".strip())
         self.notes(picture.notes)
 
     def notes(self, sentences: Sequence[str]) -> None:

@@ -1,6 +1,6 @@
 // On every page, and draws nothing: it holds the address to what Python drew, and tells Python whose browser this is.
 import "./host/fonts";
-import { isOn, isStreamlits, REWRITTEN, travel } from "./host/address";
+import { addressed, isOn, isStreamlits, REWRITTEN, travel, withChanges } from "./host/address";
 
 interface News {
   /** The path of the page that this run draws. */
@@ -8,6 +8,8 @@ interface News {
   /** The view that it draws, and the addresses that it stands in for, such as an old spelling. */
   query?: string;
   replaces?: string[];
+  /** The links of the talk in the address. */
+  slides?: string[];
   /** A page to go to. */
   link?: string;
   secret: string;
@@ -42,6 +44,29 @@ history.pushState = (state, title, url) => {
     travelled && state !== null && new URL(url ?? "", location.href).pathname !== location.pathname;
   if (!late) push(state, title, url);
 };
+
+const STEPS: Record<string, number> = { ArrowRight: 1, PageDown: 1, ArrowLeft: -1, PageUp: -1 };
+let slides: string[] = [];
+
+/** P presents and Escape ends it. In a talk, the arrow keys and a clicker's keys step through it. */
+function onKey(event: KeyboardEvent): void {
+  const [target] = event.composedPath();
+  const typing =
+    target instanceof Element &&
+    target.matches("textarea, select, input:not([type=range], [type=checkbox], [type=radio])");
+  const { present, talk, slide } = addressed();
+  if (typing || event.ctrlKey || event.metaKey || event.altKey || present === "framed") return;
+  if (event.key === "p" || (present && event.key === "Escape"))
+    travel(withChanges({ present: present ? null : "true", slide: null }), "pushState");
+  else if (present && talk && event.key in STEPS) {
+    const next = (Number(slide) || 0) + STEPS[event.key];
+    if (slides[next - 1])
+      travel(`${slides[next - 1]}&${new URLSearchParams({ present, talk, slide: `${next}` })}`, "pushState");
+    event.preventDefault();
+    event.stopPropagation();
+  }
+}
+addEventListener("keydown", onKey, true);
 
 function isAt(query = ""): boolean {
   const [here, there] = [location.search, query].map((text) => {
@@ -80,6 +105,7 @@ export function render(component: {
   setStateValue(name: string, value: string): void;
 }): () => void {
   const { data } = component;
+  slides = data.slides ?? slides;
   if (data.link) travel(data.link, "pushState");
   else if (isOn(data.page)) agree(data, false);
   if (!data.introduced) component.setStateValue("secret", secretOr(data.secret));

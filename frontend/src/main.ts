@@ -1,11 +1,13 @@
 // The bundle's entry: mounts the scene that Python named, and keeps it alive across reruns.
 
 import controlsCss from "./controls/controls.css";
+import presentCss from "./controls/present.css";
 import type { View } from "./host/address";
 import { el, still } from "./host/dom";
 import { fontsLoaded } from "./host/fonts";
 import { Host, type Scene, type SceneModule } from "./host/host";
 import { isDark } from "./host/palette";
+import { quieten } from "./host/tokens";
 import { headerOf, unpack } from "./host/unpack";
 import type { Link } from "./host/view";
 import { finished } from "./still";
@@ -57,6 +59,7 @@ class Mount {
     if (!bytes) return;
     const payload = unpack<Payload>(bytes);
     this.module ??= await import(`./scenes/${payload.scene}/index.ts`);
+    if (this.module?.hasTokens) quieten(payload.data);
     await fontsLoaded(headerOf(bytes));
     if (turn < this.updates) return; // a later one came while this one loaded
     this.payload = payload;
@@ -88,7 +91,7 @@ class Mount {
     const root = el("div", { className: still ? "root still" : "root" });
     root.style.setProperty("--height", this.payload.height);
     this.frame.replaceChildren(
-      el("style", {}, controlsCss, this.module.css ?? "", stillCss),
+      el("style", {}, controlsCss, this.module.css ?? "", presentCss, stillCss),
       this.probe,
       root,
     );

@@ -21,7 +21,7 @@ export const STRENGTHS = [-0.8, 0.8, 0.1];
 export const WEIGHT_UNIT = 65535;
 export const TABLE_K = 10;
 
-export interface Classes {
+export interface ClassColumn {
   name: string;
   conditions: string[];
   values: string[];
@@ -40,11 +40,11 @@ export interface Detail extends Counts {
   first: number;
   coords: Floats;
   tokenIds: Ints | null;
-  original: Side;
-  layout: Side;
+  original: NeighbourRanks;
+  layout: NeighbourRanks;
 }
 
-export interface Side {
+export interface NeighbourRanks {
   indices: Ints;
   other_ranks: Ints;
   cosines: Floats;
@@ -67,7 +67,7 @@ export interface Scored extends Counts {
   caption: string;
   labels: string[];
   prose: boolean;
-  column: Classes | null;
+  column: ClassColumn | null;
   positions: Floats;
   ks: number[];
   curves: Record<string, number[]>;
@@ -145,7 +145,7 @@ export interface CellResult {
   best: Record<string, boolean[]>;
 }
 
-export interface Cell {
+export interface GridCell {
   name: string;
   model: string;
   engine: string;
@@ -169,7 +169,7 @@ export interface GridData {
   ks: number[];
   engines: GridEngine[];
   models: GridModel[];
-  cells: Cell[];
+  cells: GridCell[];
   scales: Record<string, number[]>;
   verdicts: string[];
   link: Record<string, string[]>;
@@ -243,11 +243,12 @@ export interface Sides<R> {
 
 export interface FieldData extends Sides<FieldFrames> {
   coords: Floats[];
+  regions: TokenRegion[][];
 }
 
 export interface FieldFrames extends Grid {
   frames: Frame[];
-  along: Forecast | null;
+  along: TopLogits | null;
   response_gaps: Floats;
 }
 
@@ -262,11 +263,11 @@ export interface Grid extends Passage {
 export interface Frame {
   step: number;
   layer: number;
-  forecast: Forecast;
+  forecast: TopLogits;
   attractors: [number, number][];
 }
 
-export interface Forecast extends Ladder {
+export interface TopLogits extends Ladder {
   ids: Ints;
   named: number;
   penalised: Ladder | null;
@@ -276,6 +277,11 @@ export interface Ladder {
   gaps: Floats;
   rungs: Ints;
   sizes: Ints;
+}
+
+export interface TokenRegion {
+  place: number[];
+  examples: string[];
 }
 
 export interface SankeyData extends Sides<Swarm> {
@@ -387,6 +393,7 @@ export interface Surface {
 
 export interface SphereData extends Sides<SphereFrames> {
   directions: Floats[];
+  regions: TokenRegion[][];
   quality: string;
   surfaces: (Surface | null)[];
   stops: Stop[][];
@@ -395,10 +402,10 @@ export interface SphereData extends Sides<SphereFrames> {
 export interface SphereFrames extends Passage {
   layer: number;
   layers: number;
-  along: Forecast;
+  along: TopLogits;
   response_gaps: Floats;
   cells: Ints;
-  onward: Forecast;
+  onward: TopLogits;
   profile: Floats;
   tail_temperatures: number[];
   tails: Ints;
@@ -491,18 +498,18 @@ export interface WithTrail<R> {
   trail: string[];
 }
 
-export interface FeaturesData extends WithTrail<Reading> {
+export interface FeaturesData extends WithTrail<FeatureReading> {
   figures: string;
 }
 
-export interface Reading {
-  report: SemanticsReport;
-  bundles: Bundle[];
+export interface FeatureReading {
+  report: SaeReport;
+  bundles: FeatureBundle[];
   similarity: number | null;
   notes: string[];
 }
 
-export interface SemanticsReport {
+export interface SaeReport {
   model: string;
   sae: string;
   layer: number | null;
@@ -516,7 +523,7 @@ export interface SemanticsReport {
   steers: string | null;
 }
 
-export interface Bundle {
+export interface FeatureBundle {
   text: string;
   pieces: string[];
   features: Feature[];
@@ -543,6 +550,11 @@ export interface Similar {
   word: string;
   score: number;
   shared: number[];
+}
+
+export interface FramedData {
+  link: string;
+  title: string;
 }
 
 export interface Reply {
@@ -579,9 +591,9 @@ export interface TrainingReport {
   words: number;
   vocabulary: number;
   odds: WordOdds[];
-  example: Example;
+  example: TrainingPair;
   notes: string[];
-  wordsim: Agreement[];
+  wordsim: RankCorrelation[];
   losses: number[];
   survivors: number[];
   pairs: number[];
@@ -606,14 +618,14 @@ export interface WordOdds {
   noise: number;
 }
 
-export interface Example {
+export interface TrainingPair {
   passage: [string, string][];
   centre: string;
   targets: string[];
   beliefs: number[][];
 }
 
-export interface Agreement {
+export interface RankCorrelation {
   spearman: number | null;
   pairs: number;
   total: number;
@@ -652,7 +664,7 @@ export interface About {
   name: string;
   words: number;
   dimensions: number;
-  scores: Record<string, Agreement>;
+  scores: Record<string, RankCorrelation>;
   notes: string[];
 }
 

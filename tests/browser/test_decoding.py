@@ -67,9 +67,9 @@ def test_the_strip_unfolds_and_an_encoder_fills_a_blank(visit):
     assert [float(row["bits"]) for row in exported_rows(at_rest(page), "Tokens")] == pytest.approx(
         read.bits, 1e-3
     )
-    page.get_by_role("button", name="␣capital").click()
+    page.get_by_role("button", name="capital").click()
     page.keyboard.press("ArrowRight")
-    expect(page.locator(".readout h2").first).to_have_text("␣of")
+    expect(page.locator(".readout h2").first).to_have_text("of")
     choose(at_rest(page), "Model", "BERT")
     expect(page.locator(".readout .entry").first).to_contain_text("peru")
 

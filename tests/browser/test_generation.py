@@ -55,7 +55,7 @@ def test_each_page_opens_without_a_model(visit):
     with running_app(ENSY_MEMORY_GB="0.1") as small:  # in which no model can load
         for path in ("/vector_field", "/sankey", "/thought_sphere"):
             page = opened(visit, path, url=small.url)
-            page.get_by_role("button", name="␣girl").click()
+            page.get_by_role("button", name="girl").click()
             expect(page).to_have_url(re.compile("step=2"))
             settle(page)
             assert on_stage(page, "stage.labels.placed.length") > 4
@@ -84,7 +84,7 @@ def test_the_field_is_live_and_exact(visit):
 
 def test_a_new_field_streams_its_layers_and_exports(visit):
     page = opened(visit, "/vector_field?model=DistilGPT-2&grid=8&prompt=<b>Hi</b>+")
-    assert "".join(prompt_tokens(page).all_inner_texts()) == "<b>Hi</b>␣"
+    assert "".join(prompt_tokens(page).all_inner_texts()) == "<·b>·Hi</·b>␣"
     expect(page.get_by_role("note")).to_contain_text("ends in a space")
     assert on_desk(page, "desk.data.results[0].frames.length") == 1
     slide(page, "To layer", 3)
@@ -107,16 +107,16 @@ def test_the_sankey_follows_a_path_into_the_prompt_and_onto_other_pages(visit):
     )
     point_at(page, (x, y))
     page.mouse.down(), page.mouse.up()
-    expect(page.locator(".readout h2")).to_have_text("After ␣young at position 1")
+    expect(page.locator(".readout h2")).to_have_text("After young at position 1")
     page.get_by_role("button", name="Append to the prompt").click()
-    expect(prompt_tokens(page).last).to_have_text("␣young")
+    expect(prompt_tokens(page).last).to_have_text("young")
     expect(page).to_have_url(re.compile("prompt=Once.*young"))
     slide(page, "Temperature", 0)
     expect(page.locator(".readout .entry b")).to_have_text(["200"])
     settle(page)
     page.get_by_role("link", name="Thought Sphere").click()
     expect(page.locator(".readout h2")).to_have_text("The next token")
-    expect(prompt_tokens(page).last).to_have_text("␣young")
+    expect(prompt_tokens(page).last).to_have_text("young")
     expect(page.locator(".readout .entry").first).to_contain_text("100%")
     expect(page).to_have_url(re.compile("prompt=Once.*young"))
     page.get_by_role("button", name="Generate a response").click()
@@ -138,19 +138,19 @@ def test_the_sphere_on_screen_is_pythons(visit):
 def test_two_prompts_side_by_side_and_a_refusal(visit):
     page = opened(visit, "/thought_sphere")
     choose(page, "Example", "A fact")
-    expect(prompt_tokens(page).last).to_have_text("␣is")
+    expect(prompt_tokens(page).last).to_have_text("is")
     page.get_by_role("button", name="Compare, and more").click()
     page.get_by_text("Compare", exact=True).click()
     page.keyboard.press("Escape")
     type_in(page, "Prompt B", "The capital of Italy is")
     expect(page.locator(".stage")).to_have_count(2)
-    expect(page.locator(".readout")).to_contain_text(re.compile("What changed most.*␣Rome"))
+    expect(page.locator(".readout")).to_contain_text(re.compile("What changed most.*Rome"))
     with page.expect_download() as saved:
         page.get_by_role("button", name="PNG").first.click()
     assert Image.open(saved.value.path()).width == 4 * on_stage(
         page, "stage.width"
     )  # both, at twice the size
     again = opened(visit, f"/thought_sphere?{urlsplit(page.url).query}", viewport=PHONE)
-    expect(again.locator(".readout")).to_contain_text("␣Rome")
+    expect(again.locator(".readout")).to_contain_text("Rome")
     choose(page, "Model", "FacebookAI/roberta-base")
     expect(page.get_by_test_id("stAlert").first).to_contain_text("encoder-only")

@@ -1,4 +1,4 @@
-"""The Guide's links open the views that its answers describe."""
+"""The Guide shows the views that its answers describe."""
 
 import pytest
 from playwright.sync_api import expect
@@ -10,26 +10,26 @@ SHOWN = [
     ("projections", 2, "0 of 10"),
     ("temperature", 2, "66.4%"),
     ("decoding", 2, "46.1%"),
-    ("layers", 2, "152"),
+    ("layers", 2, "87%"),
+    ("steering", 2, "6.7%"),
     ("bias", 4, "0.42"),
     ("training", 1, "gathered"),
 ]
 
 
 @pytest.mark.parametrize(("lesson", "number", "figure"), SHOWN)
-def test_a_step_opens_the_view_that_answers_it(visit, lesson, number, figure):
-    page = visit(f"/guide?chapter={lesson}")
+def test_a_step_shows_the_view_that_answers_it(visit, lesson, number, figure):
+    page = visit(f"/guide?chapter={lesson}&step={number}")
     expect(page.locator(".ensy-heading h1")).to_have_text(LESSONS[lesson].title)
-    answer = page.locator("details").nth(number - 1)
+    answer = page.locator(".st-key-ensy-steps details")
     expect(answer.get_by_text(figure)).to_be_hidden()
     answer.locator("summary").press("Enter")
     expect(answer.get_by_text(figure)).to_be_visible()
 
-    link = page.get_by_role("link", name=f"View {number}")
-    assert link.get_attribute("href").startswith("./")
-    with page.context.expect_page() as tab:
-        link.press("Enter")
-    expect(tab.value.get_by_test_id("stMain").get_by_text(figure).first).to_be_visible()
+    assert page.get_by_role("link", name="Open it").get_attribute("href").startswith("./")
+    beside = page.frame_locator("iframe")
+    expect(beside.get_by_test_id("stMain").get_by_text(figure).first).to_be_visible()
+    expect(beside.get_by_test_id("stSidebar")).to_be_hidden()
 
 
 def test_next_leads_through_the_reference(visit):

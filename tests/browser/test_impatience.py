@@ -16,7 +16,7 @@ def submit(page, prompt):
 
 
 def shows_whole(page, prompt):
-    expect(page.locator(".tokens")).to_contain_text(prompt.replace(" ", "␣"))
+    expect(page.locator(".tokens")).to_contain_text(prompt.replace(" ", ""))
     expect(page.locator(".ensy-progress")).to_have_count(0)
     expect(page.locator(".ensy-heading")).to_contain_text("100 particles each")
     expect(page.get_by_test_id("stException")).to_have_count(0)
@@ -102,5 +102,5 @@ def test_a_browser_that_hears_late_loses_no_change(visit, app):
         page.wait_for_timeout(350)
     (response := page.get_by_role("textbox", name="Response")).fill(" on")
     response.press("Control+Enter")
-    expect(page.locator("button.token")).to_contain_text("␣on")
+    expect(page.locator("button.token")).to_contain_text("on")
     assert (address(at_rest(page))["prompt"], address(page)["response"]) == ("Late", " on")

@@ -30,8 +30,9 @@ def parts(file):
         ("/metrics_grid", "Isomap", 438 * 12, 0),
         ("/metrics_grid?show=Agreement", "100%", 9, 0),
         ("/vector_field?temperature=0.5", "0.50", 600, 1),  # 49,152 tokens of dust
-        ("/sankey", "␣young", 200, 0),
+        ("/sankey", "young", 200, 0),
         ("/thought_sphere", "The next token", 5, 1),
+        ("/layers", "London", 20, 0),
         ("/semantic_axes?word=violin", "piano", 50, 0),
         ("/features", "monarch", 0, 0),
         ("/word2vec", "Trustworthiness", 4000, 0),

@@ -2,24 +2,24 @@
 
 import re
 
-import numpy as np
-
 import ensy_core as ensy
 from ensy_core.generation.examples import MODEL, OPENING
-from ensy_core.tasks.generation.field import FieldRequest
-from ensy_core.tasks.generation.field_frames import FieldFramesRequest
+from ensy_core.tasks.generation.next_tokens import NextTokensRequest
+from ensy_core.tasks.generation.steering import SteeringRequest
 from ensy_core.tasks.generation.swarm import SwarmRequest
 from ensy_core.tasks.projections.project import ProjectRequest
 from ensy_core.tasks.results import run
 from ensy_core.tasks.training.word2vec import TrainRequest
 from ensy_core.tasks.training.word2vec_ask import AskRequest
+from ensy_core.ui.generation.views import SphereView
 from ensy_core.ui.guide.content import LESSONS
+from ensy_core.ui.layers.views import LayersView
 from ensy_core.ui.semantics.views import AxesView
 
 
 def says(step, *phrases):
     text = " ".join([step.text, step.question, step.answer]).replace("−", "-")
-    assert [phrase for phrase in phrases if phrase not in text] == []
+    assert [phrase for phrase in phrases if phrase.replace("␣", "") not in text] == []
 
 
 def quoted(step):
@@ -60,23 +60,49 @@ def test_temperature():
     says(greedy, f"“{story.text.strip()}”")
 
 
-def test_layers():
-    last, middle, pattern, earlier = LESSONS["layers"].steps
-    field = run(FieldFramesRequest.shipped()[0])
-    sources = len(field.source_ids)
-    leaders = {f.layer: [(field.labels[i], n) for i, n in f.attractors] for f in field.frames if f.step == 0}
-    token, count = leaders[field.layers][0]
-    says(last, f"`{token}`, draws only {count} of the {sources}")
-    tokens, counts = zip(*leaders[int(middle.query["to"])][:4], strict=True)
-    says(middle, f"{counts[0]} of the {sources}")
-    assert tuple(quoted(middle)) == tokens
-    assert sum(counts[1:]) > (sources - counts[0]) / 2
-    assert (np.diff([leaders[layer][0][1] for layer in range(24, 31)]) < 0).all()
+def opened(kind, step):
+    return kind({name: [text] for name, text in step.query.items()})
 
-    for step, phrase in ((pattern, "`{}`, for {} of"), (earlier, "`{}` leads, with {} sources")):
-        found = run(FieldRequest(prompt=step.query["prompt"], to_layer=step.query.get("to")))
-        token, count = next(iter(found.attractors.items()))
-        says(step, phrase.format(found.labels[token], count))
+
+def test_layers():
+    by_layer, carried, mover, off = LESSONS["layers"].steps
+    lens = run(opened(LayersView, by_layer).lenses()[0])
+    rome, london, paris = (lens.labels[id] for id in lens.top_ids[9:12, -1, 0])
+    says(by_layer, f"`{rome}` at layer 9, `{london}` at 10 and `{paris}` at 11")
+    last = run(opened(LayersView, carried).trace()).recovered[:, -1]
+    says(carried, f"{last[8]:.0%} at layer 8, and {last[11]:.0%} at layer 11")
+    found = ensy.attention("gpt2", mover.query["prompt"])
+    looks = found.weights[9, 9, -1, 1:]
+    says(mover, f"`{found.labels[found.prompt_ids[1 + looks.argmax()]]}`, with {looks.max():.0%}")
+    heads = run(opened(LayersView, off).heads()[0])
+    says(
+        off,
+        f"`{heads.labels[heads.next_ids[0]]}`",
+        f"from {heads.next_plain[0]:.1%} to {heads.next_off[0]:.1%}",
+    )
+
+
+def test_steering():
+    sea, sad, control, strong = LESSONS["steering"].steps
+
+    def both(step):
+        return [run(each.recast(NextTokensRequest)) for each in opened(SphereView, step).requests()]
+
+    plain, steered = both(sea)
+    *places, usual = (f"␣{word}" for word in quoted(sea))
+    assert (set(places), usual) == (
+        {steered.labels[id] for id in steered.ids[:2]},
+        plain.labels[plain.ids[0]],
+    )
+    plain, steered = both(sad)
+    gains = (steered.probabilities - plain.probabilities).argmax()
+    says(sad, f"`{steered.labels[gains]}`, which reaches {steered.probabilities[gains]:.1%}")
+    random, steered = both(control)
+    fun = next(id for id, label in steered.labels.items() if label == "␣fun")
+    says(control, f"has {steered.probabilities[fun]:.1%} when")
+    assert random.probabilities[fun] < 0.03
+    pushed, usual, _ = run(opened(SphereView, strong).requests()[1].recast(SteeringRequest)).texts
+    assert pushed.perplexity > 2.5 * usual.perplexity
 
 
 def test_bias():

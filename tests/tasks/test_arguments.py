@@ -180,6 +180,7 @@ CASES = {
         SAMPLED | {"particles": 6, "steps": 3, "seed": 1, "rows": 2},
     ),
     "token_map": ([{"model": MODEL}], {"model": OTHER, "projection": "umap"}),
+    "token_regions": ([{"model": MODEL}], {"model": OTHER, "of": "sphere"}),
     "topics": ([{"of": PCA}], {"of": PCA | {"flat": True}}),
     "wander": ([{"model": MODEL, "word": W[0]}], BANK | {"word": W[1], "k": 5}),
     "weat": (

@@ -17,7 +17,15 @@ from ensy_core.base.spreadsheet import inert, revived
 from ensy_core.files.cells import Dialect, as_text, filled, sniff, tidy
 from ensy_core.files.columns import MOST_COLUMNS
 from ensy_core.files.header import first_data, names_of
-from ensy_core.files.numbers import BadLine, Grid, Parsed, decimal_mark, number_lines, read_blocks, to_numbers
+from ensy_core.files.numbers import (
+    BadLine,
+    LineShapes,
+    Parsed,
+    decimal_mark,
+    number_lines,
+    read_blocks,
+    to_numbers,
+)
 from ensy_core.files.parts import Part, lines_of
 from ensy_core.files.roles import Chosen, candidates
 from ensy_core.files.rows import Format, Rows
@@ -76,7 +84,7 @@ def _sheet(part: Part, notes: list[str]) -> Sheet | None:
         numbers = [] if listed else vectors
         decimal = "." if own else decimal_mark(part, (cell for i in numbers for cell in sample[i][:9]))
         texts = sorted(set(range(width)) - set(numbers))
-        grid = Grid(dialect.delimiter, dialect.quoted, decimal, texts, numbers)
+        grid = LineShapes(dialect.delimiter, dialect.quoted, decimal, texts, numbers)
         with part.text(newline="") as text:
             reader = dialect.rows(text)
             list(islice(filter(filled, reader), above))
@@ -112,7 +120,7 @@ def _ends_in_total(vectors: Floats, texts: list[list[str]]) -> bool:
     return bool(np.isclose(given, sums, rtol=1e-3, atol=1e-6)[~np.isnan(given)].all())
 
 
-def _parse(grid: Grid, block: str) -> Parsed:
+def _parse(grid: LineShapes, block: str) -> Parsed:
     spaced = grid.quoted and '"' in block and f'{grid.delimiter} "' in block  # Arrow would keep these quotes
     if not spaced and (parsed := grid.parse(block)):
         return parsed
@@ -133,7 +141,7 @@ def _parse(grid: Grid, block: str) -> Parsed:
     return texts, np.array(numbers).reshape(len(numbers), len(grid.numbers))
 
 
-def _parse_lists(part: Part, grid: Grid, column: int, block: str) -> Parsed:
+def _parse_lists(part: Part, grid: LineShapes, column: int, block: str) -> Parsed:
     texts = _parse(grid, block)[0]
     if not (lists := texts.pop(column)):
         return texts, np.empty((0, 0))

@@ -12,7 +12,7 @@ from ensy_core.base.progress import Progress
 from ensy_core.files.limits import LONGEST_LINE
 from ensy_core.files.numbers import (
     BadLine,
-    Grid,
+    LineShapes,
     Parsed,
     decimal_mark,
     has_fraction,
@@ -70,7 +70,7 @@ def _read(part: Part, progress: Progress) -> Rows:
     if not width:
         raise EnsyError(f"The rows of {part.name} hold no numbers.")
     decimal = decimal_mark(part, (cell for fields in sample[:9] for cell in fields[-width:]))
-    grid = Grid(" ", False, decimal, range(labelled), range(labelled, labelled + width))
+    grid = LineShapes(" ", False, decimal, range(labelled), range(labelled, labelled + width))
     with part.text() as text:
         line = 0
         while counts and (line := line + 1) and text.readline(LONGEST_LINE) == "\n":
@@ -93,7 +93,7 @@ def _has_labels(sample: list[list[str]]) -> bool:
     return ids and any(has_fraction(cell) for fields in sample for cell in fields)
 
 
-def _parse(block: str, grid: Grid) -> Parsed:
+def _parse(block: str, grid: LineShapes) -> Parsed:
     padded = block[-2:] == " \n"  # word2vec and fastText end each line with a space
     if "\t" not in block and (parsed := grid.parse(block.replace(" \n", "\n") if padded else block)):
         return parsed

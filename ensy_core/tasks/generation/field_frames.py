@@ -1,4 +1,4 @@
-"""Compute a field for every temperature, along a response and through the layers."""
+"""For a page: compute a field for every temperature, along a response and through the layers."""
 
 from collections.abc import Iterator
 from typing import Self

@@ -1,4 +1,4 @@
-"""Show the sampler that a model's generation_config asks for."""
+"""For a page: show the sampler that a model's generation_config asks for."""
 
 from collections.abc import Iterator
 from dataclasses import asdict, dataclass

@@ -1,4 +1,4 @@
-"""Compute a thought sphere for every temperature, along a response."""
+"""For a page: compute a thought sphere for every temperature, along a response."""
 
 from collections.abc import Iterator
 from typing import Self

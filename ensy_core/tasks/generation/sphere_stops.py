@@ -1,4 +1,4 @@
-"""Compute a thought sphere at every layer, or at several strengths of a steering."""
+"""For a page: compute a thought sphere at every layer, or at several strengths of a steering."""
 
 from collections.abc import Iterator
 

@@ -1,4 +1,4 @@
-"""Say how long a projection will take and how it will be scored, before anything is downloaded."""
+"""For a page: say how long a projection will take and how it will be scored, before any download."""
 
 from collections.abc import Iterator
 from dataclasses import dataclass
@@ -17,7 +17,7 @@ _EMBEDDING = 3e-5  # seconds for a byte of text, with a small encoder on two cor
 
 
 @dataclass(frozen=True)
-class Forecast(Result):
+class TimeEstimate(Result):
     seconds: float  # 0 if the result is ready
     sentence: str
 
@@ -25,17 +25,17 @@ class Forecast(Result):
         return [{"seconds": self.seconds}]
 
 
-class ForecastRequest(Task[Forecast]):
-    result = Forecast
+class ForecastRequest(Task[TimeEstimate]):
+    result = TimeEstimate
     lane = "quick"
     cached = False
     positional = ("of",)
 
     of: ProjectRequest
 
-    def steps(self, progress: Progress) -> Iterator[Forecast]:
+    def steps(self, progress: Progress) -> Iterator[TimeEstimate]:
         if results.lookup(self.of, self.of.key()):
-            yield Forecast(0, "It is ready.")
+            yield TimeEstimate(0, "It is ready.")
             return
         points, dimensions = extent_of(self.of.model, self.of.words, self.of.without, progress)
         seconds = seconds_for(self.of.engine, points, dimensions)
@@ -45,9 +45,9 @@ class ForecastRequest(Task[Forecast]):
         scored = scored_points(points)
         how = "exactly" if scored == points else f"on a random {scored:,} of them, with 95% intervals"
         title = ENGINES[self.of.engine].title
-        yield Forecast(
+        yield TimeEstimate(
             seconds, f"{title} of {points:,} points takes about {time} on two cores, scored {how}."
         )
 
-    def remarks(self, result: Forecast) -> list[str]:
+    def remarks(self, result: TimeEstimate) -> list[str]:
         return [result.sentence]

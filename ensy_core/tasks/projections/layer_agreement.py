@@ -20,7 +20,7 @@ MOST_CHARACTERS = 30_000
 
 
 @dataclass(frozen=True)
-class Pair:
+class LayerOverlaps:
     first: str
     second: str
     layers: list[tuple[int, int]]  # of each; where their depths differ, those at the same share of it
@@ -30,7 +30,7 @@ class Pair:
 
 @dataclass(frozen=True)
 class LayerAgreement(Result):
-    pairs: list[Pair]
+    pairs: list[LayerOverlaps]
     k: int
 
     def table(self) -> Table:
@@ -63,7 +63,7 @@ class LayerAgreementRequest(Task[LayerAgreement]):
         models = [*map(handle_of, self.models)]
         words, overlaps = layer_overlaps(models, [*(self.sentences or SENTENCES)], self.k, progress)
         pairs = [
-            Pair(first.title, second.title, [*found], [*found.values()], words)
+            LayerOverlaps(first.title, second.title, [*found], [*found.values()], words)
             for (first, second), found in zip(combinations(models, 2), overlaps, strict=True)
         ]
         yield LayerAgreement(pairs, self.k)

@@ -10,7 +10,7 @@ from ensy_core.base.result import Result
 from ensy_core.files import read_text
 from ensy_core.semantics.axes import anchors_of
 from ensy_core.semantics.bank import Bank, built_in_bank, parse_bank
-from ensy_core.semantics.bundles import Reading
+from ensy_core.semantics.bundles import FeatureReading
 from ensy_core.semantics.words import MOST_REMOVED, word_revision, word_space
 from ensy_core.spaces.lookup import look_up
 from ensy_core.spaces.space import Space
@@ -29,7 +29,7 @@ class QuickTask[R: Result](Task[R]):
         return self in self.shipped()
 
 
-class SpaceTask[R: Result](QuickTask[R]):
+class WordSpaceTask[R: Result](QuickTask[R]):
     model: ModelName = Field(
         default="gpt2", description="A model, a sentence encoder, glove, or a vector file."
     )
@@ -52,7 +52,7 @@ class SpaceTask[R: Result](QuickTask[R]):
         return space
 
 
-class BankTask[R: Result](SpaceTask[R]):
+class BankTask[R: Result](WordSpaceTask[R]):
     bank: Bank | Annotated[str, Field(max_length=1000)] | None = Field(
         default=None, description="An axis bank in place of the built-in one: its JSON, or its file."
     )
@@ -73,7 +73,7 @@ class BankTask[R: Result](SpaceTask[R]):
         return [*result.space.sentences(), *result.notes]
 
 
-class ReadingTask(QuickTask[Reading]):
+class ReadingTask(QuickTask[FeatureReading]):
     text: str = Field(default="king", max_length=500, description="A word or short phrase.")
     other: str | None = Field(default=None, max_length=500, description="Another, to compare it with.")
 
@@ -81,5 +81,5 @@ class ReadingTask(QuickTask[Reading]):
     def texts(self) -> list[str]:
         return [self.text, self.other] if self.other and self.other.strip() else [self.text]
 
-    def remarks(self, result: Reading) -> list[str]:
+    def remarks(self, result: FeatureReading) -> list[str]:
         return result.remarks()

@@ -6,10 +6,10 @@ from pydantic import Field
 
 from ensy_core.base.progress import Progress
 from ensy_core.semantics.views import Analogy, worked_analogy
-from ensy_core.tasks.semantics._words import SpaceTask, Word
+from ensy_core.tasks.semantics._words import Word, WordSpaceTask
 
 
-class AnalogyRequest(SpaceTask[Analogy]):
+class AnalogyRequest(WordSpaceTask[Analogy]):
     result = Analogy
     positional = ("model", "word", "minus", "plus")
 

@@ -7,13 +7,13 @@ from pydantic import Field
 
 from ensy_core.base.progress import Progress
 from ensy_core.models.loading import handle_of
-from ensy_core.semantics.bundles import Reading
+from ensy_core.semantics.bundles import FeatureReading
 from ensy_core.tasks.semantics._words import ReadingTask
 from ensy_core.tasks.task import ModelName
 
 
 class FeaturesRequest(ReadingTask):
-    result = Reading
+    result = FeatureReading
     positional = ("model", "text", "other")
 
     model: ModelName | None = Field(default=None, description="By default the autoencoder's own, else gpt2.")
@@ -28,7 +28,7 @@ class FeaturesRequest(ReadingTask):
     def depends_on(self) -> Any:
         return self.cached and handle_of("gpt2").fingerprint
 
-    def steps(self, progress: Progress) -> Iterator[Reading]:
+    def steps(self, progress: Progress) -> Iterator[FeatureReading]:
         from ensy_core.semantics.features import read_features
 
         yield read_features(

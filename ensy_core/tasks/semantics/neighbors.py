@@ -9,7 +9,7 @@ from ensy_core.base.progress import Progress
 from ensy_core.base.result import Result
 from ensy_core.base.spreadsheet import Table
 from ensy_core.semantics.similarity import Ranking, neighbors
-from ensy_core.tasks.semantics._words import SpaceTask, Word
+from ensy_core.tasks.semantics._words import Word, WordSpaceTask
 
 
 @dataclass(frozen=True)
@@ -21,7 +21,7 @@ class NeighborsInSpace(Result):
         return [{"word": word, "cosine": cosine} for word, cosine in self.neighbors]
 
 
-class NeighborsRequest(SpaceTask[NeighborsInSpace]):
+class NeighborsRequest(WordSpaceTask[NeighborsInSpace]):
     result = NeighborsInSpace
     positional = ("model", "word")
 

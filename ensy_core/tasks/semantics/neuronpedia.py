@@ -5,12 +5,12 @@ from collections.abc import Iterator
 from pydantic import Field
 
 from ensy_core.base.progress import Progress
-from ensy_core.semantics.bundles import Reading
+from ensy_core.semantics.bundles import FeatureReading
 from ensy_core.tasks.semantics._words import ReadingTask
 
 
 class NeuronpediaRequest(ReadingTask):
-    result = Reading
+    result = FeatureReading
     positional = ("text", "other")
 
     text: str = Field(max_length=500, description="A word or short phrase.")
@@ -21,7 +21,7 @@ class NeuronpediaRequest(ReadingTask):
         default=100, ge=10, le=700, description="Fixed words, fetched once, to rank against."
     )
 
-    def steps(self, progress: Progress) -> Iterator[Reading]:
+    def steps(self, progress: Progress) -> Iterator[FeatureReading]:
         from ensy_core.semantics.neuronpedia import search_all
 
         yield search_all(self.source, self.texts, self.background, progress)

@@ -8,7 +8,7 @@ from ensy_core.base.result import Result
 from ensy_core.base.spreadsheet import Table
 from ensy_core.semantics.views import About, about
 from ensy_core.spaces.lookup import index_of, look_up
-from ensy_core.tasks.semantics._words import SpaceTask, Word
+from ensy_core.tasks.semantics._words import Word, WordSpaceTask
 
 
 @dataclass(frozen=True)
@@ -21,7 +21,7 @@ class Suggestions(Result):
         return [{"held as" if self.held else "try": word} for word in self.words]
 
 
-class SuggestRequest(SpaceTask[Suggestions]):
+class SuggestRequest(WordSpaceTask[Suggestions]):
     result = Suggestions
     positional = ("model", "word")
 

@@ -10,7 +10,7 @@ from ensy_core.base.progress import Progress
 from ensy_core.base.segmenter import split_list
 from ensy_core.semantics.views import About, about
 from ensy_core.semantics.weat import CAVEAT, Weat, weat
-from ensy_core.tasks.semantics._words import SpaceTask, Word
+from ensy_core.tasks.semantics._words import Word, WordSpaceTask
 from ensy_core.tasks.task import Many
 
 
@@ -31,7 +31,7 @@ class WeatInSpace(Weat):
     space: About
 
 
-class WeatRequest(SpaceTask[WeatInSpace]):
+class WeatRequest(WordSpaceTask[WeatInSpace]):
     result = WeatInSpace
     positional = ("model",)
 

@@ -31,7 +31,7 @@ OPENING: dict[Question, tuple[str, ...]] = {
 
 
 @dataclass(frozen=True)
-class Answer(Result):
+class EpochHistory(Result):
     epochs: list[int]
     history: Closeness | Standings
 
@@ -47,8 +47,8 @@ class Answer(Result):
         ]
 
 
-class AskRequest(CheckpointsTask[Answer]):
-    result = Answer
+class AskRequest(CheckpointsTask[EpochHistory]):
+    result = EpochHistory
     lane = "quick"
     positional = ("question", "words")
 
@@ -66,16 +66,16 @@ class AskRequest(CheckpointsTask[Answer]):
             self.refuse_unused(["k"], "on the similarity of two words")
         return self
 
-    def steps(self, progress: Progress) -> Iterator[Answer]:
+    def steps(self, progress: Progress) -> Iterator[EpochHistory]:
         yield self.answer(self.checkpoints(progress))
 
-    def answer(self, checkpoints: Mapping[int, Space]) -> Answer:
+    def answer(self, checkpoints: Mapping[int, Space]) -> EpochHistory:
         epochs, spaces, words = list(checkpoints), list(checkpoints.values()), self.words
         if self.question == "neighbors":
-            return Answer(epochs, neighbor_history(spaces, words[0], self.k))
+            return EpochHistory(epochs, neighbor_history(spaces, words[0], self.k))
         if self.question == "similarity":
-            return Answer(epochs, similarity_history(spaces, words[0], words[1]))
-        return Answer(epochs, analogy_history(spaces, words[0], words[1], words[2], self.k))
+            return EpochHistory(epochs, similarity_history(spaces, words[0], words[1]))
+        return EpochHistory(epochs, analogy_history(spaces, words[0], words[1], words[2], self.k))
 
     @classmethod
     def shipped(cls) -> list[Self]:

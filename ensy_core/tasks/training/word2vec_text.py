@@ -1,4 +1,4 @@
-"""Hand the server a text to train on. The name that comes back is a corpus for the other Word2Vec tasks."""
+"""For a page: hand the server a text to train on. The name that comes back is a corpus."""
 
 from collections.abc import Iterator
 from dataclasses import dataclass

@@ -13,6 +13,7 @@ import streamlit as st
 from streamlit.runtime.scriptrunner import get_script_run_ctx
 
 from ensy_core.ui.address.following import resumed
+from ensy_core.ui.address.talk import Slide, talk_in
 from ensy_core.ui.address.view import Query, View
 from ensy_core.ui.bundle import component
 
@@ -34,6 +35,7 @@ class Tab:
     replaced: list[Query] = field(default_factory=list)  # those that the view stands in for in the history
     visited: dict[str, View] = field(default_factory=dict)  # by page, the latest last
     drawn: dict[str, View] = field(default_factory=dict)  # by page, the last one that gave a whole picture
+    slides: dict[tuple[str, str], Any] = field(default_factory=dict)  # the talk's drawings, by page and query
     browser: str = field(default_factory=lambda: secrets.token_hex(16))  # its secret, which owns its uploads
     introduced: bool = False  # the browser has said which secret it holds
 
@@ -66,7 +68,12 @@ def open_view[V: View](kind: type[V]) -> V:
     if changes:
         st.query_params.from_dict(view.query())
     replaces = [urlencode(old, True) for old in here.replaced]
-    _tell_browser("address", query=urlencode(view.query(), True), replaces=replaces)
+    _tell_browser(
+        "address",
+        query=urlencode(view.query(), True),
+        replaces=replaces,
+        slides=[*map(slide_link, talk_in(view).slides)],
+    )
     return view
 
 
@@ -108,6 +115,17 @@ def path_of(page: str) -> str:
 def link_to(page: str, query: Query) -> str:
     """Relative, so that it holds under any path prefix."""
     return f"./{path_of(page)}?{urlencode(query, True)}".removesuffix("?")
+
+
+def slide_link(slide: Slide) -> str:
+    """A page that ENSy does not have stands for the home page."""
+    return f"./{path_of(slide.page) if slide.page in st.session_state['pages'] else ''}?{slide.query}"
+
+
+def base_address() -> str:
+    """The app's own address, ending in a slash."""
+    path = path_of(st.session_state["page"])
+    return f"{(st.context.url or '').removesuffix(path).rstrip('/')}/"
 
 
 def go_to(link: str) -> None:

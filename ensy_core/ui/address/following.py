@@ -17,6 +17,7 @@ FOLLOWING = {  # pages, and the fields that follow a visitor among them
 def resumed[V: View](kind: type[V], visited: Mapping[str, View]) -> V:
     """The page as it was left, with what follows from its relatives. `visited` ends with the latest."""
     view = kind(visited[kind.page].query() if kind.page in visited else {})
+    view = view.changed(talk=[*visited.values()][-1]["talk"], present=None, slide=None)
     for pages, names in FOLLOWING.items():
         if kind.page in pages and (relatives := [other for other in visited if other in pages]):
             latest = visited[relatives[-1]]

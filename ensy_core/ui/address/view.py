@@ -14,7 +14,7 @@ Carried = dict[str, dict[str, str]]  # by page, values for its address
 MOST_MODELS = 8
 
 
-class Field[T]:
+class Parameter[T]:
     """`default` may be a function of the view. A field `in_scene` is set by the picture's own controls."""
 
     def __init__(self, title: str, default: T | Callable[[Any], T], *, in_scene: bool = False) -> None:
@@ -40,7 +40,7 @@ class Field[T]:
         return f"“{shorten(str(value), 36, placeholder='…')}”" if value else "empty"
 
 
-class Text(Field[str]):
+class Text(Parameter[str]):
     def __init__(self, title: str, default: str | Callable[[Any], str] = "", most: int | None = None) -> None:
         super().__init__(title, default)
         self.most = most
@@ -49,14 +49,14 @@ class Text(Field[str]):
         return texts[-1][: self.most]
 
 
-class InScene(Field[str]):
+class InScene(Parameter[str]):
     """Text that the scene reads and writes, such as its camera."""
 
     def __init__(self) -> None:
         super().__init__("", "", in_scene=True)
 
 
-class Texts(Field[tuple[str, ...]]):
+class TextList(Parameter[tuple[str, ...]]):
     def read(self, texts: Sequence[str]) -> tuple[str, ...]:
         return tuple(filter(None, texts))
 
@@ -67,7 +67,7 @@ class Texts(Field[tuple[str, ...]]):
         return super().say(", ".join(value))
 
 
-class Model(Field[str]):
+class ModelChoice(Parameter[str]):
     """A short name, a hub id, or something that the visitor brought."""
 
     def read(self, texts: Sequence[str]) -> str:
@@ -79,12 +79,12 @@ class Model(Field[str]):
         return title_of(value) if ":" not in value else "the earlier one"
 
 
-class Models(Texts):
+class ModelChoices(TextList):
     def read(self, texts: Sequence[str]) -> tuple[str, ...]:
         return super().read([*dict.fromkeys(map(short_name, texts))])[:MOST_MODELS]
 
 
-class Switch(Field[bool]):
+class Switch(Parameter[bool]):
     def read(self, texts: Sequence[str]) -> bool:
         return bool(("false", "true").index(texts[-1].lower()))
 
@@ -95,7 +95,7 @@ class Switch(Field[bool]):
         return "on" if value else "off"
 
 
-class Choice(Field[str]):
+class Choice(Parameter[str]):
     """One of `titles`' keys, the first by default, or what matches `also`. A link may give the title."""
 
     def __init__(
@@ -121,7 +121,7 @@ class Choice(Field[str]):
         return self.titles.get(value, "the earlier one")
 
 
-class Number[T](Field[T]):
+class Number[T](Parameter[T]):
     """Held to its range. Bounds that are ints ask for a whole number, and a scene's slider has only stops."""
 
     def __init__(
@@ -145,14 +145,22 @@ class Number[T](Field[T]):
         return "its default" if value is None else self.write(value)[0]
 
 
+# Every page has these. They say how its view is staged, and change no number.
+STAGING: dict[str, Parameter[Any]] = {
+    "present": Choice("", {"": "", "true": "true", "framed": "framed"}),  # framed is inside another page
+    "talk": Text(""),
+    "slide": Number("", 0, 0, 999),
+}
+
+
 class View:
     """All that decides what a page shows. A subclass lists its fields; `more` adds some by name."""
 
-    fields: ClassVar[dict[str, Field[Any]]] = {}
+    fields: ClassVar[dict[str, Parameter[Any]]] = STAGING
     page: ClassVar[str]  # its file in pages/
 
-    def __init_subclass__(cls, more: Mapping[str, Field[Any]] | None = None) -> None:
-        own = {field.name: field for field in vars(cls).values() if isinstance(field, Field)}
+    def __init_subclass__(cls, more: Mapping[str, Parameter[Any]] | None = None) -> None:
+        own = {field.name: field for field in vars(cls).values() if isinstance(field, Parameter)}
         cls.fields = cls.fields | own | dict(more or {})
 
     def __init__(self, query: Mapping[str, Sequence[str]] | None = None) -> None:

@@ -13,7 +13,8 @@ _SHARED = (
     + r"""
 Every probability is the model's own, over its whole vocabulary, at the temperature $T$ on screen:
 $p_i = e^{z_i/T} / \sum_j e^{z_j/T}$. Temperature 0 is greedy. Tokens that are not drawn keep their share,
-as "other". In a token, ␣ is a space, ↵ a new line, and `\xf0` one byte of a longer character.
+as "other". A word's token includes the space before it, and · marks one that has none. Elsewhere ␣ is a
+space, ↵ a new line, and `\xf0` one byte of a longer character.
 
 A **sampler** draws by other chances. In this order: the repetition penalty lowers tokens that came before;
 the temperature applies; top-k keeps the $k$ likeliest; top-p keeps the fewest that hold that share of what is

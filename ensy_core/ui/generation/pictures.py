@@ -7,6 +7,7 @@ from typing import Any
 from ensy_core.base.result import Result
 from ensy_core.generation.contrast import swarm_contrast
 from ensy_core.generation.passage import Passage
+from ensy_core.generation.regions import TokenRegion
 from ensy_core.generation.sampler import CUTS
 from ensy_core.generation.sphere_stops import Stop
 from ensy_core.generation.surprisal import Surprisal
@@ -24,6 +25,7 @@ from ensy_core.tasks.generation.steering import SteeringRequest
 from ensy_core.tasks.generation.surprisal import SurprisalRequest
 from ensy_core.tasks.generation.swarm import SwarmRequest
 from ensy_core.tasks.generation.token_map import TokenMapRequest
+from ensy_core.tasks.generation.token_regions import TokenRegionsRequest
 from ensy_core.tasks.generation.tree import TreeRequest
 from ensy_core.tasks.task import Task
 from ensy_core.ui.fetching import Fetcher
@@ -72,6 +74,7 @@ def field_picture(asked: list[FieldRequest], fetch: Fetcher) -> Picture[Scene]:
     data = FieldData(
         **sides_of("field", fields, _contrast(requests, fetch, about, **one_grid)),
         coords=[fetch.need(chosen, f"map-{number}").coords for number, chosen in enumerate(maps)],
+        regions=_regions(fields, first.projection, fetch),
     )
     step = max(request.step or 0 for request in requests)
     controls = _controls(
@@ -173,6 +176,7 @@ def sphere_picture(asked: list[SphereRequest], fetch: Fetcher) -> Picture[Scene]
             "sphere", spheres, None if inner else _contrast(requests, fetch, "of the probability moved.")
         ),
         directions=[layout.directions for layout in layouts],
+        regions=_regions(spheres, "sphere", fetch),
         quality=str(layouts[0].quality),
         surfaces=[relaxed(*numbered) for numbered in enumerate(requests)],
         stops=[_stops(request, fetch, number) for number, request in enumerate(requests)],
@@ -203,6 +207,13 @@ def steered_scene(scene: Scene, requests: Sequence[Prompted[Any]], fetch: Fetche
         steered["cost"] = fetch.want(cost, "steering")
     view = {} if steered["strength"] is None else {"strength": str(steered["strength"])}
     return Scene(scene.name, scene.data | {"steered": steered}, scene.view | view)
+
+
+def _regions(results: Sequence[Passage], of: Any, fetch: Fetcher) -> list[list[TokenRegion]]:
+    return [
+        fetch.need(TokenRegionsRequest(model=model, of=of), f"regions-{number}").regions
+        for number, model in enumerate(_models(results))
+    ]
 
 
 def _stops(request: SphereRequest, fetch: Fetcher, number: int) -> list[Stop]:

@@ -13,13 +13,13 @@ from ensy_core.base.errors import EnsyError
 from ensy_core.base.segmenter import COMMAS
 from ensy_core.generation.steering import MOST_DIRECTIONS, Steering
 from ensy_core.semantics.bank import built_in_bank
-from ensy_core.ui.address.view import Texts
+from ensy_core.ui.address.view import TextList
 
 STRENGTHS = (-0.8, 0.8, 0.1)  # the slider's lowest, highest and step
 STOPS = tuple(tenths / 10 for tenths in range(-8, 9))
 
 
-class Directions(Texts):
+class Directions(TextList):
     def read(self, texts: Sequence[str]) -> tuple[str, ...]:
         return tuple(filter(direction_of, dict.fromkeys(texts)))[: MOST_DIRECTIONS - 1]  # one more is typed
 

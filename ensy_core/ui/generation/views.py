@@ -19,7 +19,7 @@ from ensy_core.tasks.generation.field import FieldRequest
 from ensy_core.tasks.generation.sphere import SphereRequest
 from ensy_core.tasks.generation.surprisal import SurprisalRequest
 from ensy_core.tasks.generation.swarm import SwarmRequest
-from ensy_core.ui.address.view import Choice, Field, InScene, Model, Number, Switch, Text, View
+from ensy_core.ui.address.view import Choice, InScene, ModelChoice, Number, Parameter, Switch, Text, View
 from ensy_core.ui.generation.steering import STRENGTHS, Directions, direction_of, suits_any_model, typed_texts
 from ensy_core.ui.own.sources import usual_model
 
@@ -37,14 +37,14 @@ _DEEPEST = 999  # layers
 
 
 class PromptView(View):
-    model = Model("Model", lambda _: usual_model(MODEL, CAUSAL))
+    model = ModelChoice("Model", lambda _: usual_model(MODEL, CAUSAL))
     prompt = Text("Prompt", OPENING.prompt)
     response = Text("Response", lambda view: OPENING.response * (view.prompt == OPENING.prompt))
     generated = Switch("", False)  # the response is the model's, so it goes when the prompt does
     chat = Switch("Chat template", False)
     compare = Switch("Compare", False)
-    prompt2 = Field[str | None]("Prompt B", None)  # None until there has been a second side
-    model2 = Model("Model B", lambda view: view.model)
+    prompt2 = Parameter[str | None]("Prompt B", None)  # None until there has been a second side
+    model2 = ModelChoice("Model B", lambda view: view.model)
     temperature = Number("Temperature", *SLIDERS["temperature"], in_scene=True)
     temperature2 = Number("Temperature B", *SLIDERS["temperature"], in_scene=True)
     top_k = Number("Top-k", *SLIDERS["top_k"], in_scene=True)

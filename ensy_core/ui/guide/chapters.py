@@ -5,13 +5,18 @@ from dataclasses import dataclass
 from functools import partial
 from html import escape
 from pathlib import Path
+from typing import Any, Self
 
 import streamlit as st
 
+from ensy_core.ui.address import controls
 from ensy_core.ui.address.view import Choice, View
 from ensy_core.ui.generation import method as generation
-from ensy_core.ui.guide.content import LESSONS, REFERENCE, Lesson, Step
+from ensy_core.ui.guide.content import LESSONS, REFERENCE, Lesson
+from ensy_core.ui.layers import method as layers
 from ensy_core.ui.manifold.method import METHOD
+from ensy_core.ui.payloads import FramedData
+from ensy_core.ui.scenes import Scene
 from ensy_core.ui.semantics.method import AXES, FEATURES
 
 STYLE = Path(__file__).with_name("guide.css")
@@ -29,6 +34,7 @@ _FORMULAS = {
     "Vector Field": generation.FIELD,
     "Sankey": generation.SANKEY,
     "Thought Sphere": generation.SPHERE,
+    "Layers": layers.LENS + layers.ATTENTION + layers.TRACE,
     "Semantic Axes": AXES,
     "Features": FEATURES,
     "Word2Vec": _WORD2VEC,
@@ -39,26 +45,24 @@ _FORMULAS = {
 class Chapter:
     title: str
     about: str
-    draw: Callable[[], None]
+    draw: Callable[[int], None]  # given the step, which only a lesson has
 
 
-def _lesson(lesson: Lesson) -> None:
-    with st.container(key="ensy-steps"):
-        for number, step in enumerate(lesson.steps, 1):
-            with st.container(border=True, gap="xsmall", height="stretch"):
-                _step(number, step)
-    st.markdown(f"*On your own.* {lesson.further}")
-
-
-def _step(number: int, step: Step) -> None:
-    with st.container(horizontal=True, vertical_alignment="center"):
-        st.html(f'<h2 class="ensy-step"><span>{number}</span> {escape(step.title)}</h2>')
-        # In a new tab, so that the question stays open.
-        st.link_button(f"View {number} ↗", step.link, type="primary")
-    st.markdown(step.text)
-    st.markdown(f"**{step.question}**")
-    with st.expander("Answer", key=f"answer:{step.title}", type="compact"):
-        st.markdown(step.answer)
+def _lesson(lesson: Lesson, number: int) -> None:
+    step = lesson.steps[number - 1]
+    words, picture = st.columns([1, 2.9], gap="small")
+    with words, st.container(key="ensy-steps"):
+        controls.choice("step", st.radio, horizontal=True, label_visibility="collapsed")
+        st.html(f'<h2 class="ensy-step">{escape(step.title)}</h2>')
+        st.markdown(step.text)
+        st.markdown(f"**{step.question}**")
+        with st.expander("Answer", key=f"answer:{step.title}", type="compact"):
+            st.markdown(step.answer)
+        if number == len(lesson.steps):
+            st.markdown(f"*On your own.* {lesson.further}")
+        st.link_button("Open it with all its controls ↗", step.link())
+    with picture:
+        Scene("framed", FramedData(link=step.link(present="framed"), title=step.title)).show()
 
 
 def _terms(name: str) -> None:
@@ -78,13 +82,17 @@ def _formulas() -> None:
 CHAPTERS = {
     name: Chapter(lesson.title, lesson.about, partial(_lesson, lesson)) for name, lesson in LESSONS.items()
 } | {
-    "glossary": Chapter("Glossary", "The words that ENSy uses.", partial(_terms, "glossary")),
-    "formulas": Chapter("Formulas", "What each page computes.", _formulas),
-    "limits": Chapter("Limits", "What these views cannot tell you.", partial(_terms, "limits")),
+    "glossary": Chapter("Glossary", "The words that ENSy uses.", lambda _: _terms("glossary")),
+    "formulas": Chapter("Formulas", "What each page computes.", lambda _: _formulas()),
+    "limits": Chapter("Limits", "What these views cannot tell you.", lambda _: _terms("limits")),
 }
 
 
 class GuideView(View):
     page = "guide"
 
-    chapter = Choice("Six lessons, and a reference", {name: each.title for name, each in CHAPTERS.items()})
+    chapter = Choice("Seven lessons, and a reference", {name: each.title for name, each in CHAPTERS.items()})
+    step = Choice("Step", {step: step for step in "1234"})
+
+    def consequences(self, before: Self, changed: set[str]) -> dict[str, Any]:
+        return {"step": None} if "chapter" in changed else {}

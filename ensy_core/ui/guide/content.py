@@ -16,17 +16,16 @@ class Step(BaseModel, extra="forbid"):
     page: str
     query: dict[str, str]
 
-    @property
-    def link(self) -> str:
+    def link(self, **more: str) -> str:
         """Relative, so that it holds under any path prefix."""
-        return f"./{self.page}?{urlencode(self.query)}".rstrip("?")
+        return f"./{self.page}?{urlencode(self.query | more)}".rstrip("?")
 
 
 class Lesson(BaseModel, extra="forbid"):
     title: str
     about: str
     further: str
-    steps: list[Step]
+    steps: tuple[Step, Step, Step, Step]
 
 
 def _read(name: str) -> dict[str, Any]:

@@ -9,6 +9,7 @@ from ensy_core.layers.attention import SKETCH, Attention, Head, Heads, OneHead, 
 from ensy_core.layers.lens import Lens
 from ensy_core.layers.omissions import Omissions
 from ensy_core.layers.trace import Trace
+from ensy_core.models.vocabulary import SPACE
 from ensy_core.tasks.layers.head import HeadRequest
 from ensy_core.tasks.layers.heads import HeadsRequest
 from ensy_core.tasks.layers.leave_out import LeaveOutRequest
@@ -67,7 +68,7 @@ def trace_picture(request: TraceRequest | LeaveOutRequest, fetch: Fetcher) -> Pi
 
 
 def traced_picture(found: Trace | Omissions) -> Picture[Scene]:
-    target = found.labels[found.target_id]
+    target = found.labels[found.target_id].removeprefix(SPACE) or SPACE
     if isinstance(found, Omissions):
         sentence = f"How likely {found.title} finds “{target}” when each token in turn is left out."
         return Picture(sentence, Scene("omissions", sides_of("omissions", [found])), [])

@@ -13,7 +13,7 @@ from ensy_core.tasks.layers.heads import HeadsRequest
 from ensy_core.tasks.layers.leave_out import LeaveOutRequest
 from ensy_core.tasks.layers.lens import LensRequest
 from ensy_core.tasks.layers.trace import TraceRequest
-from ensy_core.ui.address.view import Choice, InScene, Model, Number, Text
+from ensy_core.ui.address.view import Choice, InScene, ModelChoice, Number, Text
 from ensy_core.ui.generation.views import CAUSAL, PromptView
 from ensy_core.ui.own.sources import usual_model
 
@@ -46,7 +46,7 @@ class LayersView(PromptView):
     page = "layers"
 
     show = Choice("Show", {"lens": "Lens", "attention": "Attention", "trace": "Trace"})
-    model = Model("Model", lambda _: usual_model(MODEL, CAUSAL))
+    model = ModelChoice("Model", lambda _: usual_model(MODEL, CAUSAL))
     prompt = Text("Prompt", PROMPT)
     response = Text("Response")  # this page reads the prompt alone, and hands the response on
     target = Text("Answer", "", _LONGEST)  # a word, or # and a token's id

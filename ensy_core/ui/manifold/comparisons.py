@@ -13,13 +13,13 @@ from ensy_core.spaces.agreement import Agreement
 from ensy_core.sweeps.scores import Series
 from ensy_core.tasks.projections.layer_agreement import LayerAgreement
 from ensy_core.tasks.projections.stability import SEEDED
-from ensy_core.ui.charts import Chart, Sheet, shaded_grid
+from ensy_core.ui.charts import Chart, ChartSheet, shaded_grid
 from ensy_core.ui.own.sources import source_title
 from ensy_core.ui.palette import palette, styled
 from ensy_core.ui.text import plotly_text
 
 Found = list[tuple[Any, Any]]  # requests with their results
-Drawn = tuple[str, Sheet]  # the sentence that says what the charts show, and the charts
+Drawn = tuple[str, ChartSheet]  # the sentence that says what the charts show, and the charts
 
 METRIC_TITLES = {
     "q_nx": "Q_NX",
@@ -55,7 +55,7 @@ def anisotropy(found: Found) -> Drawn:
     sources = [f"Embeddings: N = {', '.join(counts)} words."] * bool(counts)
     sources += ["Layers: the words of 40 sentences."] * any(request.layers for request, _ in found)
     cone = "Vectors crowd into a cone, so unrelated words have a cosine above 0."
-    return " ".join([cone, "Dashed: what is left once the mean is subtracted.", *sources]), Sheet(charts)
+    return " ".join([cone, "Dashed: what is left once the mean is subtracted.", *sources]), ChartSheet(charts)
 
 
 def agreement(found: Agreement) -> Drawn:
@@ -70,7 +70,7 @@ def agreement(found: Agreement) -> Drawn:
     return (
         f"How many of a word's {found.k} nearest neighbours two models share, {where}, among "
         f"N = {found.words} words. By chance it would be {found.k / (found.words - 1):.0%}.",
-        Sheet([Chart("overlap", figure, " ".join(found.sentences()), "Neighbours in common")]),
+        ChartSheet([Chart("overlap", figure, " ".join(found.sentences()), "Neighbours in common")]),
     )
 
 
@@ -95,7 +95,7 @@ def layer_agreement(found: LayerAgreement) -> Drawn:
     return (
         f"How many of a word's {found.k} nearest neighbours two models share at each layer, among N = "
         f"{found.pairs[0].words:,} words in their sentences. Each dimension is centred and scaled.",
-        Sheet([Chart("layers", figure, f"{title}, by layer", title)]),
+        ChartSheet([Chart("layers", figure, f"{title}, by layer", title)]),
     )
 
 
@@ -113,7 +113,7 @@ def stability(found: Found, metric: str) -> Drawn:
     return (
         f"Each band spans the worst to the best {METRIC_TITLES[metric]} of {seeds} other seeds. Where bands "
         "overlap, a difference between engines may be luck. None of these runs is among the protocol's.",
-        Sheet([chart(*numbered) for numbered in enumerate(_models(found))], {"score": metric}),
+        ChartSheet([chart(*numbered) for numbered in enumerate(_models(found))], {"score": metric}),
     )
 
 
@@ -134,7 +134,7 @@ def sweep(name: str, found: list[Series], metric: str) -> Drawn:
 
     seeds = max(row["runs"] for row in rows)
     bands = f" A line is the mean of up to {seeds} seeds, and its band spans the worst to the best."
-    sheet = Sheet([chart(*numbered) for numbered in enumerate(models)], {"score": metric})
+    sheet = ChartSheet([chart(*numbered) for numbered in enumerate(models)], {"score": metric})
     return f"{METRIC_TITLES[metric]} in {name}.{bands if seeds > 1 else ''}", sheet
 
 

@@ -11,7 +11,7 @@ from ensy_core.geometry.quality import RankMatrix
 from ensy_core.spaces.projection import Projection
 from ensy_core.ui.manifold.payload import column
 from ensy_core.ui.palette import PALETTES, palette, styled
-from ensy_core.ui.payloads import Classes
+from ensy_core.ui.payloads import ClassColumn
 from ensy_core.ui.text import plotly_text
 
 _SYMBOLS = ("circle", "diamond", "square", "cross")
@@ -86,7 +86,7 @@ def _trace(positions: Floats, **style: Any) -> go.Scatter3d:
     return go.Scatter3d(x=x, y=y, z=z, **style)
 
 
-def _class_colours(classes: Classes | None) -> list[str]:
+def _class_colours(classes: ClassColumn | None) -> list[str]:
     colours = palette()
     if not classes or not (ranges := classes["ranges"]):
         return colours["categories"]

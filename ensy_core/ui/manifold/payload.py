@@ -12,7 +12,7 @@ from ensy_core.spaces.context import OTHERS, Layers
 from ensy_core.spaces.lexicon import CATEGORIES
 from ensy_core.spaces.projection import LARGE, Projection
 from ensy_core.tasks.projections.place import Newcomer
-from ensy_core.ui.payloads import AddedPoint, Classes, Counts, Detail, ManifoldData, Region, Scored
+from ensy_core.ui.payloads import AddedPoint, ClassColumn, Counts, Detail, ManifoldData, Region, Scored
 
 RADIUS = 14  # scene units; the camera's presets and speed are set for a cloud of this size
 _ENOUGH_SHARED = 20
@@ -57,7 +57,7 @@ def _posed_in_turn(layers: list[Projection]) -> list[Floats]:
     return poses
 
 
-def column(projection: Projection) -> Classes | None:
+def column(projection: Projection) -> ClassColumn | None:
     """The classes as their distinct values and each point's index among them."""
     if projection.classes is None:
         return None

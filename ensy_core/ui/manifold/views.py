@@ -16,11 +16,11 @@ from ensy_core.ui.address.view import (
     MOST_MODELS,
     Carried,
     Choice,
-    Field,
     InScene,
-    Model,
-    Models,
+    ModelChoice,
+    ModelChoices,
     Number,
+    Parameter,
     Switch,
     Text,
 )
@@ -35,12 +35,12 @@ _WORDS = {"lexicon": "The lexicon", "common": "The commonest", "all": "Every tok
 _WORDS |= {name: name.capitalize() for name in word_sets()}
 _DRAWINGS = {"flight": "3D flight", "flat": "Flat map", "plotly": "3D Plotly", "deck": "2D deck.gl"}
 _PANELS = ("projections", "anisotropy", "agreement", "stability", "sweep")
-_PARAMETERS: dict[str, Field[Any]] = {
+_PARAMETERS: dict[str, Parameter[Any]] = {
     name: Number(name, known.frozen, known.low, known.high, 1 if known.high > 1 else 0.01)
     for engine in ENGINES.values()
     for name, known in engine.parameters.items()
 }
-OPTIONAL_ENGINES: dict[str, Field[Any]] = {
+OPTIONAL_ENGINES: dict[str, Parameter[Any]] = {
     name: Switch(engine.title, engine.role == "beyond")
     for name, engine in ENGINES.items()
     if engine.role != "protocol"
@@ -50,11 +50,11 @@ OPTIONAL_ENGINES: dict[str, Field[Any]] = {
 class ManifoldView(ListedView, more=_PARAMETERS):
     page = "manifold"
 
-    model = Model("Model", lambda view: usual_model(USUAL_ENCODER if view.texts else "bert"))
+    model = ModelChoice("Model", lambda view: usual_model(USUAL_ENCODER if view.texts else "bert"))
     words = Choice("Words", _WORDS)
     rows = Choice("Words", {"lexicon": "Every row", "common": "The first rows"})  # of an upload
     n = Number("How many", 5_000, 10, 500_000, 1_000)
-    among = Models("Words shared by", ())  # so that a cell of Metrics Grid opens on the same words
+    among = ModelChoices("Words shared by", ())  # so that a cell of Metrics Grid opens on the same words
     draw = Choice("Drawing", _DRAWINGS, default=lambda view: "flat" if view.texts else "flight")
     engine = Choice(
         "Projection", _TITLES, also=rf"{LAYOUT}\d+", default=lambda view: usual_engine(bool(view.texts))
@@ -145,7 +145,7 @@ class GridView(ListedView, more=OPTIONAL_ENGINES):
     page = "metrics_grid"
 
     show = Choice("Show", {name: name.title() for name in _PANELS})
-    models = Models(
+    models = ModelChoices(
         "Models", lambda view: tuple(offered(ENCODERS if view.texts else DEFAULT_MODELS)[:MOST_MODELS])
     )
     deep = Switch("Through the layers", lambda view: set(view.models) <= set(DEFAULT_MODELS))

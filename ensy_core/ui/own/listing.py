@@ -7,7 +7,7 @@ import streamlit as st
 
 from ensy_core.base import settings, shelf
 from ensy_core.base.shelf import Item
-from ensy_core.ui.address.current import go_to, link_to, path_of, tab
+from ensy_core.ui.address.current import base_address, go_to, link_to, tab
 from ensy_core.ui.address.view import Query
 from ensy_core.ui.own import things
 from ensy_core.ui.own.openings import opening_of
@@ -50,7 +50,7 @@ def _row(item: Item) -> str | None:
         view = tab().view
         on_screen = any(things.entry_of(item) in texts for texts in view.query().values())
         shared = link_to(view.page, view.query()) if on_screen else link
-        st.code(urljoin(_base(), shared), language=None, wrap_lines=True)
+        st.code(urljoin(base_address(), shared), language=None, wrap_lines=True)
     return link if pressed else None
 
 
@@ -61,9 +61,3 @@ def _home(item: Item) -> tuple[str, Query]:
         return "manifold", {name: [value] for name, value in opening_of(item).items()}
     page, name, rest = _HOMES[item.kind]
     return page, rest | {name: [things.entry_of(item)]}
-
-
-def _base() -> str:
-    """The app's own address, ending in a slash."""
-    path = path_of(st.session_state["page"])
-    return f"{(st.context.url or '').removesuffix(path).rstrip('/')}/"

@@ -5,13 +5,13 @@ import plotly.graph_objects as go
 import streamlit as st
 
 from ensy_core.semantics.weat import Weat
-from ensy_core.ui.charts import Chart, Sheet
+from ensy_core.ui.charts import Chart, ChartSheet
 from ensy_core.ui.palette import MONO, palette, styled
 from ensy_core.ui.text import literal, plotly_text
 
 
-def sheet(result: Weat) -> Sheet:
-    return Sheet(
+def sheet(result: Weat) -> ChartSheet:
+    return ChartSheet(
         [
             Chart("leanings", _leanings(result), "Each target word's mean cosine with A, less that with B"),
             Chart("splits", _null(result), "A histogram of the effect sizes of other splits"),
@@ -19,7 +19,7 @@ def sheet(result: Weat) -> Sheet:
     )
 
 
-def show(result: Weat, drawn: Sheet) -> None:
+def show(result: Weat, drawn: ChartSheet) -> None:
     (leanings, null), (words, splits) = drawn.charts, st.columns([3, 2], gap="medium")
     with words:
         leanings.show()

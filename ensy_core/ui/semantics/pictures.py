@@ -6,11 +6,11 @@ from typing import Any
 
 from ensy_core.base.spreadsheet import Table
 from ensy_core.semantics.bank import Bank, built_in_bank
-from ensy_core.semantics.bundles import Reading
+from ensy_core.semantics.bundles import FeatureReading
 from ensy_core.semantics.views import Analogy, Pair, Placed, Wander
 from ensy_core.semantics.weat import CAVEAT, Weat
 from ensy_core.tasks.task import Task
-from ensy_core.ui.charts import Sheet
+from ensy_core.ui.charts import ChartSheet
 from ensy_core.ui.exports import Export, csv_export
 from ensy_core.ui.payloads import FeaturesData, WithTrail
 from ensy_core.ui.picture import Picture
@@ -46,12 +46,12 @@ def axes_picture(request: Task[Any], result: Any, trail: Trail = no_trail) -> Pi
     )
 
 
-def bias_picture(result: Weat) -> Picture[Sheet]:
+def bias_picture(result: Weat) -> Picture[ChartSheet]:
     return Picture(f"{result.finding()} {result.verdict()} {CAVEAT}", bias.sheet(result), [], result.notes)
 
 
 def features_picture(
-    request: Task[Reading] | None, reading: Reading, trail: Trail = no_trail
+    request: Task[FeatureReading] | None, reading: FeatureReading, trail: Trail = no_trail
 ) -> Picture[Scene]:
     data = FeaturesData(
         result=reading, trail=trail(reading.bundles[0].text), figures=reading.report.sentence()
@@ -87,7 +87,7 @@ def _say_bank(result: Placed) -> str:
     return f"Your {len(result.labels)} words on any two of {axes}. The built-in axes are model-labelled."
 
 
-def _say_features(reading: Reading) -> str:
+def _say_features(reading: FeatureReading) -> str:
     first, *others = reading.bundles
     if others:
         both = set.intersection(*({feature.index for feature in each.features} for each in reading.bundles))

@@ -17,7 +17,7 @@ from ensy_core.tasks.semantics.similarity import SimilarityRequest
 from ensy_core.tasks.semantics.wander import WanderRequest
 from ensy_core.tasks.semantics.weat import WeatRequest
 from ensy_core.tasks.task import Task
-from ensy_core.ui.address.view import Carried, Choice, InScene, Model, Switch, Text, Texts, View
+from ensy_core.ui.address.view import Carried, Choice, InScene, ModelChoice, Switch, Text, TextList, View
 from ensy_core.ui.own import things
 from ensy_core.ui.own.sources import source_of, usual_model, with_its_model
 
@@ -49,7 +49,7 @@ class AxesView(View):
     page = "semantic_axes"
 
     view = Choice("View", _VIEWS)
-    model = Model("Space", lambda _: usual_model("gpt2", SPACES))
+    model = ModelChoice("Space", lambda _: usual_model("gpt2", SPACES))
     vectors = Choice("Vectors", {name: title for name, (title, _) in _CLEANING.items()})
     word = Text("Word", "king", _LONGEST)
     other = Text("Beside", "queen", _LONGEST)
@@ -58,7 +58,7 @@ class AxesView(View):
     words = Text("Your words", _ANIMALS)
     low = Text("One end")
     high = Text("The other")
-    kept = Texts("Your axes", ())  # each as its two ends, the latest first
+    kept = TextList("Your axes", ())  # each as its two ends, the latest first
     bank = Text("Axis bank")  # an upload; empty for the built-in one
     x = Text("X: some words", "engineer, programmer, mechanic, surgeon, pilot, soldier, physicist, architect")
     y = Text("Y: others", "nurse, teacher, dancer, secretary, therapist, maid, assistant, counselor")
@@ -126,7 +126,7 @@ class FeaturesView(View):
     word = Text("Word or phrase", "king", _LONGEST)
     versus = Text("Compare with", "", _LONGEST)
     sae = Choice("Autoencoder", {name: name for name in (BUILT_IN, *EXAMPLES, REMOTE)}, also=r".+")
-    model = Model("Model", lambda _: usual_model("gpt2"))
+    model = ModelChoice("Model", lambda _: usual_model("gpt2"))
     feature = InScene()
 
     def consequences(self, before: Self, changed: set[str]) -> dict[str, Any]:

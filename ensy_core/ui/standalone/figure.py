@@ -11,7 +11,7 @@ import plotly.graph_objects as go
 from ensy_core.base.errors import EnsyError
 from ensy_core.base.progress import Progress, silent
 from ensy_core.base.writing import write_file
-from ensy_core.ui.charts import Sheet
+from ensy_core.ui.charts import ChartSheet
 from ensy_core.ui.fetching import InScript
 from ensy_core.ui.offline import STILL_SIZE, standalone_page
 from ensy_core.ui.scenes import Scene
@@ -28,13 +28,13 @@ class Figure:
 
     title: str
     sentence: str
-    _view: Scene | Sheet = field(repr=False)
+    _view: Scene | ChartSheet = field(repr=False)
     _hint: str = field(repr=False)
 
     @property
     def charts(self) -> list[go.Figure]:
         """Its Plotly figures, to restyle before saving. A view that ENSy draws itself has none."""
-        return [chart.figure for chart in self._view.charts] if isinstance(self._view, Sheet) else []
+        return [chart.figure for chart in self._view.charts] if isinstance(self._view, ChartSheet) else []
 
     def html(self) -> str:
         return standalone_page(self._view, self.title, f"{self.sentence} {self._hint}".strip())

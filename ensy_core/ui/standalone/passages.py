@@ -15,7 +15,7 @@ from ensy_core.base.arrays import Floats, Ints
 from ensy_core.base.errors import EnsyError
 from ensy_core.generation.atlas import TokenMap, token_map
 from ensy_core.generation.field import Field, FieldFrames, Frame, Grid
-from ensy_core.generation.forecast import Forecast, Ladder
+from ensy_core.generation.forecast import Ladder, TopLogits
 from ensy_core.generation.passage import Passage
 from ensy_core.generation.sampler import Sampler
 from ensy_core.generation.sphere import Sphere, SphereFrames
@@ -39,7 +39,12 @@ def fields(found: Sequence[Field]) -> Picture[Scene]:
         if isinstance(first.source, TokenMap)
         else token_map(handle_of(first.model), first.projection)
     )
-    data = FieldData(**_sides("field", found), results=[*map(_frames, found)], coords=[plane.coords])  # type: ignore[typeddict-item]
+    data = FieldData(
+        **_sides("field", found),  # type: ignore[typeddict-item]
+        results=[*map(_frames, found)],
+        coords=[plane.coords],
+        regions=[[]],
+    )
     layers = {"from": str(first.from_layer), "to": str(first.to_layer)}
     return Picture(pictures.say_field(found), Scene("field", data, _AT_ONE | layers), [])
 
@@ -56,6 +61,7 @@ def spheres(found: Sequence[Sphere]) -> Picture[Scene]:
         **_sides("sphere", found),  # type: ignore[typeddict-item]
         results=[*map(_peaks, found)],
         directions=[first.directions],
+        regions=[[]],
         quality=str(first.quality),
         stops=[[] for _ in found],
         surfaces=[
@@ -102,11 +108,11 @@ def _as_read(result: Field | Sphere, kind: type[Passage]) -> dict[str, Any]:
     return shared | {"prompt_ids": result.context(result.step), "response_ids": result.response_ids[:0]}
 
 
-def _forecast(ids: Ints, probabilities: Floats, sampling: Floats) -> Forecast:
+def _forecast(ids: Ints, probabilities: Floats, sampling: Floats) -> TopLogits:
     none = np.zeros(0, np.uint16)
     with np.errstate(divide="ignore"):
         drawn = None if np.array_equal(probabilities, sampling) else Ladder(-np.log(sampling), none, none)
-        return Forecast(-np.log(probabilities), none, none, ids, ids.shape[1], drawn)
+        return TopLogits(-np.log(probabilities), none, none, ids, ids.shape[1], drawn)
 
 
 def _frames(field: Field) -> FieldFrames:

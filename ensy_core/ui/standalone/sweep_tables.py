@@ -13,7 +13,7 @@ from ensy_core.base.spreadsheet import revived, to_csv
 from ensy_core.files import Upload, read_text
 from ensy_core.files.parts import only_part
 from ensy_core.sweeps.scores import read_scores
-from ensy_core.ui.charts import Chart, Sheet, shaded_grid
+from ensy_core.ui.charts import Chart, ChartSheet, shaded_grid
 from ensy_core.ui.manifold import comparisons
 from ensy_core.ui.picture import Picture
 from ensy_core.ui.standalone.drawers import Values, metric_in
@@ -30,7 +30,7 @@ def is_sweep(frame: Any) -> bool:
     )
 
 
-def picture(table: Any, view: Values) -> Picture[Sheet]:
+def picture(table: Any, view: Values) -> Picture[ChartSheet]:
     """`view` may name the `score` of projections, or the column that is any other grid's `value`."""
     name, frame = "this sweep", table
     if isinstance(table, str | Path):
@@ -53,7 +53,7 @@ def _read(path: str | Path) -> pandas.DataFrame | None:
     return frame.map(lambda cell: revived(cell) if isinstance(cell, str) else cell)
 
 
-def _grids(frame: pandas.DataFrame, view: Values) -> Picture[Sheet]:
+def _grids(frame: pandas.DataFrame, view: Values) -> Picture[ChartSheet]:
     axes = _axes(frame)
     numbers = [name for name in frame.select_dtypes("number") if name not in ("cell", *axes)]
     value = view.get("value") or next(
@@ -91,7 +91,7 @@ def _grids(frame: pandas.DataFrame, view: Values) -> Picture[Sheet]:
         return Chart(f"sweep-{number}", figure, f"{value} by {' and '.join(axes)}", title)
 
     shown = f"the {named[0]} with the highest {value}" if named else f"the highest {value}"
-    sheet = Sheet([chart(number, *group) for number, group in enumerate(groups)])
+    sheet = ChartSheet([chart(number, *group) for number, group in enumerate(groups)])
     return Picture(f"For each {' and '.join(axes)}, {shown} among its rows in the table.", sheet, [])
 
 

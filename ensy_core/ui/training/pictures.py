@@ -10,7 +10,7 @@ from ensy_core.tasks.training.word2vec import TrainRequest
 from ensy_core.tasks.training.word2vec_ask import OPENING, AskRequest, Question
 from ensy_core.tasks.training.word2vec_map import MapRequest
 from ensy_core.training.atlas import Atlas
-from ensy_core.training.report import Report
+from ensy_core.training.report import TrainingReport
 from ensy_core.ui.address.current import change, tab
 from ensy_core.ui.own.openings import OWN
 from ensy_core.ui.payloads import Reply, Word2VecData
@@ -32,7 +32,7 @@ _PARAMETERS: dict[Question, tuple[str, ...]] = {
 class Shown:
     run: dict[str, Any]
     request: MapRequest
-    report: Report | None  # None for imported checkpoints, and until training starts
+    report: TrainingReport | None  # None for imported checkpoints, and until training starts
     atlas: Atlas | None
     training: bool
 

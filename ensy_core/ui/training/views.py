@@ -5,7 +5,7 @@ from typing import Any, Self
 from ensy_core.tasks.training.word2vec_map import MapRequest
 from ensy_core.training.settings import Settings
 from ensy_core.training.texts import CORPORA
-from ensy_core.ui.address.view import Choice, Field, InScene, Number, Switch, Text, View
+from ensy_core.ui.address.view import Choice, InScene, Number, Parameter, Switch, Text, View
 from ensy_core.ui.own import things
 from ensy_core.ui.own.openings import OWN
 
@@ -23,7 +23,7 @@ _BOXES: dict[str, tuple[str, float]] = {  # a setting's title and step
 }
 
 
-def _setting(name: str) -> Field[Any]:
+def _setting(name: str) -> Parameter[Any]:
     about, (title, step) = Settings.model_json_schema()["properties"][name], _BOXES[name]
     limits = about.get("anyOf", [about])[0]
     kind = int if limits["type"] == "integer" else float

@@ -17,17 +17,20 @@ export interface ScrubberOptions {
   playRate?: number;
 }
 
+const USUAL_SECONDS = 6; // for a slider with no rate of its own to play through
+
 /** A slider that acts while it moves, which Streamlit's cannot. */
 export class Scrubber {
   readonly element: HTMLElement;
   private readonly input: HTMLInputElement;
   private readonly output = el("output", { ariaHidden: "true" });
-  private readonly play = button("▶", () => (this.frame ? this.stop() : this.start()), "Play or pause");
+  private readonly playButton = button("▶", () => (this.frame ? this.stop() : this.play()), "Play or pause");
   private frame = 0;
   private held = false;
+  private played?: () => void;
 
   constructor(
-    host: Host,
+    private readonly host: Host,
     private readonly options: ScrubberOptions,
   ) {
     const { label, min, max, step = 1, value, playRate } = options;
@@ -41,13 +44,14 @@ export class Scrubber {
     this.input.oninput = () => {
       this.pause();
       this.held = true;
+      host.scrubbed = this;
       this.move(this.value);
     };
     this.input.onchange = this.input.onpointerup = () => {
       if (this.held) this.stop();
     };
-    this.play.ariaLabel = `Play ${label}`;
-    const parts = [playRate !== undefined && this.play, el("span", {}, label), this.input, this.output];
+    this.playButton.ariaLabel = `Play ${label}`;
+    const parts = [playRate !== undefined && this.playButton, el("span", {}, label), this.input, this.output];
     this.element = el("div", { className: "scrubber" }, ...parts);
     this.set(value);
     host.signal.addEventListener("abort", () => this.pause());
@@ -69,7 +73,7 @@ export class Scrubber {
 
   /** Leave only the name and the value, for a file that holds no other. */
   lock(locked: boolean): void {
-    for (const part of [this.input, this.play]) part.style.visibility = locked ? "hidden" : "";
+    for (const part of [this.input, this.playButton]) part.style.visibility = locked ? "hidden" : "";
   }
 
   /** Move the handle without calling back. */
@@ -85,8 +89,19 @@ export class Scrubber {
     this.options.onInput(this.value);
   }
 
-  private start(): void {
-    const { min, playRate = 1 } = this.options;
+  get caption(): string {
+    return `${this.options.label} ${this.output.textContent}`;
+  }
+
+  rewind(): void {
+    this.pause();
+    this.move(this.options.min);
+  }
+
+  /** Until it reaches the end, or is stopped. */
+  play(): Promise<void> {
+    this.host.scrubbed = this;
+    const { min, playRate = (Number(this.input.max) - min) / USUAL_SECONDS } = this.options;
     const from = this.value >= Number(this.input.max) ? min : this.value;
     const began = performance.now();
     const tick = () => {
@@ -98,14 +113,18 @@ export class Scrubber {
       if (value < max) this.frame = requestAnimationFrame(tick);
       else this.stop();
     };
-    this.play.textContent = "❚❚";
+    this.playButton.textContent = "❚❚";
     this.frame = requestAnimationFrame(tick);
+    return new Promise((done) => {
+      this.played = done;
+    });
   }
 
   private pause(): void {
     cancelAnimationFrame(this.frame);
     this.frame = 0;
-    this.play.textContent = "▶";
+    this.played?.();
+    this.playButton.textContent = "▶";
   }
 
   private stop(): void {

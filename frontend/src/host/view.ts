@@ -13,6 +13,7 @@ export interface Link {
 }
 
 const TYPED_IN = "textarea, input:is([type=text], [type=number]):not([role=combobox])";
+const STAGING = ["present", "talk"]; // which go along to any page
 const PATIENCE = 2000; // milliseconds
 
 export class SceneView {
@@ -98,8 +99,9 @@ export class SceneView {
 
   /** Go to a view of another page, such as `open("semantic_axes", { word })`. The home page is "". */
   open(page: string, query: Record<string, string | string[]>): void {
-    const pairs = Object.entries({ ...this.link.carried[page], ...query }).flatMap(([name, values]) =>
-      [values].flat().map((value) => [name, value]),
+    const staging = Object.fromEntries(Object.entries(this.view).filter(([name]) => STAGING.includes(name)));
+    const pairs = Object.entries({ ...staging, ...this.link.carried[page], ...query }).flatMap(
+      ([name, values]) => [values].flat().map((value) => [name, value]),
     );
     this.write();
     travel(`./${page}?${new URLSearchParams(pairs)}`, "pushState");

@@ -49,6 +49,7 @@ export class Labels {
   constructor(
     private readonly context: CanvasRenderingContext2D,
     private readonly halo: string,
+    private readonly enlarged = 1,
   ) {}
 
   /** Start a frame. `ratio` is device pixels to a CSS pixel. */
@@ -76,7 +77,11 @@ export class Labels {
 
   /** Draw beside the point if there is room: right, left, above or below. */
   place(text: string, x: number, y: number, style: LabelStyle): boolean {
-    const { gap = 6, alpha = 1, font = `12px ${MONO}` } = style;
+    const { gap = 6, alpha = 1 } = style;
+    const font = (style.font ?? `12px ${MONO}`).replace(
+      /[\d.]+(?=px)/,
+      (size) => `${Number(size) * this.enlarged}`,
+    );
     if (!(x > 0 && x < this.width && y > 0 && y < this.height)) return false;
     const key = `${font}|${style.colour}|${text}`;
     if (!this.sprites.has(key) && style.unhurried && ++this.fresh > FRESH_A_FRAME) return false;

@@ -30,6 +30,8 @@ export class Stage {
   onStep: (seconds: number) => boolean = () => false;
   /** Draw with `pen` and `labels`, in CSS pixels. Return true to get another frame. */
   onOverlay: (seconds: number) => boolean | undefined = () => false;
+  /** WebGL's picture can be copied only straight after it is drawn. */
+  onDrawn?: (layers: HTMLCanvasElement[]) => void;
   /** For a still picture: how to draw a WebGL object with the pen instead. False if it has too many marks. */
   readonly vectors = new Map<Object3D, () => boolean>();
   /** Of the last frames: their count, rate, and the script's time in one. */
@@ -55,7 +57,7 @@ export class Stage {
       ariaLabel: description,
     });
     this.pen = penFor(this.overlay, { willReadFrequently: intricate });
-    this.labels = new Labels(this.pen, host.palette.background);
+    this.labels = new Labels(this.pen, host.palette.background, host.presenting ? 1.4 : 1);
     this.scene.background = new Color(host.palette.background);
     this.rig = new Rig(home);
     Object.assign(this.rig.pose, this.rig.parse(host.view.camera));
@@ -195,6 +197,7 @@ export class Stage {
       labels.reserve({ x: box.x - origin.x, y: box.y - origin.y, width: box.width, height: box.height });
     }
     const fading = this.onOverlay(seconds);
+    this.onDrawn?.([this.canvas, this.overlay]);
     this.stats.frames++;
     this.stats.scriptMs = performance.now() - began;
     return stepping || gliding || labels.behind || Boolean(fading);

@@ -10,6 +10,7 @@ import { Frame, frameCss } from "../layers/frame";
 import own from "./attention.css";
 import { type Look, Panel, SORTS, type Sort, shadesOf } from "./panel";
 
+export const hasTokens = true;
 export const css = frameCss + own;
 const [LOOKED_AT, ANSWERS] = [3, 6];
 

@@ -3,7 +3,7 @@ import { button } from "../../controls/inputs";
 import { key, marker } from "../../controls/legend";
 import { type Child, count, el, fill, fixed } from "../../host/dom";
 import type { Host, Scene } from "../../host/host";
-import type { Bundle, Feature, FeaturesData, Reading } from "../../python";
+import type { Feature, FeatureBundle, FeatureReading, FeaturesData } from "../../python";
 import { part, title, toolbar, wordButton, wordRow } from "../words/parts";
 import shared from "../words/words.css";
 import own from "./features.css";
@@ -15,7 +15,7 @@ const name = (feature: Feature) =>
   feature.explanation ?? (feature.top_words.slice(0, 3).join(", ") || "no single word");
 
 export function create(host: Host): Scene<FeaturesData> {
-  let data: Reading;
+  let data: FeatureReading;
   let unfolded = false;
   const [table, opened, figures] = [part("bundle"), part("opened"), el("p", { className: "note figures" })];
   const showTrail = toolbar(
@@ -24,7 +24,8 @@ export function create(host: Host): Scene<FeaturesData> {
     "semantic_axes",
     "Semantic Axes",
   );
-  const own = (bundle: Bundle, { index }: Feature) => bundle.features.find((other) => other.index === index);
+  const own = (bundle: FeatureBundle, { index }: Feature) =>
+    bundle.features.find((other) => other.index === index);
   const colour = (bundle: number) => host.palette.categories[bundle];
 
   /** Each training numbers its features anew, so the address says which one it means. */

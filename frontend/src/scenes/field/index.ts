@@ -10,6 +10,7 @@ import { Desk, deskCss, type Pane } from "../generation/desk";
 import { entry, remark, title } from "../generation/parts";
 import { FieldPicture } from "./picture";
 
+export const hasTokens = true;
 export const css = deskCss;
 export const create = (host: Host): Scene<FieldData> => new FieldDesk(host);
 
@@ -36,7 +37,7 @@ class FieldDesk extends Desk<FieldData, FieldPicture> {
     this.controls.append(this.from.element, this.to.element, arrows.element);
     const { ink, faint } = host.palette;
     this.legend.append(
-      key(marker(faint), "Every token, as dust; dots are the grid"),
+      key(marker(faint), "Every token as dust, a few in italics"),
       key(el("span", { className: "marker" }, "○"), "Leads back to where it starts"),
       scale("Arrow’s probability", [`${ink}00`, ink], ["0", "25%", "100%"]),
       this.responseKeys,
@@ -72,6 +73,7 @@ class FieldDesk extends Desk<FieldData, FieldPicture> {
       picture.show({
         field,
         coords: this.data.coords[index] ?? this.data.coords[0],
+        regions: this.data.regions[index] ?? this.data.regions[0],
         from,
         to,
         rules: rules(),

@@ -3,7 +3,7 @@ import { Tooltip } from "../../controls/tooltip";
 import { clamp } from "../../host/dom";
 import { MONO } from "../../host/fonts";
 import type { Host } from "../../host/host";
-import type { Change, FieldFrames, Frame } from "../../python";
+import type { Change, FieldFrames, Frame, TokenRegion } from "../../python";
 import type { Stage } from "../../stage/stage";
 import { Tween } from "../../stage/tween";
 import { Dust } from "../generation/cloud";
@@ -15,6 +15,7 @@ import {
   dot,
   flatStage,
   flatView,
+  nameRegion,
   type Point,
   title,
 } from "../generation/parts";
@@ -22,6 +23,7 @@ import {
 export interface Look {
   field: FieldFrames;
   coords: Float32Array;
+  regions: TokenRegion[];
   /** Absent at layer 0, where an arrow starts from its own token. */
   from?: Frame;
   to: Frame;
@@ -168,6 +170,8 @@ export class FieldPicture {
       this.drawPath(look);
       this.drawAttractors(look);
       this.drawMarked(look);
+      for (const region of look.regions)
+        nameRegion(stage, region, this.at(region.place[0], region.place[1]), true);
     }
     if (this.cell > 44) this.nameSources(look);
     return false;

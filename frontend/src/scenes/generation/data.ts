@@ -1,7 +1,7 @@
 // Chances under any temperature and cuts, from the ladders of generation/forecast.py.
 
 import type { SphereFrames } from "../../python";
-import { type FieldFrames, type Forecast, type Ladder, RUNG_UNIT, type Sampler } from "../../python";
+import { type FieldFrames, type Ladder, RUNG_UNIT, type Sampler, type TopLogits } from "../../python";
 
 /** What follows the hand. The penalty is Python's. */
 export type Rules = Omit<Sampler, "repetition_penalty">;
@@ -81,7 +81,7 @@ export interface Candidate {
 }
 
 /** A row's likeliest tokens, in the model's order. */
-export function candidates(forecast: Forecast, row: number, rules: Rules): Candidate[] {
+export function candidates(forecast: TopLogits, row: number, rules: Rules): Candidate[] {
   const [{ temperature }, drawn, k] = [rules, forecast.penalised ?? forecast, forecast.named];
   const own = outcome(forecast, row, { ...UNCUT, temperature });
   const cut = isPlain(forecast, rules) ? own : outcome(drawn, row, rules);
@@ -93,7 +93,7 @@ export function candidates(forecast: Forecast, row: number, rules: Rules): Candi
 }
 
 /** Whether the sampler draws by the model's own probabilities. */
-export const isPlain = (forecast: Forecast, rules: Rules) =>
+export const isPlain = (forecast: TopLogits, rules: Rules) =>
   !forecast.penalised && CUTS.every((rule) => rules[rule] === UNCUT[rule]);
 
 export const sameRules = (one: Rules, other: Rules) =>

@@ -4,8 +4,10 @@ import { Scrubber, type ScrubberOptions } from "../../controls/scrubber";
 import { type Child, el, fill, fixed } from "../../host/dom";
 import { downloadPng } from "../../host/download";
 import type { Host, Scene } from "../../host/host";
+import { asText } from "../../host/tokens";
 import { type Passage, type Sides, SLIDERS } from "../../python";
 import type { Stage } from "../../stage/stage";
+import { videoButton } from "../../stage/video";
 import { CUT_TITLES, CUTS, percent, type Rules, UNCUT } from "./data";
 import { chanceScale, entry, remark, Strip, title } from "./parts";
 import { costs, near, STRENGTH_SLIDER, sideName } from "./steering";
@@ -96,6 +98,11 @@ export abstract class Desk<Data extends Sides<Passage>, Picture extends { stage:
     for (const [name, scrubber] of this.scrubbers) {
       scrubber.follow(this.host.number(name, this.usual.get(name) as number), ends[name]);
     }
+    // In a presentation one slider stays: the one that the view has moved.
+    const main = ["strength", "layer", "to", "step"].find((name) => name in this.host.view);
+    const presented = this.scrubbers.get(main ?? (data.steered ? "strength" : "temperature"));
+    for (const scrubber of this.scrubbers.values())
+      scrubber.element.classList.toggle("main", scrubber === presented);
     this.refresh();
   }
 
@@ -107,6 +114,11 @@ export abstract class Desk<Data extends Sides<Passage>, Picture extends { stage:
   /** Whether a click on one of the response's tokens can be shown. */
   protected canStep(): boolean {
     return true;
+  }
+
+  /** Whether its sliders move the picture with no new computation. */
+  protected get plays(): boolean {
+    return !this.data.fixed;
   }
 
   /** Whether it can show other strengths than the one that it was computed for. */
@@ -172,8 +184,11 @@ export abstract class Desk<Data extends Sides<Passage>, Picture extends { stage:
       downloadPng(this.data.name, sides);
     });
     const home = button("Reset", () => stage.glide(stage.rig.home), "Put the camera back");
+    const shown = () => this.data.results.map((_, at) => this.panes[at].picture.stage);
+    const usual = () => (this.step.element.hidden ? this.panes[0].sliders[0] : this.step);
+    const video = !index && this.plays && videoButton(this.host, () => this.data.name, shown, usual);
     const name = el("b", { className: "which" });
-    stage.top.append(name, el("div", { className: "tools push" }, home, png));
+    stage.top.append(name, el("div", { className: "tools push" }, home, png, video));
     const element = el("div", { className: "pane" }, stage.element, strip.element);
     this.pictures.append(element);
     this.panes.push({ picture, element, strip, name, ...this.sampler(index) });
@@ -221,7 +236,7 @@ export abstract class Desk<Data extends Sides<Passage>, Picture extends { stage:
   private caption(index: number): string {
     const { prompt_ids, response_ids, labels } = this.data.results[index];
     const read = [...prompt_ids, ...response_ids.subarray(0, this.step.value)];
-    const text = read.slice(-16).map((id) => labels[id].replaceAll("␣", " "));
+    const text = asText(read.slice(-16).map((id) => labels[id])).trimStart();
     const settings = [...this.scrubbers]
       .filter(([, slider]) => !slider.element.hidden)
       .filter(([, slider]) => this.oneSampler || !this.panes[1 - index]?.sliders.includes(slider))
@@ -229,7 +244,7 @@ export abstract class Desk<Data extends Sides<Passage>, Picture extends { stage:
         [...element.querySelectorAll("span, output")].map((part) => part.textContent).join(" "),
       )
       .filter((setting) => !setting.endsWith(" off"));
-    return `${[this.data.titles[index], this.data.steered?.names[index]].filter(Boolean).join(", ")} after “${read.length > 16 ? "…" : ""}${text.join("")}” · ${settings.join(" · ")}`;
+    return `${[this.data.titles[index], this.data.steered?.names[index]].filter(Boolean).join(", ")} after “${read.length > 16 ? "…" : ""}${text}” · ${settings.join(" · ")}`;
   }
 
   /** Whether it was worked out for the controls as they stand. */

@@ -2,9 +2,11 @@
 import { button } from "../../controls/inputs";
 import { scale } from "../../controls/legend";
 import { type Child, clamp, el, fill } from "../../host/dom";
+import { SERIF } from "../../host/fonts";
 import type { Host } from "../../host/host";
 import { css, ramp } from "../../host/palette";
-import type { Passage } from "../../python";
+import { quiet } from "../../host/tokens";
+import type { Passage, TokenRegion } from "../../python";
 import { Stage } from "../../stage/stage";
 import { type Candidate, percent, remainder } from "./data";
 
@@ -50,7 +52,7 @@ export function distribution(list: Candidate[], labels: Passage["labels"]): HTML
   return [...named, line(el("i", {}, "other"), remainder(list, "p"), remainder(list, "q"), "var(--faint)")];
 }
 
-export const oneLine = (text: string) => text.replaceAll("\n", "↵").replace(/^ /, "␣");
+export const oneLine = (text: string) => quiet(text.replaceAll("\n", "↵").replace(/^ /, "␣"));
 export const title = (text: string) => el("h2", {}, text);
 export const remark = (text: string) => el("p", { className: "muted" }, text);
 
@@ -118,6 +120,12 @@ export function flatView(stage: Stage) {
     x: (at: number) => x + (at - stage.width / 2) * zoom,
     y: (at: number) => y + (at - stage.height / 2) * zoom,
   };
+}
+
+/** By some of its tokens, in italics, where there is room. */
+export function nameRegion(stage: Stage, { examples }: TokenRegion, [x, y]: Point, plate = false): void {
+  const style = { colour: stage.host.palette.ink, alpha: 0.7, font: `italic 16px ${SERIF}`, gap: 0, plate };
+  [0, -20, 20].some((shift) => stage.labels.place(examples.join(", "), x, y + shift, style));
 }
 
 /** A line through the points, ending in an arrowhead `head` pixels long. */

@@ -5,7 +5,7 @@ import { key, stroke } from "../../controls/legend";
 import { type Child, el, fill, fixed } from "../../host/dom";
 import type { Host, Scene } from "../../host/host";
 import { snapshot } from "../../host/snapshot";
-import type { Cell, GridData } from "../../python";
+import type { GridCell, GridData } from "../../python";
 import { entries, METRICS, type Metric, metricColour } from "../inspector/data";
 import { KScrubber } from "../inspector/k";
 import { named } from "../inspector/panel";
@@ -44,7 +44,7 @@ export function create(host: Host): Scene<GridData> {
     ),
   );
 
-  const choose = (cell: Cell) => host.go({ cell: cell.name });
+  const choose = (cell: GridCell) => host.go({ cell: cell.name });
 
   function value(name: string, number: number | null, best: boolean, colour: string, signed = false): Child {
     const text = number === null ? "–" : fixed(number, 3, signed);
@@ -57,7 +57,7 @@ export function create(host: Host): Scene<GridData> {
     );
   }
 
-  function drawCell(cell: Cell, name: string): HTMLElement {
+  function drawCell(cell: GridCell, name: string): HTMLElement {
     const { result } = cell;
     if (!result) return el("div", { className: "cell waiting muted" }, cell.message);
     if (!previews.has(result)) previews.set(result, preview(result.positions, result.codes, host.palette));
@@ -68,7 +68,12 @@ export function create(host: Host): Scene<GridData> {
       dash: DASHES[metric].join(" "),
     });
     const chart = (metrics: Metric[], range: number[]) =>
-      el("div", { className: "plot" }, curves(metrics.map(line), range, mark));
+      el(
+        "div",
+        { className: "plot" },
+        curves(metrics.map(line), range, mark),
+        ...[range[1], range[0]].map((end) => el("small", {}, fixed(end, 2).replace(/\.?0+$/, "") || "0")),
+      );
     const values = entries(SHORT).map(([metric, short]) =>
       value(
         short,
@@ -97,6 +102,11 @@ export function create(host: Host): Scene<GridData> {
         { className: "charts" },
         chart(["trustworthiness", "continuity", "q_nx"], grid.scales.upper),
         chart(["b_nx"], grid.scales.b_nx),
+        el(
+          "div",
+          { className: "ks" },
+          ...[`K = ${grid.ks[0]}`, `${grid.ks.at(-1)}`].map((end) => el("small", {}, end)),
+        ),
       ),
       el("div", { className: "side" }, previews.get(result), host.live && el("div", {}, more, open)),
       el(

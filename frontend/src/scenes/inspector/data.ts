@@ -1,9 +1,9 @@
 // How to read a scored layout.
 import { type Palette, type Rgb, ramp, rgb } from "../../host/palette";
-import type { Classes, Detail, Scored } from "../../python";
+import type { ClassColumn, Detail, Scored } from "../../python";
 
 /** The colours that a column's classes take in turn. Ranges go along the sequential scale. */
-export function classColours(column: Classes | null, palette: Palette): Rgb[] {
+export function classColours(column: ClassColumn | null, palette: Palette): Rgb[] {
   if (column && column.rest >= 0) return palette.categories.toSpliced(column.rest, 0, palette.faint).map(rgb);
   if (!column?.ranges) return palette.categories.map(rgb);
   const along = ramp(palette.sequential);

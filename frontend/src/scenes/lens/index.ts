@@ -11,6 +11,7 @@ import { Frame, frameCss, tokensOf } from "../layers/frame";
 import { Heatmap } from "../layers/heatmap";
 import { curves, shares } from "./charts";
 
+export const hasTokens = true;
 export const css = frameCss;
 
 const COLOURS = { probability: "Probability", entropy: "Entropy", rank: "Rank" };

@@ -10,6 +10,7 @@ import { PointCloud } from "../../stage/points";
 import { ScreenPoints } from "../../stage/screen";
 import { Stage } from "../../stage/stage";
 import { Tween } from "../../stage/tween";
+import { videoButton } from "../../stage/video";
 import { detailOf, naming, probe } from "../inspector/data";
 import inspectorCss from "../inspector/inspector.css";
 import { KScrubber } from "../inspector/k";
@@ -136,6 +137,13 @@ export class Manifold implements Scene<ManifoldData> {
       onInput: (layer) => this.show(this.frames[layer], 0.9),
       onRelease: (layer) => this.host.remember({ depth: layer || null }),
     });
+    const video = videoButton(
+      this.host,
+      () => "layers",
+      () => [this.stage],
+      () => scrubber,
+    );
+    scrubber.element.append(el("span", { className: "tools" }, video));
     scrubber.element.classList.add("layers");
     this.legend.before(scrubber.element);
     return scrubber;

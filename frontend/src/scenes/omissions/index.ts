@@ -8,6 +8,7 @@ import { entry, remark, title } from "../generation/parts";
 import { Frame, frameCss, tokensOf } from "../layers/frame";
 import own from "./omissions.css";
 
+export const hasTokens = true;
 export const css = frameCss + own;
 const LISTED = 8;
 

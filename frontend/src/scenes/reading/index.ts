@@ -8,6 +8,7 @@ import { deskCss } from "../generation/desk";
 import { bitsColour, bitsScale, entry, remark, title } from "../generation/parts";
 import own from "./reading.css";
 
+export const hasTokens = true;
 export const css = deskCss + own;
 const LISTED = 6;
 

@@ -12,6 +12,7 @@ import { entry, oneLine, remark, title } from "../generation/parts";
 import type { Order } from "./layout";
 import { bandName, type Node, SankeyPicture } from "./picture";
 
+export const hasTokens = true;
 export const css = `${deskCss} .pictures { grid-auto-flow: row } .pair .tokens { height: 26px }`;
 export const create = (host: Host): Scene<SankeyData> => new SankeyDesk(host);
 
@@ -43,6 +44,10 @@ class SankeyDesk extends Desk<SankeyData, SankeyPicture> {
 
   protected ends(): Record<string, number> {
     return { ...super.ends(), length: this.data.results[0].steps };
+  }
+
+  protected get plays(): boolean {
+    return false;
   }
 
   protected picture(): SankeyPicture {

@@ -2,7 +2,7 @@
 import { toggle } from "../../controls/inputs";
 import { key, marker, scale, stroke } from "../../controls/legend";
 import type { Scrubber } from "../../controls/scrubber";
-import { type Child, clamp, el, fill } from "../../host/dom";
+import { type Child, el, fill } from "../../host/dom";
 import type { Host, Scene } from "../../host/host";
 import { EXAGGERATION, EXAGGERATIONS, type SphereData, type SphereFrames } from "../../python";
 import { percent, responseChances, sameRules } from "../generation/data";
@@ -10,9 +10,11 @@ import { Desk, deskCss, type Pane } from "../generation/desk";
 import { remark } from "../generation/parts";
 import { near } from "../generation/steering";
 import { chart } from "./chart";
+import { framing } from "./framing";
 import { SpherePicture } from "./picture";
 import { heightColours } from "./surface";
 
+export const hasTokens = true;
 export const css = `${deskCss} .desk .quality { margin-top: 10px }`;
 export const create = (host: Host): Scene<SphereData> => new SphereDesk(host);
 
@@ -54,7 +56,7 @@ class SphereDesk extends Desk<SphereData, SpherePicture> {
     this.arrowSwitch = arrows.element;
     this.controls.append(this.layer.element, this.exaggeration.element, this.arrowSwitch);
     this.legend.append(
-      key(marker(host.palette.faint), "Every token, as dust at radius 2"),
+      key(marker(host.palette.faint), "Every token as dust, a few in italics"),
       key(stroke(host.palette.ink), "Where a peak leads; bolder is likelier"),
       this.heights,
       this.responseKeys,
@@ -111,6 +113,7 @@ class SphereDesk extends Desk<SphereData, SpherePicture> {
     picture.show({
       sphere: shown,
       directions: this.data.directions[index] ?? this.data.directions[0],
+      regions: this.data.regions[index] ?? this.data.regions[0],
       step: row,
       rules: rules(),
       exaggeration,
@@ -135,13 +138,7 @@ class SphereDesk extends Desk<SphereData, SpherePicture> {
 
   protected refresh(): void {
     super.refresh();
-    const read = this.data.results
-      .map(({ model, prompt_ids, response_ids }) => [
-        model,
-        prompt_ids,
-        response_ids.subarray(0, this.step.value),
-      ])
-      .join();
+    const read = JSON.stringify(this.data.results.map((_, index) => this.panes[index].picture.leaders()));
     if (read !== this.faced) this.face();
     this.faced = read;
   }
@@ -159,11 +156,10 @@ class SphereDesk extends Desk<SphereData, SpherePicture> {
 
   /** Turn the peaks to the viewer, aside where there is room, so that their heights show. A camera that was moved stays. */
   private face(): void {
-    const pulls = this.data.results.map((_, index) => this.panes[index].picture.pull());
-    const { x, y, z } = pulls.reduce((sum, pull) => sum.add(pull)).normalize();
+    const peaks = this.data.results.flatMap((_, index) => this.panes[index].picture.leaders());
     const { stage } = this.panes[0].picture;
-    const [right, up] = stage.element.clientWidth > stage.element.clientHeight ? [0.62, 0.42] : [0, 0.7];
-    const facing = { yaw: Math.atan2(x, z) - right, pitch: clamp(up - Math.asin(y), -1.4, 1.4) };
+    const { clientWidth: width, clientHeight: height } = stage.element;
+    const facing = framing(peaks, stage.rig.home.distance, stage.rig.fov, width / height || 1);
     for (const { picture } of this.panes) picture.stage.rig.home = { ...stage.rig.home, ...facing };
     if (this.host.view.camera) return;
     if (this.faced) stage.rig.glide(facing);

@@ -3,17 +3,28 @@ import { DirectionalLight, Group, HemisphereLight, Quaternion, Vector3 } from "t
 import { Tooltip } from "../../controls/tooltip";
 import { MONO } from "../../host/fonts";
 import type { Host } from "../../host/host";
-import type { SphereFrames } from "../../python";
+import type { SphereFrames, TokenRegion } from "../../python";
 import { Stage } from "../../stage/stage";
 import { Tween } from "../../stage/tween";
 import { Dust } from "../generation/cloud";
 import { type Candidate, candidates, percent, type Rules, UNCUT } from "../generation/data";
-import { arrow, chanceColour, distribution, dot, type Point, remark, title } from "../generation/parts";
+import {
+  arrow,
+  chanceColour,
+  distribution,
+  dot,
+  nameRegion,
+  type Point,
+  remark,
+  title,
+} from "../generation/parts";
+import type { Peak } from "./framing";
 import { Surface } from "./surface";
 
 export interface Look {
   sphere: SphereFrames;
   directions: Float32Array;
+  regions: TokenRegion[];
   step: number;
   rules: Rules;
   exaggeration: number;
@@ -24,6 +35,7 @@ export interface Look {
 }
 
 const HOME = { x: 0, y: 0, z: 0, yaw: 0, pitch: 0, distance: 4.8 };
+const FRAMED = 6;
 const FAINTEST = 0.002; // a probability below which a peak is not named
 const NAMED_GHOSTS = 5; // a cut peak further down the list has only its mark
 const PIXELS_A_NAME = 60; // of the stage's width
@@ -78,13 +90,16 @@ export class SpherePicture {
     this.stage.invalidate();
   }
 
-  /** The sum of the peaks' directions, each times its probability. */
-  pull(): Vector3 {
+  /** The likeliest tokens at temperature 1. The first may grow to the full height, at temperature 0. */
+  leaders(): Peak[] {
     const { sphere, step } = this.look as Look;
-    return candidates(sphere.along, step, { ...UNCUT, temperature: 1 }).reduce(
-      (sum, { id, p }) => sum.addScaledVector(this.direction(id), p),
-      new Vector3(),
-    );
+    return candidates(sphere.along, step, { ...UNCUT, temperature: 1 })
+      .slice(0, FRAMED)
+      .map(({ id, p }, rank) => ({
+        direction: this.direction(id),
+        radius: rank ? 1 + Math.sqrt(p) : 2,
+        weight: [20, 4][rank] ?? Math.sqrt(p) * 3,
+      }));
   }
 
   /** A peak's tip in pixels, or its ghost's; NaN if the sphere hides it. */
@@ -163,6 +178,10 @@ export class SpherePicture {
       if (!told.has(to.id))
         stage.labels.place(look.sphere.labels[to.id], ...ends[at], { colour: muted, font: `12px ${MONO}` });
       told.add(to.id);
+    }
+    for (const region of look.regions) {
+      const foot = this.lifted(new Vector3(...region.place).normalize());
+      if (foot.angleTo(stage.rig.eye) < 1.05) nameRegion(stage, region, stage.project(foot.toArray()));
     }
     return false;
   }

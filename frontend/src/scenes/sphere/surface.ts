@@ -18,9 +18,17 @@ import { type Candidate, remainder } from "../generation/data";
 
 const CELLS = RINGS * MERIDIANS;
 const SHADES = 256;
+/** A line at every 0.04 of height, as on a relief map, and a glow that grows with height and toward the rim. */
+const CONTOURS = `
+  float level = height * 25.0;
+  float line = 1.0 - smoothstep(0.0, 1.2 * fwidth(level), abs(fract(level + 0.5) - 0.5));
+  line *= step(0.5, level) * (1.0 - smoothstep(0.25, 0.6, fwidth(level)));
+  float rim = pow(1.0 - abs(dot(normalize(vViewPosition), normal)), 3.0);
+  outgoingLight += diffuseColor.rgb * (0.12 + 0.45 * height) + rim * vec3(0.16, 0.24, 0.5);
+  outgoingLight = mix(outgoingLight, vec3(dot(diffuseColor.rgb, vec3(0.33)) > 0.3 ? 0.1 : 0.8), 0.28 * line);`;
 
 export const heightColours = ({ dark, palette }: Host) => [
-  dark ? "#2f3b78" : "#d3e4f5",
+  dark ? "#2c46a8" : "#c5dcf5",
   ...palette.sequential,
 ];
 
@@ -44,7 +52,18 @@ export class Surface {
     this.shades = Array.from({ length: SHADES }, (_, i) =>
       new Color().setRGB(...colour(i / (SHADES - 1)), SRGBColorSpace),
     );
-    const mesh = new Mesh(this.geometry, new MeshStandardMaterial({ vertexColors: true, roughness: 0.42 }));
+    const material = new MeshStandardMaterial({ vertexColors: true, roughness: 0.32 });
+    material.onBeforeCompile = (shader) => {
+      shader.vertexShader = `varying float height;\n${shader.vertexShader}`.replace(
+        "#include <begin_vertex>",
+        "$& \nheight = length(position) - 1.0;",
+      );
+      shader.fragmentShader = `varying float height;\n${shader.fragmentShader}`.replace(
+        "#include <opaque_fragment>",
+        `${CONTOURS}\n$&`,
+      );
+    };
+    const mesh = new Mesh(this.geometry, material);
     mesh.frustumCulled = false;
     stage.scene.add(mesh);
   }

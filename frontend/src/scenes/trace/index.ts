@@ -4,11 +4,13 @@ import { scale } from "../../controls/legend";
 import { type Child, clamp, el, fill, fixed } from "../../host/dom";
 import type { Host, Scene } from "../../host/host";
 import { ramp } from "../../host/palette";
+import { asText } from "../../host/tokens";
 import type { Trace, TraceData } from "../../python";
 import { entry, remark, title } from "../generation/parts";
 import { Frame, frameCss, tokensOf } from "../layers/frame";
 import { Heatmap } from "../layers/heatmap";
 
+export const hasTokens = true;
 export const css = frameCss;
 
 const PATCHES = { states: "States", heads: "Heads", mlps: "MLPs" };
@@ -88,8 +90,7 @@ export function create(host: Host): Scene<TraceData> {
     const at = Math.round(host.number("cell", strongest[0], 0, recovered.length - 1));
     map.choose(Math.floor(at / widthOf(trace)), at % widthOf(trace));
     const [target, foil] = [trace.labels[trace.target_id], trace.labels[trace.foil_id]];
-    const text = (ids: Iterable<number>) =>
-      Array.from(ids, (id) => trace.labels[id].replaceAll("␣", " ")).join("");
+    const text = (ids: Iterable<number>) => asText(Array.from(ids, (id) => trace.labels[id]));
     const lead = (side: string, ids: Iterable<number>, value: number) =>
       el(
         "p",

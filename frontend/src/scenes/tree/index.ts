@@ -2,12 +2,14 @@
 import { key, stroke } from "../../controls/legend";
 import { type Child, el, still } from "../../host/dom";
 import type { Host, Scene } from "../../host/host";
+import { asText } from "../../host/tokens";
 import { DEEPEST, MOST_GROWN, type TextTree, type TreeData } from "../../python";
 import { percent, sameRules } from "../generation/data";
 import { Desk, deskCss, type Pane, sided } from "../generation/desk";
 import { entry, oneLine, remark, title } from "../generation/parts";
 import { TreePicture, wayColour } from "./picture";
 
+export const hasTokens = true;
 export const css = `${deskCss}
 .way { padding-left: 6px; border-left: 3px solid var(--tint); overflow-wrap: anywhere }
 button.entry { width: 100%; min-height: 0; border: 0; border-radius: 0; text-align: left }`;
@@ -19,6 +21,10 @@ class TreeDesk extends Desk<TreeData, TreePicture> {
   constructor(host: Host) {
     super(host);
     this.legend.append(key(stroke(host.palette.muted), "Width: the whole path’s probability"));
+  }
+
+  protected get plays(): boolean {
+    return false;
   }
 
   protected picture(): TreePicture {
@@ -59,7 +65,7 @@ class TreeDesk extends Desk<TreeData, TreePicture> {
       (path) => branches.find((each) => `${each.path}` === `${path}`)?.probability ?? 0,
     );
     return best.map((path, rank) => {
-      const text = path.map((id) => labels[id]).join("");
+      const text = asText(path.map((id) => labels[id]));
       const line = entry(text, percent(chances[rank]), chances[rank] / chances[0]);
       if (still || !this.host.live) return line;
       const options = { className: line.className, style: line.style.cssText, title: "Grow this branch" };

@@ -3,6 +3,7 @@ import { Tooltip } from "../../controls/tooltip";
 import { clamp, el } from "../../host/dom";
 import { MONO, SERIF } from "../../host/fonts";
 import type { Host } from "../../host/host";
+import { asText } from "../../host/tokens";
 import type { TextTree } from "../../python";
 import type { Stage } from "../../stage/stage";
 import { percent } from "../generation/data";
@@ -126,7 +127,7 @@ export class TreePicture {
       el(
         "p",
         { className: "mono" },
-        `…${path.map((id) => labels[id]).join("")}${isRest ? " and any other" : ""}`,
+        `…${asText(path.map((id) => labels[id]))}${isRest ? " and any other" : ""}`,
       ),
       entry("all of it", percent(probability), probability),
       entry("its last step", percent(chance), chance, "var(--muted)"),

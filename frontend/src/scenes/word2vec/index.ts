@@ -5,6 +5,7 @@ import { Search } from "../../controls/search";
 import { el, fill, fixed } from "../../host/dom";
 import type { Host, Scene } from "../../host/host";
 import type { Standings, Word2VecData } from "../../python";
+import { videoButton } from "../../stage/video";
 import { progressCharts } from "./charts";
 import { WordMap } from "./map";
 import { method } from "./method";
@@ -59,7 +60,17 @@ class Word2Vec implements Scene<Word2VecData> {
     });
     const { stage } = this.map;
     const png = stage.pngButton(() => ({ name: "word2vec", caption: this.caption() }));
-    stage.top.append(this.search.element, this.clear, el("div", { className: "push" }, this.trust, png));
+    const video = videoButton(
+      host,
+      () => "word2vec",
+      () => [stage],
+      () => this.scrubber,
+    );
+    stage.top.append(
+      this.search.element,
+      this.clear,
+      el("div", { className: "push" }, this.trust, el("span", { className: "tools" }, png, video)),
+    );
     const side = el("aside", {}, this.charts, tabs.element, this.questions.element, this.how);
     const picture = el(
       "div",
