@@ -25,12 +25,13 @@ UNSEEN = {
     "sacredness": "In the middle of the town there is",
     "success": "At the end of the season, the team",
 }
-_DRAWN = """(root, start) => new Promise((done) => {
-  const first = () => root.querySelector(".foot:not(.number), .words button");
-  const check = () => first()?.textContent.endsWith(start)
-    ? requestAnimationFrame(() => done((performance.now() - acted) / 1000)) : setTimeout(check, 5);
-  check();
-})"""
+# From a key until the text's last token is drawn.
+_DRAWN = """async (desk, last) => {
+  const tokens = () => [...desk.querySelectorAll(".foot, .words button")].map((each) => each.textContent);
+  while (!tokens().includes(last)) await new Promise((done) => setTimeout(done, 10));
+  await new Promise(requestAnimationFrame);
+  return (performance.now() - acted) / 1000;
+}"""
 
 
 def run() -> Iterator[Row]:
@@ -100,12 +101,13 @@ def page(model: str) -> Iterator[Row]:
             tab, times = open_page(browser, f"{app.url}/layers?model={model}&prompt=Hi&show={show}"), []
             tab.locator(".desk").wait_for()
             tab.evaluate("addEventListener('keydown', () => { window.acted = performance.now() }, true)")
-            for _ in range(5):
+            for last in ("red", "blue", "green", "black", "white"):
                 settle(tab)
                 tab.wait_for_timeout(500)
-                (box := tab.get_by_role("textbox", name="Prompt")).fill(text := prompt(model, 30))
+                text = f"{prompt(model, 29)} {last}"
+                (box := tab.get_by_role("textbox", name="Prompt")).fill(text)
                 box.press("Control+Enter")
-                times.append(tab.locator(".desk").evaluate(_DRAWN, text.split()[0]))
+                times.append(tab.locator(".desk").evaluate(_DRAWN, last))
             yield Row(f"{show} of 30 tokens on screen", statistics.median(times), target="1 s")
             tab.close()
 
@@ -113,14 +115,13 @@ def page(model: str) -> Iterator[Row]:
 def overhead(model: str) -> Iterator[Row]:
     steer = [ensy.Steering(axis="size")]
     ensy.vector_field(model, "Warm", 4, steer=steer)
-    for name, view in (("field", ensy.vector_field), ("swarm", partial(ensy.swarm, particles=60, steps=5))):
-        pairs = [
-            [timed(partial(view, model, text, steer=each))[0] for each in (steer, ())]
-            for text in (prompt(model, 12) for _ in range(3))
-        ]
-        yield Row(
-            f"a steered {name}", statistics.median(a / b for a, b in pairs), "times a plain one", target="1.1"
-        )
+    for name, view in (("field", ensy.vector_field), ("swarm", partial(ensy.swarm, particles=50, steps=4))):
+        ratios = []
+        for turn in range(7):
+            text, order = prompt(model, 12), (steer, ())[:: (-1) ** turn]
+            seconds = {bool(each): timed(partial(view, model, text, steer=each))[0] for each in order}
+            ratios.append(seconds[True] / seconds[False])
+        yield Row(f"a steered {name}", statistics.median(ratios), "times a plain one", target="1.1")
 
 
 def effect(model: str) -> Iterator[Row]:

@@ -25,12 +25,13 @@ def main() -> None:
         sidebar(view)
     how_it_works(METHODS[view.show])
 
+    fetch = OnPage(patience=0.7)  # most answers come by then, and dimming so many cells would delay them
     if view.show == "lens":
-        picture = lens_picture(view.lenses(), OnPage())
+        picture = lens_picture(view.lenses(), fetch)
     elif view.show == "attention":
-        picture = attention_picture(view.heads(), OnPage(), view.head)
+        picture = attention_picture(view.heads(), fetch, view.head)
     else:
-        picture = trace_picture(view.trace(), OnPage())
+        picture = trace_picture(view.trace(), fetch)
     heading.tell(picture)
     picture.drawing.show()
     formats = {"Numbers (CSV)": ".csv", "Everything (JSON)": ".json"}

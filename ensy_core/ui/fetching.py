@@ -13,12 +13,15 @@ from ensy_core.sidecar.status import Status
 from ensy_core.tasks import results
 from ensy_core.tasks.task import Task
 from ensy_core.ui.holding import Held
-from ensy_core.ui.waiting import Answer, ask, asked_in, wait_for
+from ensy_core.ui.waiting import PATIENCE, Answer, ask, asked_in, wait_for
 
 
+@dataclass(frozen=True)
 class OnPage:
+    patience: float = PATIENCE  # seconds before the old picture is dimmed and progress is shown
+
     def need[R: Result](self, request: Task[R], slot: str) -> R:
-        return wait_for(request, slot)
+        return wait_for(request, slot, patience=self.patience)
 
     def want[R: Result](self, request: Task[R], slot: str) -> R | None:
         """None until it is ready; the sidebar shows its progress."""

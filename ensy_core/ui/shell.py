@@ -109,7 +109,8 @@ class Heading:
         self._said[self._title] = text
         view = tab().view
         staging = {"true": " ensy-presenting", "framed": " ensy-framed"}.get(view["present"], "")
-        words = f"<h1>{escape(self._title)}</h1><p>{escape(line_for(view) or text)}</p>"
+        line = line_for(view) or text
+        words = f'<h1>{escape(self._title)}</h1><p style="--letters: {len(line)}">{escape(line)}</p>'
         self._place.html(f'<div class="ensy-heading{staging}">{words}</div>')
 
     def tell(self, picture: Picture[Any]) -> None:

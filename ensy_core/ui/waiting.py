@@ -21,7 +21,7 @@ from ensy_core.ui.address.current import Halt
 from ensy_core.ui.holding import Held
 from ensy_core.ui.refusals import REFUSED, refuse
 
-_PATIENCE = 0.3  # seconds: an answer this quick never shows a progress bar
+PATIENCE = 0.3  # seconds: an answer this quick never shows a progress bar
 _MOST_CRASHES = 3
 
 # Whole results that some visitor has on screen, so that thirty who ask for the same hold one copy.
@@ -95,14 +95,16 @@ class Answer[R: Result]:
                 _on_screen[name] = self.held
 
 
-def wait_for[R: Result](request: Task[R], slot: str = "main", mend: Callable[[], None] | None = None) -> R:
+def wait_for[R: Result](
+    request: Task[R], slot: str = "main", mend: Callable[[], None] | None = None, patience: float = PATIENCE
+) -> R:
     """The page's main result, or its latest partial one. The page reruns by itself as more arrives.
 
     Until there is one, this returns the slot's previous result and dims the pictures, or halts the page if
     there was none. So write captions from the result, not from the controls. A refusal halts the page too,
     and `mend` may draw more ways out of it.
     """
-    (answer,) = _answers([request], slot)
+    (answer,) = _answers([request], slot, patience)
     shown = _memory().setdefault("shown", {})
     with st.container(key=f"ensy-over-{slot}"):
         _report(answer, slot, "ensy-partial" if answer.held else "ensy-stale", mend)
@@ -187,7 +189,9 @@ def _memory() -> dict[str, Any]:
     return st.session_state.setdefault("results", {})
 
 
-def _answers[R: Result](requests: Sequence[Task[R]], slot: str) -> list[Answer[R]]:
+def _answers[R: Result](
+    requests: Sequence[Task[R]], slot: str, patience: float = PATIENCE
+) -> list[Answer[R]]:
     """A new request drops the job of its predecessor."""
     visitor = st.session_state.setdefault("visitor", uuid.uuid4().hex)
     slots = _memory().setdefault("answers", {})
@@ -198,14 +202,14 @@ def _answers[R: Result](requests: Sequence[Task[R]], slot: str) -> list[Answer[R
         for request in requests
     ]
     _leave([old.ticket for old in known if old.pending and old not in answers])
-    _poll([answer for answer in answers if answer not in known])
+    _poll([answer for answer in answers if answer not in known], patience)
     return answers
 
 
-def _poll[R: Result](answers: list[Answer[R]]) -> None:
+def _poll[R: Result](answers: list[Answer[R]], patience: float = PATIENCE) -> None:
     # Far back in the queue, ask less often: a class's polling would take the cores from its jobs.
     ahead = min((answer.status.ahead for answer in answers if answer.pending), default=0)
-    deadline = time.monotonic() + _PATIENCE * min(1 + ahead, 5)
+    deadline = time.monotonic() + patience * min(1 + ahead, 5)
     for answer in answers:
         answer.poll(max(0, deadline - time.monotonic()))
 
@@ -224,7 +228,7 @@ def _report[R: Result](
         _watch([answer], style, [])
 
 
-@st.fragment(run_every=_PATIENCE / 2)  # sooner than a poll ends, so that one is always waiting
+@st.fragment(run_every=PATIENCE / 2)  # sooner than a poll ends, so that one is always waiting
 def _watch[R: Result](answers: list[Answer[R]], style: str | None, drawn: list[Any]) -> None:
     """Polls, which also keeps the jobs alive. The first call is part of the page's run, so it only draws."""
 

@@ -2,7 +2,7 @@
 
 import pytest
 from playwright.sync_api import expect
-from support.browser import PHONE, choose, wait_until
+from support.browser import PHONE, wait_until
 from support.views import address, at_rest, exported_rows, seen, slide, turn_to, write
 
 import ensy_core as ensy
@@ -68,18 +68,18 @@ def test_an_axis_steers_the_sphere_live_and_follows_to_the_lens(visit):
     page.get_by_role("button", name="Steer with this").click()
     expect(page.locator(".which").nth(1)).to_have_text("B · large, not small")
     write(page, "Prompt", "The dog was very")
-    choose(at_rest(page), "Model", "DistilGPT-2")
+    expect(page.locator(".tokens").first).to_contain_text("dog")
     expect(at_rest(page).locator(".costs .random")).to_contain_text("bits from plain")
     assert page.get_by_role("slider", name="Temperature B").count() == 0
     turn_to(page, "Layers")
-    expect(at_rest(page).locator(".panel .notes").nth(1)).to_contain_text("Steered at layer 3, strength 0.4")
+    expect(at_rest(page).locator(".panel .notes").nth(1)).to_contain_text("Steered at layer 6, strength 0.4")
     page.go_back()
     expect(page.locator(".costs .random")).to_contain_text("bits from plain")
     at_rest(page).evaluate("() => { WebSocket.prototype.send = () => {} }")
     for strength in (-0.8, 0.2, 0):
         slide(page, "Strength", strength)
         step = ensy.next_tokens(
-            MODEL, "The dog was very", steer=[ensy.Steering(axis="size", strength=strength)]
+            "gpt2", "The dog was very", steer=[ensy.Steering(axis="size", strength=strength)]
         )
         assert peak(page, 1)["p"] == pytest.approx(step.probabilities.max(), rel=0.01)
     assert peak(page, 1)["p"] == pytest.approx(peak(page, 0)["p"], rel=1e-4)

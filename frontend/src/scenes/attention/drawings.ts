@@ -1,6 +1,5 @@
 // One head's weights, drawn as arcs over the text and as a matrix.
 import { el, svg } from "../../host/dom";
-import type { Rgb } from "../../host/palette";
 
 export interface Weights {
   size: number;
@@ -13,20 +12,22 @@ const MOST_ARCS = 600;
 const FAINTEST = 0.06;
 const ROOM = 8.6; // pixels for a character of a token
 
-export function matrix({ size, shade }: Weights, colours: Rgb[], pixels: number): HTMLCanvasElement {
+/** `colours` are pixels as an ImageData holds them. */
+export function matrix({ size, shade }: Weights, colours: Uint32Array, pixels: number): HTMLCanvasElement {
   const zoom = Math.ceil(pixels / size);
   const side = zoom * size;
-  const image = new ImageData(side, side);
-  for (let y = 0; y < side; y++)
-    for (let x = 0; x < side; x++) {
-      const colour =
-        colours[Math.round(shade(Math.floor(y / zoom), Math.floor(x / zoom)) * (colours.length - 1))];
-      const at = 4 * (y * side + x);
-      for (let channel = 0; channel < 3; channel++) image.data[at + channel] = 255 * colour[channel];
-      image.data[at + 3] = 255;
+  const values = new Uint32Array(side * side);
+  for (let query = 0; query < size; query++) {
+    const start = query * zoom * side;
+    for (let key = 0; key < size; key++) {
+      const colour = colours[Math.round(shade(query, key) * (colours.length - 1))];
+      values.fill(colour, start + key * zoom, start + (key + 1) * zoom);
     }
+    for (let line = 1; line < zoom; line++) values.copyWithin(start + line * side, start, start + side);
+  }
+  const image = new ImageData(new Uint8ClampedArray(values.buffer), side);
   const canvas = el("canvas", { width: side, height: side });
-  canvas.getContext("2d")?.putImageData(image, 0, 0);
+  canvas.getContext("2d", { willReadFrequently: true })?.putImageData(image, 0, 0);
   return canvas;
 }
 

@@ -1,7 +1,7 @@
 // One side of the attention view: the chosen head's arcs and matrix, and every head as a small multiple.
 import { el, fill, fixed } from "../../host/dom";
 import type { Host } from "../../host/host";
-import { type Rgb, ramp } from "../../host/palette";
+import { ramp } from "../../host/palette";
 import { type Heads, type Ints, type OneHead, SKETCH, WEIGHT_UNIT } from "../../python";
 import { tokensOf } from "../layers/frame";
 import { arcs, matrix, type Weights } from "./drawings";
@@ -27,7 +27,7 @@ export class Panel {
   private readonly matrix = el("div", { className: "matrix" });
   private readonly multiples = el("div", { className: "multiples", role: "group", ariaLabel: "Heads" });
   readonly element = el("div", { className: "heads" }, this.arcs, this.matrix, this.multiples);
-  private readonly colours: Rgb[];
+  private readonly colours: Uint32Array;
   private buttons: HTMLButtonElement[] = [];
   private drawn = { sinkless: false, sort: "" };
 
@@ -39,7 +39,8 @@ export class Panel {
     private readonly onQuery: (query: number) => void,
   ) {
     const [colour, across] = [ramp(shadesOf(host)), heads.first.length / heads.blocks.length];
-    this.colours = Array.from({ length: 128 }, (_, at) => colour(at / 127));
+    const channels = Array.from({ length: 128 }, (_, at) => [...colour(at / 127), 1]).flat();
+    this.colours = new Uint32Array(Uint8Array.from(channels, (value) => 255 * value).buffer);
     this.tokens = tokensOf(heads);
     this.names = heads.blocks.flatMap((block) =>
       Array.from({ length: across }, (_, head) => `${block}.${head}`),
