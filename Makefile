@@ -4,10 +4,20 @@ INSTALL := $(BIN)/python -m pip install --quiet --constraint constraints.txt
 SOURCES := pyproject.toml constraints.txt frontend/package-lock.json $(wildcard frontend/*.mjs) borrow_data.py \
 	ensy_core/ui/palette.json $(shell find frontend/src -type f)
 
-.PHONY: run test check bench chromium
+.PHONY: run quick test check bench chromium
 
 run: .venv/app
 	$(BIN)/ensy
+
+# Tests that need no browser and no download. With the hub out of reach, one that did would fail.
+QUICK := tests/files/test_archives.py tests/files/test_labels.py tests/files/test_roles.py tests/files/test_tables.py \
+	tests/files/test_text.py tests/geometry/test_blocks.py tests/geometry/test_coranking.py \
+	tests/generation/test_forecast.py tests/models/test_network.py tests/sidecar/test_jobs.py \
+	tests/spaces/test_segmenter.py tests/training/test_trainer.py tests/test_holding.py tests/test_project.py \
+	tests/test_shelf.py tests/test_views.py
+
+quick: .venv/dev
+	HF_HUB_OFFLINE=1 HF_HOME=.venv/no-models $(BIN)/pytest -q $(QUICK)
 
 test: .venv/dev chromium
 	$(BIN)/pytest

@@ -59,7 +59,7 @@ def test_a_notebook_gets_the_same_page_in_a_frame():
         ([ask("neighbors")], "one of these tasks"),
         ([ask("swarm"), ask("sphere")], "one of these tasks"),
         ([ask("swarm")] * 3, "at most 2"),
-        ([ask("swarm"), ask("swarm", seed=1)], "only in model, prompt and sampler"),
+        ([ask("swarm"), ask("swarm", seed=1)], "only in model, prompt, sampler and steering"),
         ([ask("sphere", temperature=0.73)], "multiple of 0.05"),
         ([ask("project"), ask("project", model="gpt2", engine="pca")], "each pair"),
         ([ask("project", engine="pca"), ask("project", model="gpt2", engine="pca", words=30)], "same words"),

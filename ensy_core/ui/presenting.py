@@ -34,7 +34,7 @@ def present_menu() -> None:
         return
     talk, opened = talk_in(view), list[str]()
     with st.container(key="ensy-present"), st.popover("Present", key="present"), st.container(width=460):
-        controls.button("This view, in the whole window (P)", lambda: change_now(present="true", slide=None))
+        controls.button("This view, in the whole window (L)", lambda: change_now(present="true", slide=None))
         query = {name: texts for name, texts in view.query().items() if name not in ("talk", "slide")}
         address = urljoin(
             base_address(), link_to(view.page, query | {"present": ["true"], "embed": ["true"]})

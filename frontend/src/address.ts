@@ -48,7 +48,7 @@ history.pushState = (state, title, url) => {
 const STEPS: Record<string, number> = { ArrowRight: 1, PageDown: 1, ArrowLeft: -1, PageUp: -1 };
 let slides: string[] = [];
 
-/** P presents and Escape ends it. In a talk, the arrow keys and a clicker's keys step through it. */
+/** L, for lecture, presents and Escape ends it. In a talk, the arrow keys and a clicker's keys step through it. */
 function onKey(event: KeyboardEvent): void {
   const [target] = event.composedPath();
   const typing =
@@ -56,7 +56,7 @@ function onKey(event: KeyboardEvent): void {
     target.matches("textarea, select, input:not([type=range], [type=checkbox], [type=radio])");
   const { present, talk, slide } = addressed();
   if (typing || event.ctrlKey || event.metaKey || event.altKey || present === "framed") return;
-  if (event.key === "p" || (present && event.key === "Escape"))
+  if (event.key === "l" || (present && event.key === "Escape"))
     travel(withChanges({ present: present ? null : "true", slide: null }), "pushState");
   else if (present && talk && event.key in STEPS) {
     const next = (Number(slide) || 0) + STEPS[event.key];

@@ -97,9 +97,7 @@ def test_streamlit_run_works_in_a_frame_behind_a_prefix_with_the_hosts_menu(visi
         settle(frame)
         expect(frame.locator(".ensy-heading")).not_to_contain_text("SmolLM2")
         frame.get_by_role("link", name="Guide").click()
-        with page.expect_popup() as lesson:
-            frame.get_by_role("link", name="View 1").click()
-        expect(lesson.value.locator(".stage")).to_be_visible()
+        expect(frame.frame_locator("iframe").locator(".stage")).to_be_visible()
         assert proxy.strays == []
 
 

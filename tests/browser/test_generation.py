@@ -77,8 +77,11 @@ def test_the_field_is_live_and_exact(visit):
         )
         np.testing.assert_allclose(shown, field.probabilities, rtol=5e-3, atol=1e-30)
     point_at(page, on_desk(page, "picture.vertex(100)"))
-    expect(page.locator(".tooltip h2")).to_have_text(f"After {field.labels[field.source_ids[100]]}")
-    expect(page.locator(".tooltip .entry").first).to_contain_text(field.labels[field.target_ids[100, 0]])
+    source, target = (
+        field.labels[id].lstrip("␣") for id in (field.source_ids[100], field.target_ids[100, 0])
+    )
+    expect(page.locator(".tooltip h2")).to_have_text(f"After {source}")
+    expect(page.locator(".tooltip .entry").first).to_contain_text(target)
     expect(page.locator(".tooltip .entry").last).to_contain_text("other")
 
 

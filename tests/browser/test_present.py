@@ -16,7 +16,7 @@ WINDOW = {"width": 1366, "height": 768}
 )
 def test_one_key_gives_the_picture_the_window(visit, path, picture):
     page = at_rest(visit(path, viewport=WINDOW))
-    page.keyboard.press("p")
+    page.keyboard.press("l")
     expect(page.get_by_test_id("stSidebar")).to_be_hidden()
     box = at_rest(page).locator(picture).bounding_box()
     assert box["width"] * box["height"] >= 0.85 * WINDOW["width"] * WINDOW["height"]

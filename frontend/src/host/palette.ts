@@ -28,3 +28,11 @@ export function ramp(colours: string[], stops = colours.map((_, i) => i / (colou
     return mix(parsed[above - 1], parsed[above], clamp(t, 0, 1));
   };
 }
+
+/** Black or white, whichever has more contrast by WCAG's luminance. */
+export function inkOn(colour: Rgb): string {
+  const [r, g, b] = colour.map((value) =>
+    value > 0.04045 ? ((value + 0.055) / 1.055) ** 2.4 : value / 12.92,
+  );
+  return 0.2126 * r + 0.7152 * g + 0.0722 * b > 0.179 ? "#000" : "#fff";
+}

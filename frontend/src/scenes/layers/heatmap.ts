@@ -1,6 +1,6 @@
 // A grid of coloured cells, with layer 0 at the bottom. A click, a tap or the arrow keys choose a cell.
 import { type Child, el } from "../../host/dom";
-import { css, type Rgb } from "../../host/palette";
+import { css, inkOn, type Rgb } from "../../host/palette";
 
 export interface Cell {
   text: string;
@@ -66,11 +66,8 @@ export class Heatmap {
     for (const [row, cells] of this.cells.entries())
       for (const [column, element] of cells.entries()) {
         const { text, colour } = this.options.cell(row, column);
-        const light = colour && 0.3 * colour[0] + 0.59 * colour[1] + 0.11 * colour[2] > 0.55;
         element.textContent = text;
-        element.style.cssText = colour
-          ? `background: ${css(colour)}; color: ${light ? "#14171f" : "#fff"}`
-          : "";
+        element.style.cssText = colour ? `background: ${css(colour)}; color: ${inkOn(colour)}` : "";
       }
   }
 
