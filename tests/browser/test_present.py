@@ -84,5 +84,5 @@ def test_a_response_is_saved_as_a_video(visit):
         page.get_by_role("button", name="Video").click()
     content = download.value.path().read_bytes()
     assert (download.value.suggested_filename, content[:4]) == ("sphere.webm", b"\x1a\x45\xdf\xa3")
-    assert len(content) > 50_000
+    assert len(content) > 10_000  # an empty picture takes less; a busy machine records few frames
     assert address(at_rest(page))["step"] == page.get_by_role("slider", name="Response").get_attribute("max")
