@@ -13,8 +13,9 @@ from ensy_core.base import devices
 from ensy_core.models.anatomy import Swap
 
 # PyTorch multiplies through MKL, which on AMD's cores is up to twice as slow as oneDNN. Without AVX-512,
-# oneDNN is the slower one for weights that are stored transposed, as GPT-2's are.
+# oneDNN gains much only on a head, whose rows are a whole vocabulary.
 _INSTRUCTIONS = torch.backends.mkldnn.is_available() and torch.backends.cpu.get_cpu_capability()
+_HEAD_ROWS = 20_000
 _NATIVE = {torch.float32, torch.float64, *[torch.bfloat16] * torch.cpu._is_avx512_bf16_supported()}
 _WIDENED = 2_000_000  # weights at once, which then stay in the processor's cache
 
@@ -23,7 +24,7 @@ def linear(inputs: Tensor, weight: Tensor, bias: Tensor | None = None) -> Tensor
     """`torch.nn.functional.linear`, by the fastest kernel at hand."""
     if weight.is_cpu and weight.dtype not in _NATIVE:  # such a processor's own half products are far slower
         return linear_in_float32(inputs, weight, bias).to(weight.dtype)
-    by_onednn = _INSTRUCTIONS == "AVX512" or (_INSTRUCTIONS == "AVX2" and weight.is_contiguous())
+    by_onednn = _INSTRUCTIONS == "AVX512" or (_INSTRUCTIONS == "AVX2" and len(weight) >= _HEAD_ROWS)
     if weight.is_cpu and by_onednn and inputs.dtype == weight.dtype != torch.float64:
         return torch.ops.mkldnn._linear_pointwise(inputs, weight, bias, "none", [], "")
     return nn.functional.linear(inputs, weight, bias)

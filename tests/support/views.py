@@ -46,7 +46,10 @@ def at_rest(page):
     def still():
         before = look()
         time.sleep(0.35)
-        return before == look() and (before[1]["scenes"] or len(before[1]["said"]) > 1 or is_exportable(page))
+        if before != look():
+            return False
+        mounting = page.locator("[class*=st-key-scene-]").count()  # whose script may still be on its way
+        return before[1]["scenes"] or len(before[1]["said"]) > 1 or (is_exportable(page) and not mounting)
 
     wait_until(still)
     return page
