@@ -1,6 +1,8 @@
 """Words that a visitor brings, on the pages."""
 
 import re
+import subprocess
+import sys
 
 import pytest
 from playwright.sync_api import expect
@@ -17,7 +19,14 @@ def positions(page):
     return page.locator(".stage").evaluate("({manifold}) => [...manifold.data.positions]")
 
 
-def test_a_word_is_added_to_manifold_and_nothing_else_moves(visit):
+def fit_estimates(app, model):
+    """Into the app's cache. Beside a browser that draws in software, a first estimate takes minutes."""
+    command = [sys.executable, "-m", "ensy_core", "neighbors", model, "ice cream"]
+    subprocess.run(command, env=app.environment, check=True, capture_output=True)
+
+
+def test_a_word_is_added_to_manifold_and_nothing_else_moves(visit, app):
+    fit_estimates(app, "bert")
     page = at_rest(visit("/"))
     before, heading = positions(page), page.locator(".ensy-heading").inner_text()
     for word, label in [("dog", "dog"), ("ice cream", "≈ice cream")]:
@@ -43,7 +52,8 @@ def test_a_word_goes_to_another_page_with_its_model(visit):
     expect(page).to_have_url(re.compile(r"/features\?.*model=bert"))
 
 
-def test_what_was_estimated_or_respelt_is_said_above_the_picture(visit):
+def test_what_was_estimated_or_respelt_is_said_above_the_picture(visit, app):
+    fit_estimates(app, "gpt2")
     page = visit("/semantic_axes?word=paris")
     arrive(page, "Paris")
     expect(page.locator(".ensy-left-out")).to_contain_text("“paris” as “Paris”")

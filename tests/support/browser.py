@@ -37,7 +37,7 @@ def running_app(command=(sys.executable, "-m", "ensy_core"), cwd=ROOT, **environ
         process = subprocess.Popen(
             [*command, "--port", str(port)], cwd=cwd, env=env, stdout=subprocess.DEVNULL
         )
-        process.url = f"http://127.0.0.1:{port}"
+        process.url, process.environment = f"http://127.0.0.1:{port}", env
         try:
             wait_until(lambda: process.poll() is not None or answers(f"{process.url}/_stcore/health"))
             assert process.poll() is None, "the app did not start"
